@@ -1,0 +1,50 @@
+package diag_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/intentd/intentd/internal/diag"
+)
+
+func TestRangeFindsTheWrittenText(t *testing.T) {
+	for name, c := range map[string]struct {
+		written, value string
+		quote          byte
+	}{
+		"plain":  {"a && wrong.x", "a && wrong.x", 0},
+		"block":  {"    é &&\n      wrong\n    || b", "é &&\n  wrong\n|| b\n", 0},
+		"folded": {"a &&\n   wrong", "a && wrong", 0},
+		"single": {"a == ''x'' && wrong", "a == 'x' && wrong", '\''},
+		"double": {`\"\u00e9\"\n\x20\\ wrong\t`, "\"é\"\n \\ wrong\t", '"'},
+	} {
+		file := &diag.File{Text: "rule: " + c.written + "\nnext: 1\n"}
+		text := diag.Text{Value: c.value, Quote: c.quote, Span: diag.Span{File: file, Start: 6, End: 6 + len(c.written)}}
+		from := strings.Index(c.value, "wrong")
+		if span := text.Range(from, from+5); file.Text[span.Start:span.End] != "wrong" {
+			t.Errorf("%s: marked %q", name, file.Text[span.Start:span.End])
+		}
+	}
+}
+
+func TestDetail(t *testing.T) {
+	file := &diag.File{Name: "a.yaml", Text: "prompt: x\nrule: '名' == ouput\n"}
+	start := strings.Index(file.Text, "ouput")
+	got := diag.Errorf(diag.Span{File: file, Start: start, End: start + 5}, "unknown name").
+		WithHelp("%s", diag.Suggest("ouput", "names", []string{"input", "output"})).Detail()
+	const want = `a.yaml:2:14: error: unknown name
+ 2 | rule: '名' == ouput
+   |               ^^^^^
+   = help: did you mean ` + "`output`?"
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestClosest(t *testing.T) {
+	for word, want := range map[string]string{"rlue": "rule", "onFail": "on_fail", "mesage": "message", "colour": "", "x": ""} {
+		if got := diag.Closest(word, []string{"rule", "on_fail", "message", "when"}); got != want {
+			t.Errorf("Closest(%q) = %q, want %q", word, got, want)
+		}
+	}
+}
