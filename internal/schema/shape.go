@@ -1,0 +1,80 @@
+package schema
+
+import "github.com/intentd/intentd/internal/jsonval"
+
+// FormatFile is the format of a `file` input: an image or PDF as a data: URL.
+const FormatFile = "data-url"
+
+// Types is a set of JSON Schema types.
+type Types uint8
+
+// The types. Integer and Fraction together are JSON Schema's "number".
+const (
+	Null Types = 1 << iota
+	Boolean
+	Integer
+	Fraction
+	String
+	Array
+	Object
+
+	Number  = Integer | Fraction
+	AnyType = Null | Boolean | Number | String | Array | Object
+)
+
+// Shape is what every valid value of a schema is known to look like, with
+// references and combinators worked out. It may admit more than the schema
+// does, never less. Rules, Go types and spreadsheet columns are all typed
+// from it. A recursive schema gives a cyclic Shape.
+type Shape struct {
+	Types       Types
+	Description string
+	// Format is the format that every string here has, or "".
+	Format string
+	// Enum lists every value allowed, or is nil if the schema does not.
+	Enum []jsonval.Value
+	// Items is the shape of an array's elements. It is set if Types has Array.
+	Items *Shape
+	// Fields are an object's named members, in the author's order.
+	Fields []Field
+	// Others is the shape of any other member, or nil if there can be none.
+	Others *Shape
+}
+
+// Field is a named member of an object.
+type Field struct {
+	Name     string
+	Required bool
+	Shape    *Shape
+}
+
+// Anything is the shape of a schema that says nothing.
+var Anything = func() *Shape {
+	s := &Shape{Types: AnyType}
+	s.Items, s.Others = s, s
+	return s
+}()
+
+// Field returns the named field, or nil.
+func (s *Shape) Field(name string) *Field {
+	for i := range s.Fields {
+		if s.Fields[i].Name == name {
+			return &s.Fields[i]
+		}
+	}
+	return nil
+}
+
+// FieldNames returns the names of the fields in order.
+func (s *Shape) FieldNames() []string {
+	names := make([]string, len(s.Fields))
+	for i, field := range s.Fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// Is reports whether every value other than null is of one of those types.
+func (s *Shape) Is(types Types) bool {
+	return s.Types&^Null != 0 && s.Types&^(types|Null) == 0
+}

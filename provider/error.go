@@ -1,0 +1,29 @@
+package provider
+
+// Fault sorts failed model calls by what can be done about them.
+type Fault string
+
+// The faults.
+const (
+	// Unavailable is a network fault, a rate limit, a server error or a
+	// garbled reply that outlasted the retries. A later call may work.
+	Unavailable Fault = "unavailable"
+	// Misconfigured is a missing or bad key, or an unknown model or URL.
+	// No call will work until someone fixes it.
+	Misconfigured Fault = "misconfigured"
+	// OutOfQuota is spent credit or a spent quota.
+	OutOfQuota Fault = "out_of_quota"
+	// Rejected concerns this request alone: it is too long, say, or holds a
+	// file that the service cannot take.
+	Rejected Fault = "rejected"
+)
+
+// Error is a model call that gave no reply.
+type Error struct {
+	Fault   Fault
+	Status  int    // the HTTP status, or 0
+	Message string // what happened and what to do about it
+	Usage   Usage  // what the service billed all the same
+}
+
+func (e *Error) Error() string { return e.Message }

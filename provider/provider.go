@@ -1,0 +1,136 @@
+// Package provider is the contract between the engine and a model service.
+//
+// The packages below it implement the contract for OpenAI and compatible
+// servers, Anthropic, Gemini and scripted replies. To add a service,
+// implement [Provider] and run package providertest on it.
+package provider
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/intentd/intentd/spec"
+)
+
+// MaxReplyBytes is the limit on the text of one reply.
+const MaxReplyBytes = 16 << 20
+
+// Provider makes model calls. It must be safe for concurrent use.
+type Provider interface {
+	// Dialect says which schemas the service takes for that model.
+	Dialect(model string) Dialect
+
+	// Complete makes one model call, with any transport retries. It must
+	// return promptly once ctx is done, and must not change or keep req.
+	// Whatever the service answered in full is a Reply, a refusal included.
+	// Other outcomes are an *Error, or the error of ctx. Neither holds a key.
+	Complete(ctx context.Context, req *Request) (Reply, error)
+}
+
+// Previewer is a Provider that can show a request without sending it.
+type Previewer interface {
+	// Preview returns the URL and body that Complete would send. It needs no key.
+	Preview(req *Request) (url string, body []byte, err error)
+}
+
+// Dialect names a subset of JSON Schema that a service accepts. The engine
+// projects each schema into it, and checks every answer against the whole
+// schema regardless.
+type Dialect string
+
+// The dialects.
+const (
+	// PromptOnly takes no schema; the engine puts it in the system text.
+	PromptOnly Dialect = ""
+	// OpenAI is OpenAI's strict mode.
+	OpenAI Dialect = "openai"
+	// Compatible is the part of strict mode that other OpenAI-style servers
+	// take too. Some never show the schema to the model, so it is also put in
+	// the system text.
+	Compatible Dialect = "compatible"
+	Anthropic  Dialect = "anthropic"
+	Gemini     Dialect = "gemini"
+)
+
+// Request is one model call.
+type Request struct {
+	Model    string
+	System   string
+	Messages []Message // never empty, and the last is the user's
+	// Stable counts the leading Messages that, like System, are the same in
+	// every call of this intent, and so are worth a provider's prompt cache.
+	// It is -1 if System itself varies.
+	Stable int
+	// Schema is compact JSON in the provider's dialect, or nil if the reply
+	// is text or the schema is in System only.
+	Schema          json.RawMessage
+	MaxOutputTokens int // 0 is the provider's default
+	Params          spec.Params
+	Judge           bool // the call asks for a verdict on an answer
+}
+
+// Role says who speaks in a message.
+type Role string
+
+// The roles.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+)
+
+// Message is one turn. It has text that is not blank, files, or both.
+type Message struct {
+	Role  Role
+	Text  string
+	Files []File
+}
+
+// File is an image or PDF.
+type File struct {
+	Name      string // where it stands in the input, such as "scan"
+	MediaType string
+	Base64    string
+}
+
+// Stop says why a model stopped writing.
+type Stop string
+
+// The reasons to stop. Any other value counts as Interrupted.
+const (
+	Complete    Stop = "complete"
+	CutOff      Stop = "cut_off" // by the output limit
+	Refused     Stop = "refused"
+	Interrupted Stop = "interrupted"
+)
+
+// Reply is what a model answered.
+type Reply struct {
+	Text  string // without reasoning parts
+	Model string // as the reply names it, or ""
+	Stop  Stop
+	// Detail explains a reply that is refused, interrupted or empty, in the service's words.
+	Detail string
+	Usage  Usage
+	// Warnings tell of parts of the request that were left out, such as a
+	// temperature that this model refuses.
+	Warnings []string
+}
+
+// Usage counts tokens.
+type Usage struct {
+	InputTokens     int `json:"input_tokens"`
+	OutputTokens    int `json:"output_tokens"`
+	CachedTokens    int `json:"cached_tokens"`    // the part of InputTokens read from a prompt cache
+	ReasoningTokens int `json:"reasoning_tokens"` // the part of OutputTokens spent on reasoning
+}
+
+// Add adds other to u.
+func (u *Usage) Add(other Usage) {
+	u.InputTokens += other.InputTokens
+	u.OutputTokens += other.OutputTokens
+	u.CachedTokens += other.CachedTokens
+	u.ReasoningTokens += other.ReasoningTokens
+}
+
+// Total returns the tokens in and out.
+func (u Usage) Total() int { return u.InputTokens + u.OutputTokens }

@@ -1,0 +1,39 @@
+package spec
+
+import "time"
+
+// Config is intentd.yaml, the operator's file. Every part is optional.
+type Config struct {
+	Intents       string // the directory, relative to the file
+	Providers     map[string]Provider
+	Models        map[string][]string // alias to provider/model, in fallback order
+	Prices        map[string]Price    // by provider/model
+	JudgeMode     JudgeMode
+	JudgeModels   []string
+	Limits        Limits // defaults
+	Ceilings      Limits
+	Timezone      *time.Location // nil is UTC
+	AppValidators []string
+	Cache         CacheStore
+}
+
+// Provider says how to reach a model service.
+type Provider struct {
+	Kind              string // defaults to the provider's name
+	BaseURL           string
+	APIKeyEnv         string
+	MaxConcurrent     int
+	RequestsPerMinute int
+}
+
+// Price is in US dollars per million tokens.
+type Price struct {
+	Input, Output float64
+	CachedInput   *float64 // nil is the price of Input
+}
+
+// CacheStore says where cached answers are kept.
+type CacheStore struct {
+	MaxBytes    int64  // of the cache in memory
+	RedisURLEnv string // the variable that holds the URL of a Redis or Valkey to use instead
+}
