@@ -97,3 +97,20 @@ func (v Value) Any() any {
 		return nil
 	}
 }
+
+// Measure returns about how many bytes v takes as compact JSON, escapes
+// aside, and how deeply it nests.
+func (v Value) Measure() (size, depth int) {
+	if v.kind != Array && v.kind != Object {
+		return max(1, len(v.Text())), 0
+	}
+	for _, item := range v.Items() {
+		itemSize, itemDepth := item.Measure()
+		size, depth = size+itemSize+1, max(depth, itemDepth)
+	}
+	for _, member := range v.Members() {
+		valueSize, valueDepth := member.Value.Measure()
+		size, depth = size+len(member.Name)+valueSize+4, max(depth, valueDepth)
+	}
+	return size, depth + 1
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/spec"
+)
+
+// Pipeline is one revision of an intent, compiled. Package loader builds it;
+// after that it never changes, so any number of calls and engines share it.
+type Pipeline struct {
+	Name        string
+	Revision    string
+	Description string
+	// PromptRevision changes only with what a model is told.
+	PromptRevision string
+	// Unavailable is why the intent cannot run, such as its file's
+	// diagnostics. If it is set, only Name need be.
+	Unavailable error
+	Disabled    bool
+
+	Models []string
+	Params spec.Params
+	// A nil Input or Context takes any value; a nil Output is text.
+	Input, Context, Output *schema.Schema
+	Program                *celrules.Program
+	Validators             []spec.Validator
+	Examples               []Example
+
+	JudgeMode           spec.JudgeMode
+	JudgeModels         []string
+	PassUnreadableJudge bool
+
+	Limits   spec.Limits
+	CacheFor time.Duration
+	Fallback jsonval.Value // null if there is none
+	Warnings []string      // from loading; every result repeats them
+
+	formats sync.Map // provider.Dialect to *format
+	misfits sync.Map // reflect.Type to []gotype.Misfit
+}
+
+// Example is a rendered request and its right answer.
+type Example struct {
+	Request provider.Message
+	Answer  jsonval.Value
+}
+
+// IsText reports whether the answer is the text of the reply, and not JSON.
+func (p *Pipeline) IsText() bool { return p.Output == nil || p.Output.IsText() }
+
+var textShape = &schema.Shape{Types: schema.String}
+
+// OutputShape returns what every passed answer looks like.
+func (p *Pipeline) OutputShape() *schema.Shape {
+	if p.Output == nil {
+		return textShape
+	}
+	return p.Output.Shape()
+}
+
+// InputShape returns what every accepted input looks like.
+func (p *Pipeline) InputShape() *schema.Shape { return shapeOf(p.Input) }
+
+// ContextShape returns what every accepted context looks like.
+func (p *Pipeline) ContextShape() *schema.Shape { return shapeOf(p.Context) }
+
+func shapeOf(s *schema.Schema) *schema.Shape {
+	if s == nil {
+		return schema.Anything
+	}
+	return s.Shape()
+}
+
+func (p *Pipeline) misfitsOf(t reflect.Type) []gotype.Misfit {
+	return remember(&p.misfits, t, func() []gotype.Misfit { return gotype.FitsOutput(t, p.OutputShape()) })
+}
+
+// remember returns m's value for key, computing it if this is the first time.
+func remember[K comparable, V any](m *sync.Map, key K, compute func() V) V {
+	value, known := m.Load(key)
+	if !known {
+		value, _ = m.LoadOrStore(key, compute())
+	}
+	return value.(V)
+}

@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/registry"
+	"github.com/intentd/intentd/spec"
+)
+
+// Run makes one checked call. The input is any Go value that fits the
+// intent's input schema; a json.RawMessage is read as JSON.
+func Run[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, opts ...Option) Result[Out] {
+	return execute[Out](ctx, newCall(e, p, opts), input)
+}
+
+// Verify puts a reply obtained elsewhere through the same checks, as a single
+// attempt. It calls no model except a judge.
+func Verify[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, reply string, opts ...Option) Result[Out] {
+	c := newCall(e, p, opts)
+	c.supplied = &answer{Reply: provider.Reply{Text: reply, Stop: provider.Complete}, dialect: c.dialect}
+	c.limits.Attempts = 1
+	return execute[Out](ctx, c, input)
+}
+
+// Preview returns the first request that [Run] would send, and sends nothing.
+// With no model configured, it is the request for a model that takes its
+// schema in the prompt. An error is an [*Error].
+func Preview(ctx context.Context, e *Engine, p *Pipeline, input any, opts ...Option) (Request, error) {
+	c := newCall(e, p, opts)
+	c.answerType = reflect.TypeFor[json.RawMessage]()
+	stop := c.admit(input)
+	if stop == nil {
+		stop = c.prepare(ctx)
+	}
+	if stop != nil && errors.Is(stop.cause, ErrNoModel) {
+		c.candidates, stop = []*model{{}}, c.render(ctx)
+	}
+	if stop != nil {
+		return Request{}, &Error{Intent: p.Name, Outcome: Failed, Issues: stop.issues, cause: stop.cause}
+	}
+	first := c.candidates[0]
+	return Request{Request: c.answerRequest(first), Provider: first.providerName, Attempt: 1, model: first}, nil
+}
+
+// call is the state of one call. Only the calling goroutine touches it.
+type call struct {
+	options
+	engine   *Engine
+	pipeline *Pipeline
+	started  time.Time
+	supplied *answer // the reply given to Verify
+
+	answerType reflect.Type
+	// read keeps a value as the caller's type, in case it passes.
+	read func(jsonval.Value) *gotype.Mismatch
+
+	vars       celrules.Vars
+	prompt     celrules.Prompt
+	candidates []*model
+	judging    bool
+	judges     []*model
+
+	number   int // of the attempt under way
+	coaching coaching
+	costUSD  float64
+	unpriced bool
+
+	report Report
+	last   checked // the last answer that was checked
+}
+
+func newCall(e *Engine, p *Pipeline, opts []Option) *call {
+	c := &call{engine: e, pipeline: p, started: time.Now()}
+	c.observers = slices.Clip(e.config.Observers)
+	c.now = c.started
+	for _, apply := range opts {
+		apply(&c.options)
+	}
+	c.limits = e.limitsFor(c.limits, p.Limits)
+	c.vars.Now = c.now.In(e.config.Timezone)
+	c.report = Report{
+		Intent: p.Name, Revision: p.Revision, Outcome: Failed,
+		Issues: []Issue{}, Attempts: []Attempt{}, Adjustments: []Adjustment{}, Warnings: append([]string{}, p.Warnings...),
+	}
+	return c
+}
+
+func execute[Out any](ctx context.Context, c *call, input any) Result[Out] {
+	var value Out
+	c.answerType = reflect.TypeFor[Out]()
+	c.read = func(v jsonval.Value) *gotype.Mismatch {
+		value = *new(Out)
+		return gotype.Decode(v, &value)
+	}
+	c.run(ctx, input)
+	return resultOf(c, value)
+}
+
+func (c *call) run(ctx context.Context, input any) {
+	c.guard(func() *halt {
+		stop := c.admit(input)
+		ctx = observers(c.observers).call(ctx, c.observed())
+		if stop != nil {
+			return stop
+		}
+		limited, cancel := context.WithTimeoutCause(ctx, c.limits.Time-time.Since(c.started), errTimeLimit)
+		defer cancel()
+		if stop := c.prepare(limited); stop != nil {
+			return stop
+		}
+		if c.pipeline.CacheFor > 0 && c.supplied == nil && !c.noCache {
+			return c.throughCache(limited)
+		}
+		return c.attempts(limited)
+	})
+	c.finish()
+
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			c.engine.config.Logger.Error("an observer panicked", "intent", c.pipeline.Name, "panic", panicked)
+		}
+	}()
+	observers(c.observers).result(ctx, c.observed(), func() Result[json.RawMessage] {
+		return resultOf(c, json.RawMessage(c.last.value.AppendJSON(nil)))
+	})
+}
+
+// guard records how steps were cut short, by a halt or by a panic in an app's
+// provider, cache, observer or marshaling method.
+func (c *call) guard(steps func() *halt) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			c.abandon(haltf(FromGuardrail, CheckPanic, "The call ended in a panic: %v. Ask a developer to look into it.", panicked))
+		}
+	}()
+	if stop := steps(); stop != nil {
+		c.abandon(stop)
+	}
+}
+
+func (c *call) abandon(stop *halt) {
+	c.report.Outcome, c.report.FromCache, c.report.cause = Failed, false, stop.cause
+	for _, issue := range stop.issues {
+		issue.Attempt = c.number
+		c.report.Issues = append(c.report.Issues, issue)
+	}
+}
+
+func (c *call) finish() {
+	r := &c.report
+	r.Success = r.Outcome == Passed
+	if !r.Success {
+		r.FailureSummary = summarize(r.Issues)
+	}
+	r.Adjustments = append(r.Adjustments, c.last.adjustments...)
+	r.Warnings = append(r.Warnings, c.last.warnings...)
+	if !c.unpriced && (r.ModelCalls > 0 || len(c.candidates) > 0 && c.candidates[0].price != nil) {
+		r.CostUSD = new(c.costUSD)
+	}
+	r.ElapsedMS = time.Since(c.started).Milliseconds()
+	c.engine.count(r, c.costUSD)
+}
+
+// resultOf is the one place where a value leaves the engine.
+func resultOf[Out any](c *call, value Out) Result[Out] {
+	result := Result[Out]{Report: c.report}
+	switch {
+	case c.report.Outcome == Passed:
+		result.Value = value
+	case c.report.Outcome == Review:
+		result.Held = new(value)
+	case !c.pipeline.Fallback.IsNull():
+		if fallback := new(Out); gotype.Decode(c.pipeline.Fallback, fallback) == nil {
+			result.Fallback = fallback
+		}
+	}
+	return result
+}
+
+func (c *call) observed() Call {
+	return Call{
+		Pipeline: c.pipeline, Now: c.vars.Now, AskedForJudge: c.useJudge,
+		Input: registry.Data(c.vars.Input), Context: registry.Data(c.vars.Context),
+	}
+}
+
+func (c *call) warn(warning string) {
+	if !slices.Contains(c.report.Warnings, warning) {
+		c.report.Warnings = append(c.report.Warnings, warning)
+	}
+}
+
+func issuesOf(findings []finding) []Issue {
+	issues := make([]Issue, len(findings))
+	for i, f := range findings {
+		issues[i] = f.Issue
+	}
+	return issues
+}
+
+func anyMeans(findings []finding, kinds ...spec.OnFail) bool {
+	return slices.ContainsFunc(findings, func(f finding) bool { return slices.Contains(kinds, f.onFail) })
+}

@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/intentd/intentd/registry"
+	"github.com/intentd/intentd/spec"
+)
+
+// uncheckable is all that a model hears of a failure whose text is not for it.
+const uncheckable = "A check could not confirm the answer. Compare the answer with the request again."
+
+// runValidators ends check 6: the intent's validators in order, then the call's own.
+func (c *call) runValidators(ctx context.Context, k *checked) *halt {
+	for _, v := range c.pipeline.Validators {
+		validator, _ := c.engine.config.Registry.Lookup(v.Name.Value) // prepare found it, and none is ever removed
+		if stop := c.runValidator(ctx, k, validator, v); stop != nil {
+			return stop
+		}
+	}
+	for _, check := range c.checks {
+		if stop := c.runValidator(ctx, k, check, spec.Validator{Name: spec.Text{Value: CheckCaller}}); stop != nil {
+			return stop
+		}
+	}
+	return nil
+}
+
+func (c *call) runValidator(ctx context.Context, k *checked, validator registry.Validator, use spec.Validator) *halt {
+	if anyMeans(k.findings, spec.Stop) || ctx.Err() != nil {
+		return nil
+	}
+	name, onFail, value := use.Name.Value, cmp.Or(use.OnFail, spec.Retry), registry.Data(k.value)
+	about := registry.Call{
+		Intent: c.pipeline.Name, Attempt: c.number, Now: c.vars.Now,
+		With: registry.Data(use.With), Input: registry.Data(c.vars.Input), Context: registry.Data(c.vars.Context),
+	}
+	messages, err := supervise(ctx, func() ([]string, error) { return validator.Check(ctx, value, about) })
+
+	for _, message := range messages {
+		if strings.TrimSpace(message) == "" {
+			message = "The answer does not pass the check " + name + "."
+		}
+		k.add(repairable(FromValidator, name, "", message).means(onFail))
+	}
+	if errors.Is(err, registry.ErrAborted) {
+		return haltf(FromValidator, name, "The validator %s %v", name, err).because(err)
+	}
+	if err != nil {
+		message := fmt.Sprintf("The validator %s could not check the answer: %v", name, err)
+		k.add(repairable(FromValidator, name, "", message).means(onFail).advising(uncheckable))
+	}
+	return nil
+}
+
+// supervise runs an app's check so that it can neither crash the call nor
+// hold it past ctx. A check that ignores ctx is left to finish unheard.
+func supervise(ctx context.Context, check func() ([]string, error)) ([]string, error) {
+	type outcome struct {
+		findings []string
+		err      error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		result := outcome{err: errors.New("it ended its goroutine without returning")}
+		defer func() {
+			if panicked := recover(); panicked != nil {
+				result.err = fmt.Errorf("panic: %v", panicked)
+			}
+			done <- result
+		}()
+		result.findings, result.err = check()
+	}()
+	select {
+	case result := <-done:
+		return result.findings, result.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

@@ -1,0 +1,149 @@
+package gotype
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/schema"
+)
+
+// Misfit is one way in which a Go type and a schema disagree.
+type Misfit struct {
+	// Path leads to the field through the schema, with "" for the elements of a list or map.
+	Path          []string
+	Message, Help string
+}
+
+// FitsOutput says why values of that shape cannot be read into t without a
+// field silently staying zero. Fields that only the schema has are fine.
+func FitsOutput(t reflect.Type, shape *schema.Shape) []Misfit {
+	f := fitter{root: "output", reading: true, seen: map[pairing]bool{}}
+	f.value(planFor(t), shape, nil, t.String())
+	return f.misfits
+}
+
+// FitsInput says why values of t would be refused by a schema of that shape.
+// root is "input" or "context".
+func FitsInput(t reflect.Type, shape *schema.Shape, root string) []Misfit {
+	f := fitter{root: root, seen: map[pairing]bool{}}
+	f.value(planFor(t), shape, nil, t.String())
+	return f.misfits
+}
+
+type pairing struct {
+	plan  *plan
+	shape *schema.Shape
+}
+
+type fitter struct {
+	root    string
+	reading bool // values flow from the schema to Go
+	seen    map[pairing]bool
+	misfits []Misfit
+}
+
+var jsonTypes = map[form]schema.Types{
+	boolean: schema.Boolean, signed: schema.Integer, unsigned: schema.Integer, float: schema.Number, number: schema.Number,
+	text: schema.String, instant: schema.String, quoted: schema.String, list: schema.Array, mapping: schema.Object, record: schema.Object,
+}
+
+// value compares one Go value, which goName describes, with its place in the schema.
+func (f *fitter) value(p *plan, shape *schema.Shape, path []string, goName string) {
+	for p.form == pointer {
+		p = p.elem
+	}
+	if p.form == tree || p.form == raw || p.form == dynamic || p.form == delegated || f.seen[pairing{p, shape}] {
+		return
+	}
+	f.seen[pairing{p, shape}] = p.form == record // only records can recur, and others must be reported at each place
+
+	holds := jsonTypes[p.form]
+	fits := holds != 0 && shape.Types&holds == holds
+	if f.reading {
+		fits = shape.Is(holds)
+	}
+	switch {
+	case !fits:
+		f.report(path, fmt.Sprintf("is %s, which does not fit the Go type %s", shape.Types, goName),
+			"keep the type that the app expects, or have a developer change the Go type first")
+	case f.reading && p.form == instant && shape.Format != "date" && shape.Format != "date-time":
+		f.report(path, "is any text, but the Go type "+goName+" needs a date", "make it `date` or `date-time`")
+	case p.form == record:
+		f.record(p, shape, path)
+	case p.form == list:
+		f.element(p, shape.Items, append(slices.Clip(path), ""), goName)
+	case p.form == mapping:
+		for _, declared := range shape.Fields {
+			f.element(p, declared.Shape, append(slices.Clip(path), declared.Name), goName)
+		}
+		f.element(p, shape.Others, append(slices.Clip(path), ""), goName)
+	}
+}
+
+func (f *fitter) element(container *plan, shape *schema.Shape, path []string, goName string) {
+	if shape == nil {
+		return
+	}
+	if f.reading && shape.Types&schema.Null != 0 && !container.elem.nilable() {
+		f.report(path, "may be null, which the Go type "+goName+" cannot hold", "do not allow null here, or have a developer use pointers")
+		return
+	}
+	if !f.seen[pairing{container, shape}] { // a type such as `type T []T` recurs with no record
+		f.seen[pairing{container, shape}] = true
+		f.value(container.elem, shape, path, goName)
+	}
+}
+
+func (f *fitter) record(p *plan, shape *schema.Shape, path []string) {
+	owner := cmp.Or(p.typ.Name(), "struct")
+	for _, goField := range p.fields {
+		at := append(slices.Clip(path), goField.name)
+		goName := fmt.Sprintf("%s.%s (%s)", owner, goField.goName, goField.plan.typ)
+		optional := goField.plan.nilable() || goField.omitEmpty || goField.omitZero
+		switch declared := shape.Field(goField.name); {
+		case declared == nil && !f.reading && shape.Others != nil:
+			f.value(goField.plan, shape.Others, at, goName)
+		case declared == nil:
+			f.undeclared(at, goName, p, shape)
+		case f.reading && !optional && (!declared.Required || declared.Shape.Types&schema.Null != 0):
+			f.report(at, "may be missing or null, but the Go type "+goName+" always needs a value",
+				"make it required and not null, or have a developer make the Go field a pointer or `omitempty`")
+		default:
+			f.value(goField.plan, declared.Shape, at, goName)
+		}
+	}
+	for _, declared := range shape.Fields {
+		if !f.reading && declared.Required && !p.has(declared.Name) {
+			f.report(append(slices.Clip(path), declared.Name), "is required, but the Go type "+owner+" has no such field",
+				fmt.Sprintf("make it optional (`%s?`) until the app sends it", declared.Name))
+		}
+	}
+}
+
+func (f *fitter) undeclared(path []string, goName string, p *plan, shape *schema.Shape) {
+	name := path[len(path)-1]
+	help := fmt.Sprintf("keep `%s` in the schema until the app no longer uses it", name)
+	if similar := diag.Closest(name, slices.DeleteFunc(shape.FieldNames(), p.has)); similar != "" {
+		help += fmt.Sprintf(", or have a developer tag the Go field `json:%q`", similar)
+	}
+	f.report(path, "is not in the schema, but the Go type "+goName+" uses it", help)
+}
+
+func (p *plan) has(name string) bool {
+	return slices.ContainsFunc(p.fields, func(f field) bool { return f.name == name })
+}
+
+func (f *fitter) report(path []string, problem, help string) {
+	subject := f.root
+	for _, step := range path {
+		if step == "" {
+			subject += "[]"
+		} else {
+			subject += "." + step
+		}
+	}
+	f.misfits = append(f.misfits, Misfit{Path: path, Message: "`" + subject + "` " + problem, Help: help})
+}
