@@ -1,0 +1,265 @@
+package reply
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+)
+
+// searcher walks a reply once from left to right, and never goes back.
+type searcher struct {
+	text string
+	want Want
+	at   int
+	findings
+}
+
+// findings is what has been seen outside reasoning.
+type findings struct {
+	answer, other candidate // of a wanted type, and of any other
+	wrapped       bool      // a value of another type holds one of a wanted type
+	problem       *Problem  // the first; only the end of a reasoning block clears it
+	repairs       repair
+
+	midLine    bool // something other than packaging precedes on this line
+	inFence    bool
+	lastProse  byte // the latest byte of prose
+	proseSince bool // words have followed the answer
+	brackets   int  // open brackets of the prose
+	enclosing  int  // how many of them were open at the answer
+}
+
+type candidate struct {
+	value jsonval.Value
+	count int
+	// clear is false for a value that may be just part of a sentence, such as
+	// {} or [1]. That is enough to contradict an answer, but not to be one.
+	clear bool
+	// bare is true for a scalar outside a fence, which later words may qualify.
+	bare bool
+}
+
+// search finds the answer in a text that is not plain JSON.
+func search(text string, want Want) (jsonval.Value, repair, *Problem) {
+	s := searcher{text: text, want: want}
+	for s.at < len(text) {
+		s.step()
+	}
+	switch {
+	case s.problem != nil:
+		return jsonval.Value{}, 0, s.problem
+	case s.answer.clear && (!s.answer.bare || !s.proseSince):
+		return s.answer.value, s.repairs, nil
+	case s.answer.count == 0 && s.other.count == 1 && s.other.clear:
+		return s.other.value, s.repairs, nil
+	case s.lastProse != 0 || s.answer.count+s.other.count > 0:
+		return jsonval.Value{}, 0, &Problem{Message: noJSON}
+	case s.repairs&droppedReasoning != 0:
+		return jsonval.Value{}, 0, &Problem{Empty: true, Message: onlyReasoning}
+	default:
+		return jsonval.Value{}, 0, &Problem{Empty: true, Message: blank}
+	}
+}
+
+func (s *searcher) step() {
+	rest := s.text[s.at:]
+	r, size := utf8.DecodeRuneInString(rest)
+	switch {
+	case isBlank(r):
+		s.midLine = s.midLine && r != '\n'
+		s.at += size
+	case s.reasoning(rest), s.packaging(rest), s.lineOfData(rest):
+	case (r == '{' || r == '[' || r == '}' || r == ']') && isMention(s.text, s.at, s.at+1):
+		s.prose(size)
+	case r == '{' || r == '[':
+		s.container(rest)
+	case r == '}' || r == ']':
+		s.closer(rest)
+	default:
+		s.prose(size)
+	}
+}
+
+func (s *searcher) fail(message string) {
+	if s.problem == nil {
+		s.problem = &Problem{Message: message}
+	}
+}
+
+func (s *searcher) prose(size int) {
+	s.at += size
+	s.lastProse, s.midLine = s.text[s.at-1], true
+	s.proseSince = s.proseSince || size > 1 || strings.IndexByte(leftovers, s.lastProse) < 0
+	s.repairs |= droppedText
+}
+
+// reasoning passes over a reasoning block. A closing tag alone makes all
+// before it reasoning, as some chat templates write the opening tag themselves.
+func (s *searcher) reasoning(rest string) bool {
+	found, size := reasoningTag(rest)
+	switch {
+	case size == 0:
+		return false
+	case isMention(s.text, s.at, s.at+size):
+		s.prose(size)
+		return true
+	case !found.closes:
+		after, closed := skipReasoning(rest[size:], found)
+		if size = len(rest) - len(after); !closed {
+			s.findings = findings{}
+		}
+	case s.problem != nil && s.midLine && !endsLine(rest[size:]):
+		return false // it may stand in a string of the broken value
+	default:
+		s.findings = findings{}
+	}
+	s.at += size
+	s.repairs |= droppedReasoning
+	return true
+}
+
+// packaging passes over a code fence with its label, or a tag such as <answer>.
+func (s *searcher) packaging(rest string) bool {
+	if size := fenceSize(rest); size > 0 {
+		s.at += size
+		s.inFence, s.midLine = !s.inFence, false
+		s.repairs |= droppedFence
+		return true
+	}
+	size := markupSize(rest)
+	if size > 0 {
+		s.at += size
+		s.repairs |= droppedText
+	}
+	return size > 0
+}
+
+// lineOfData reads a scalar that has a line to itself, and notices a member that has no object.
+func (s *searcher) lineOfData(rest string) bool {
+	if s.midLine {
+		return false
+	}
+	size := scalarSize(rest)
+	if size == 0 {
+		return false
+	}
+	if rest[0] == '"' && valueFollowsName(rest[size:]) {
+		s.fail(fragment)
+	}
+	if !endsLine(rest[size:]) {
+		return false
+	}
+	value, err := jsonval.Parse(rest[:size])
+	if err != nil {
+		if s.problem == nil && errors.Is(err, jsonval.ErrNumberRange) {
+			s.problem = unusable(rest[:size], err)
+		}
+		return false
+	}
+	introduced := s.lastProse == 0 || s.lastProse == ':'
+	s.offer(candidate{value: value, clear: s.inFence || introduced, bare: !s.inFence})
+	s.at += size
+	return true
+}
+
+// container reads what starts at an opening bracket: a value, a broken value or prose.
+func (s *searcher) container(rest string) {
+	found := readSpan(rest)
+	before, source, after := s.text[:s.at], rest[:found.size], rest[found.size:]
+	if s.problem != nil {
+		s.prose(found.size)
+		return
+	}
+	if found.open == 0 {
+		value, err := jsonval.Parse(found.json)
+		if err == nil {
+			s.value(value, found, before, source, after)
+			return
+		}
+		if !errors.Is(err, jsonval.ErrMalformed) {
+			s.problem = unusable(found.json, err)
+			return
+		}
+	}
+	if found.tooDeep || isAttempt(source, after, found.open > 0, s.want.Types&schema.Array != 0) {
+		s.problem = broken(found, after)
+	}
+	s.brackets += found.open
+	s.prose(found.size)
+}
+
+// broken explains a span that was meant as JSON and is not.
+func broken(found span, after string) *Problem {
+	source := found.json
+	if found.open > 0 && fenceSize(after) == 0 {
+		source += after[:min(len(after), clipBytes)]
+	}
+	if _, err := jsonval.Parse(source); err != nil {
+		return unusable(source, err)
+	}
+	return &Problem{Message: noJSON}
+}
+
+// value weighs a well-formed array or object by what stands around it.
+func (s *searcher) value(value jsonval.Value, found span, before, source, after string) {
+	slight := isSlight(value)
+	inSentence := s.midLine && s.lastProse != ':' || !endsLine(strings.TrimPrefix(after, "."))
+	citation := slight && len(value.Items()) > 0 && (s.midLine || inSentence)
+	if slight && isNotation(before, source, after) || citation && !s.want.admitsListOfNumbers() {
+		s.prose(found.size)
+		return
+	}
+	if s.want.admitsWithin(value) {
+		switch {
+		case strings.HasSuffix(before, `"`) && strings.HasPrefix(after, `"`):
+			s.fail(quoted)
+		case followsName(before), s.brackets > 0 && s.lastProse == ',', dataFollows(after):
+			s.fail(fragment)
+		}
+	}
+	s.offer(candidate{value: value, clear: !slight || !inSentence})
+	s.repairs |= found.repairs
+	s.at += found.size
+	s.midLine = true
+}
+
+func (s *searcher) offer(c candidate) {
+	switch {
+	case !s.want.admits(c.value):
+		c.count = s.other.count + 1
+		s.other = c
+		s.wrapped = s.wrapped || s.want.admitsWithin(c.value)
+	case s.answer.count == 0:
+		s.answer, s.answer.count = c, 1
+		s.proseSince, s.enclosing = false, s.brackets
+	case s.answer.value.Equal(c.value):
+		s.answer.clear = s.answer.clear || c.clear
+		s.repairs |= droppedRepeat
+	default:
+		s.fail(rivals)
+	}
+	if s.answer.count > 0 && s.other.count > 0 {
+		s.repairs |= droppedText
+		if s.wrapped { // an answer in the wrong wrapping still contradicts another
+			s.fail(rivals)
+		}
+	}
+}
+
+// closer weighs a closing bracket outside any value. Straight after the
+// answer it is a leftover. Further on it may be the answer's true end, and
+// what looked like the answer a part that an unescaped quote cut short.
+func (s *searcher) closer(rest string) {
+	if s.brackets > 0 {
+		s.brackets--
+		if s.brackets < s.enclosing {
+			s.fail(fragment)
+		}
+	} else if s.answer.count > 0 && s.proseSince && (s.lastProse == '"' || endsLine(rest[1:])) {
+		s.fail(fragment)
+	}
+	s.prose(1)
+}
