@@ -53,8 +53,8 @@ func Verdict(problems ...string) Reply {
 		listed[i] = jsonval.NewString(problem)
 	}
 	text := jsonval.NewObject(
+		jsonval.Member{Name: "passes", Value: jsonval.NewBool(len(problems) == 0)},
 		jsonval.Member{Name: "problems", Value: jsonval.NewArray(listed...)},
-		jsonval.Member{Name: "pass", Value: jsonval.NewBool(len(problems) == 0)},
 	).String()
 	return Reply{fits: verdict, reply: provider.Reply{Text: text, Stop: provider.Complete}}
 }
