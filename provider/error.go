@@ -24,6 +24,10 @@ type Error struct {
 	Status  int    // the HTTP status, or 0
 	Message string // what happened and what to do about it
 	Usage   Usage  // what the service billed all the same
+	Cause   error  // the context's error, if that ended a call already billed
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Unwrap returns the Cause.
+func (e *Error) Unwrap() error { return e.Cause }

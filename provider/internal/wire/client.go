@@ -1,0 +1,198 @@
+// Package wire is the HTTP machinery that the providers share: addresses,
+// credentials, pacing, retries, size limits and the sorting of errors.
+package wire
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"golang.org/x/time/rate"
+
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/provider/transport"
+)
+
+// Service is what a codec tells the transport about its API.
+type Service struct {
+	DefaultURL  string      // the base URL if the Config gives none
+	KeyVariable string      // the usual environment variable for the key
+	KeyHost     string      // the host that is known to want a key
+	KeyHeader   string      // the header that carries a key; "" sends it as a bearer token
+	Header      http.Header // sent with each request
+	// Root turns the path of the base URL, less any final slash, into the
+	// path that each request's own is added to.
+	Root func(path string) string
+}
+
+// Client posts requests to one service. It is safe for concurrent use.
+type Client struct {
+	config  transport.Config
+	base    url.URL
+	header  http.Header
+	http    *http.Client
+	secrets secrets
+
+	slots chan struct{} // nil without MaxConcurrent
+	pace  *rate.Limiter // nil without RequestsPerMinute
+
+	badURL error // why no request can be addressed
+	badKey error // why no request can be sent
+}
+
+// New returns a client. Faults in config are reported by each call.
+func New(config transport.Config, service Service) *Client {
+	config.APIKey = strings.TrimSpace(config.APIKey)
+	config.KeySource = cmp.Or(config.KeySource, "the environment variable "+service.KeyVariable)
+	c := &Client{config: config, header: headers(config, service), http: confined(config.HTTPClient)}
+
+	c.base, c.badURL = ParseBase(cmp.Or(config.BaseURL, service.DefaultURL))
+	c.base.Path, c.base.RawPath = service.Root(c.base.Path), ""
+	c.secrets = secretsOf(config, &c.base)
+	c.badKey = c.checkKey(service)
+
+	if config.MaxConcurrent > 0 {
+		c.slots = make(chan struct{}, config.MaxConcurrent)
+	}
+	if config.RequestsPerMinute > 0 {
+		c.pace = rate.NewLimiter(rate.Limit(config.RequestsPerMinute)/60, 1)
+	}
+	return c
+}
+
+// ParseBase reads a base URL and drops any final slash.
+func ParseBase(text string) (url.URL, error) {
+	base, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || base.Hostname() == "" || base.Scheme != "http" && base.Scheme != "https" {
+		// The text is not quoted: what cannot be parsed cannot be rid of its password.
+		return url.URL{}, misconfigured("the provider's base URL is missing or is not a web address; write it in full, starting with http:// or https://")
+	}
+	base.Host = strings.ToLower(base.Host)
+	base.Path = strings.TrimRight(base.Path, "/")
+	return *base, nil
+}
+
+func headers(config transport.Config, service Service) http.Header {
+	header := http.Header{
+		"Accept":       {"application/json"},
+		"Content-Type": {"application/json"},
+		"User-Agent":   {"intentd"},
+	}
+	switch {
+	case config.APIKey == "" || config.Token != nil:
+	case service.KeyHeader == "":
+		header.Set("Authorization", "Bearer "+config.APIKey)
+	default:
+		header.Set(service.KeyHeader, config.APIKey)
+	}
+	for _, more := range []http.Header{service.Header, config.Header} {
+		for name, values := range more {
+			header[http.CanonicalHeaderKey(name)] = slices.Clone(values)
+		}
+	}
+	return header
+}
+
+func (c *Client) checkKey(service Service) error {
+	if strings.ContainsFunc(c.config.APIKey, unicode.IsControl) {
+		return misconfigured("the API key holds a line break or other control character; set %s to the key alone", c.config.KeySource)
+	}
+	hasKey := c.config.Token != nil || c.header.Get("Authorization") != "" || c.header.Get(service.KeyHeader) != ""
+	if !hasKey && c.base.Hostname() == service.KeyHost {
+		return misconfigured("there is no API key for %s; set %s", service.KeyHost, c.config.KeySource)
+	}
+	return nil
+}
+
+// Preview returns the URL that a request for path goes to, less credentials.
+func (c *Client) Preview(path string) (string, error) {
+	if c.badURL != nil {
+		return "", c.badURL
+	}
+	shown := c.address(path)
+	shown.User = nil
+	query := shown.Query()
+	for name := range query {
+		if name != versionParameter {
+			query.Set(name, "REDACTED")
+		}
+	}
+	shown.RawQuery = query.Encode()
+	return shown.String(), nil
+}
+
+func (c *Client) address(path string) *url.URL {
+	address := c.base
+	address.Path += path
+	return &address
+}
+
+// CheckPathModel refuses a model name that, put in a URL, would lead elsewhere.
+func CheckPathModel(model string) error {
+	if model == "" || strings.ContainsAny(model, `/\`) {
+		return misconfigured("`%s` is not the name of a model; write the name alone, with no slash in it", model)
+	}
+	return nil
+}
+
+// confined returns a copy of client that follows a redirect only if it
+// repeats the request on the same host. Left alone, net/http would hand the
+// body, and any key in a header that it does not know, to whoever is named.
+func confined(client *http.Client) *http.Client {
+	const maxRedirects = 3
+	var own http.Client
+	if client != nil {
+		own = *client
+	} else {
+		own.Transport = defaultTransport()
+	}
+	own.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		first := via[0]
+		if len(via) > maxRedirects || next.Method != first.Method ||
+			next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+			return http.ErrUseLastResponse
+		}
+		return nil
+	}
+	return &own
+}
+
+// defaultTransport keeps every connection of a burst for the next one, where
+// net/http's own would close all but two.
+var defaultTransport = sync.OnceValue(func() *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 8192,
+		IdleConnTimeout:     90 * time.Second,
+		// Calls share an HTTP/2 connection, so a dead one must be noticed.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+	}
+})
+
+func misconfigured(format string, args ...any) *provider.Error {
+	return &provider.Error{Fault: provider.Misconfigured, Message: fmt.Sprintf(format, args...)}
+}
+
+// Billed returns err with usage added to what it reports as billed.
+func Billed(err error, usage provider.Usage) error {
+	if usage == (provider.Usage{}) {
+		return err
+	}
+	billed := provider.Error{Fault: provider.Unavailable, Message: err.Error(), Cause: err}
+	if failed, ok := errors.AsType[*provider.Error](err); ok {
+		billed = *failed
+	}
+	billed.Usage.Add(usage)
+	return &billed
+}

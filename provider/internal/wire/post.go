@@ -1,0 +1,204 @@
+package wire
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/provider"
+)
+
+const (
+	// maxEnvelopeBytes leaves room for a reply at the limit with all its
+	// letters written as \u escapes.
+	maxEnvelopeBytes = 4 * provider.MaxReplyBytes
+	maxErrorBytes    = 1 << 20
+	// maxTrustedLength is the most that is allocated on a server's word alone.
+	maxTrustedLength = 4 << 20
+)
+
+// Decoder reads the JSON body of a successful response. If the body holds no
+// answer, reply.Stop is "". If it holds an error object, problem is not null.
+// Either way reply.Usage is what was billed.
+type Decoder func(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value)
+
+// Post sends body to path, with retries. The usage of the reply, or of the
+// error, covers every try.
+func (c *Client) Post(ctx context.Context, path string, body []byte, decode Decoder) (provider.Reply, error) {
+	if c.badURL != nil {
+		return provider.Reply{}, c.badURL
+	}
+	if c.badKey != nil {
+		return provider.Reply{}, c.badKey
+	}
+	var billed provider.Usage
+	for try := 1; ; try++ {
+		reply, failed := c.try(ctx, path, body, decode)
+		billed.Add(reply.Usage)
+		if failed == nil {
+			reply.Usage = billed
+			return reply, nil
+		}
+		if err := failed.pause(ctx, try); err != nil {
+			return provider.Reply{}, Billed(err, billed)
+		}
+	}
+}
+
+// try makes one request. With a failure, only the reply's usage counts.
+func (c *Client) try(ctx context.Context, path string, body []byte, decode Decoder) (provider.Reply, *failure) {
+	if c.slots != nil {
+		select {
+		case c.slots <- struct{}{}:
+			defer func() { <-c.slots }()
+		case <-ctx.Done():
+			return provider.Reply{}, final(provider.Unavailable, ctx.Err().Error())
+		}
+	}
+	if c.pace != nil && c.pace.Wait(ctx) != nil {
+		return provider.Reply{}, final(provider.Unavailable, fmt.Sprintf(
+			"the limit of %d requests a minute to %s leaves no turn within the time allowed; make fewer calls at once, or raise `requests_per_minute` or the time limit",
+			c.config.RequestsPerMinute, c.base.Host))
+	}
+
+	x := exchange{Client: c}
+	if c.config.Token != nil {
+		token, err := c.config.Token(ctx)
+		if err != nil {
+			return provider.Reply{}, final(provider.Unavailable, fmt.Sprintf("no token for %s could be fetched: %s", c.base.Host, x.quote(err.Error())))
+		}
+		x.token = strings.TrimSpace(token)
+	}
+	response, err := c.http.Do(x.request(ctx, path, body))
+	if err != nil {
+		return provider.Reply{}, x.unreachable(err)
+	}
+	defer response.Body.Close()
+
+	reply, failed := x.read(response, decode)
+	if failed != nil {
+		failed.heed(response)
+	}
+	return reply, failed
+}
+
+// exchange is one request and its response.
+type exchange struct {
+	*Client
+	token string // from Config.Token
+}
+
+func (x exchange) request(ctx context.Context, path string, body []byte) *http.Request {
+	request := http.Request{
+		Method:        http.MethodPost,
+		URL:           x.address(path),
+		Header:        x.header,
+		Body:          io.NopCloser(bytes.NewReader(body)),
+		GetBody:       func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil },
+		ContentLength: int64(len(body)),
+	}
+	// Our own client only reads the header; a caller's may add cookies or a signature.
+	if x.token != "" || x.config.HTTPClient != nil {
+		request.Header = x.header.Clone()
+	}
+	if x.token != "" {
+		request.Header.Set("Authorization", "Bearer "+x.token)
+	}
+	return request.WithContext(ctx)
+}
+
+func (x exchange) read(response *http.Response, decode Decoder) (provider.Reply, *failure) {
+	if response.StatusCode/100 != 2 {
+		// The status says enough if the body breaks off.
+		text, _ := readText(response, maxErrorBytes)
+		return x.explain(complaintIn(response.StatusCode, text), provider.Usage{})
+	}
+	if response.ContentLength > maxEnvelopeBytes {
+		return provider.Reply{}, tooLarge()
+	}
+	text, err := readText(response, maxEnvelopeBytes+1)
+	if err != nil {
+		return provider.Reply{}, transient(fmt.Sprintf("the reply from %s broke off (%s); try again later", x.base.Host, x.quote(err.Error())))
+	}
+	if len(text) > maxEnvelopeBytes {
+		return provider.Reply{}, tooLarge()
+	}
+	return x.decode(text, decode)
+}
+
+func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure) {
+	envelope, mended, err := parseEnvelope(text)
+	if err != nil {
+		return provider.Reply{}, x.noAnswer(describeBody(text))
+	}
+	reply, problem := decode(envelope)
+	switch {
+	case isComplaint(problem):
+		return x.explain(complaintOf(0, problem), reply.Usage)
+	case reply.Stop == "":
+		return reply, x.noAnswer("JSON that holds no answer")
+	case len(reply.Text) > provider.MaxReplyBytes:
+		return reply, tooLarge()
+	case mended && reply.Stop == provider.Complete:
+		return reply, transient(fmt.Sprintf("the reply from %s holds broken characters; try again later", x.base.Host))
+	case x.leaksKey(reply.Text):
+		return reply, final(provider.Rejected, fmt.Sprintf("the reply from %s repeats the API key, so it was discarded; check the base URL, and that no prompt or input holds the key", x.base.Host))
+	}
+
+	// Strings share the envelope's memory, which a cached reply must not pin.
+	reply.Model = strings.Clone(x.redact(reply.Model))
+	reply.Detail = strings.Clone(x.quote(reply.Detail))
+	if len(text) > 2*len(reply.Text)+1024 {
+		reply.Text = strings.Clone(reply.Text)
+	}
+	return reply, nil
+}
+
+// parseEnvelope reports whether it had to replace broken characters. A reply
+// cut off within a character has them, and its usage still counts.
+func parseEnvelope(text string) (envelope jsonval.Value, mended bool, err error) {
+	if envelope, err = jsonval.Parse(text); err == nil {
+		return envelope, false, nil
+	}
+	valid := jsontext.Value(text)
+	if err := valid.Format(jsontext.AllowInvalidUTF8(true)); err != nil {
+		return jsonval.Value{}, false, err
+	}
+	envelope, err = jsonval.Parse(string(valid))
+	return envelope, true, err
+}
+
+// readText reads up to limit bytes of the body, as a rule in one allocation.
+func readText(response *http.Response, limit int64) (string, error) {
+	expected := min(max(response.ContentLength, 0), limit, maxTrustedLength)
+	body := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	_, err := body.ReadFrom(io.LimitReader(response.Body, limit))
+	// Nothing else holds the buffer, so it can become the string.
+	return unsafe.String(unsafe.SliceData(body.Bytes()), body.Len()), err
+}
+
+func describeBody(text string) string {
+	switch text = strings.TrimSpace(text); {
+	case text == "":
+		return "nothing"
+	case text[0] == '<':
+		return "a web page"
+	default:
+		return "something that is not complete JSON"
+	}
+}
+
+// TooLarge returns the error for a reply past [provider.MaxReplyBytes].
+func TooLarge() error { return &tooLarge().err }
+
+func tooLarge() *failure {
+	return final(provider.Rejected, fmt.Sprintf(
+		"the reply is larger than the limit of %d MiB; ask for less, or set `limits.output_tokens`", provider.MaxReplyBytes>>20))
+}

@@ -1,0 +1,85 @@
+package wire
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/intentd/intentd/provider/transport"
+)
+
+const (
+	redacted = "[redacted]"
+	// minSecretBytes spares ordinary words: local servers get keys such as
+	// "x" or "ollama", and headers have values such as "true".
+	minSecretBytes = 7
+	// minKeyBytes is longer than such stand-ins and shorter than any maker's key.
+	minKeyBytes = 20
+	// maxQuoteBytes bounds what is repeated of a service's words.
+	maxQuoteBytes = 600
+	// versionParameter is the one part of a query that is known to be no secret.
+	versionParameter = "api-version"
+)
+
+// secrets are the texts to keep out of messages, the longest first.
+type secrets []string
+
+func secretsOf(config transport.Config, base *url.URL) secrets {
+	found := []string{config.APIKey}
+	for _, values := range config.Header {
+		for _, value := range values {
+			_, credential, _ := strings.Cut(value, " ") // as in "Bearer ..."
+			found = append(found, value, credential)
+		}
+	}
+	for name, values := range base.Query() {
+		if name != versionParameter {
+			found = append(found, values...)
+		}
+	}
+	if user := base.User; user != nil {
+		password, _ := user.Password()
+		pair := user.Username() + ":" + password
+		found = append(found, user.Username(), password, pair, base64.StdEncoding.EncodeToString([]byte(pair)))
+	}
+	for _, secret := range found {
+		found = append(found, url.QueryEscape(secret))
+	}
+	found = slices.DeleteFunc(found, func(secret string) bool { return len(secret) < minSecretBytes })
+	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(found)
+}
+
+func (x exchange) redact(text string) string {
+	if x.token != "" {
+		text = strings.ReplaceAll(text, x.token, redacted)
+	}
+	for _, secret := range x.secrets {
+		text = strings.ReplaceAll(text, secret, redacted)
+	}
+	return text
+}
+
+// quote makes a service's words fit for a message: short, on one line and free of secrets.
+func (x exchange) quote(text string) string {
+	if text == "" {
+		return ""
+	}
+	// Redacting comes first, or the cut could leave half a key.
+	text = x.redact(text)
+	if len(text) > maxQuoteBytes {
+		text = text[:maxQuoteBytes] + "…"
+	}
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return strings.ToValidUTF8(strings.Join(words, " "), "")
+}
+
+// leaksKey reports whether an answer holds the key. Such an answer cannot be
+// redacted, for that would change the value.
+func (x exchange) leaksKey(answer string) bool {
+	key := cmp.Or(x.token, x.config.APIKey)
+	return len(key) >= minKeyBytes && strings.Contains(answer, key)
+}

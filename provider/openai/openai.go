@@ -1,0 +1,77 @@
+// Package openai calls the Chat Completions API of OpenAI, Azure OpenAI,
+// OpenRouter, Ollama, vLLM, llama.cpp and other compatible servers.
+package openai
+
+import (
+	"context"
+	"strings"
+
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/provider/internal/wire"
+	"github.com/intentd/intentd/provider/transport"
+)
+
+const path = "/chat/completions"
+
+// Provider is a Chat Completions service. It is safe for concurrent use.
+type Provider struct {
+	client *wire.Client
+	traits traits
+}
+
+// Option changes how a Provider is made.
+type Option func(*options)
+
+type options struct{ flavor Flavor }
+
+// WithFlavor says which service is at the base URL, where the URL does not tell.
+func WithFlavor(flavor Flavor) Option {
+	return func(o *options) { o.flavor = flavor }
+}
+
+// New returns a provider. A base URL includes the version, as in
+// http://127.0.0.1:8080/v1; for Azure the resource's address is enough.
+func New(config transport.Config, opts ...Option) *Provider {
+	chosen := options{flavor: flavorAt(config.BaseURL)}
+	for _, opt := range opts {
+		opt(&chosen)
+	}
+	traits := traitsOf(chosen.flavor)
+	service := traits.service
+	service.Root = func(base string) string {
+		if base == "" {
+			return traits.bareRoot
+		}
+		return strings.TrimSuffix(base, path)
+	}
+	return &Provider{client: wire.New(config, service), traits: traits}
+}
+
+// Dialect is strict mode for OpenAI and Azure, and its portable part for the rest.
+func (p *Provider) Dialect(string) provider.Dialect {
+	if p.traits.official {
+		return provider.OpenAI
+	}
+	return provider.Compatible
+}
+
+// Complete implements [provider.Provider].
+func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provider.Reply, error) {
+	body, err := p.encode(req)
+	if err != nil {
+		return provider.Reply{}, err
+	}
+	reply, err := p.client.Post(ctx, path, body.JSON, decode)
+	reply.Warnings = body.Warnings
+	return reply, err
+}
+
+// Preview implements [provider.Previewer].
+func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
+	body, err := p.encode(req)
+	if err != nil {
+		return "", nil, err
+	}
+	url, err := p.client.Preview(path)
+	return url, body.JSON, err
+}

@@ -1,0 +1,37 @@
+// Package transport says how a provider reaches its service.
+//
+// The OpenAI, Anthropic and Gemini providers share one transport. It retries
+// network faults, rate limits, server errors and garbled replies twice, waits
+// as long as the service asks if the call's deadline allows, bounds the size
+// of a reply, follows no redirect to another host and keeps keys out of errors.
+package transport
+
+import (
+	"context"
+	"net/http"
+)
+
+// Config is the address, credentials and pace of one service.
+// The zero Config reaches the maker's own API, which then wants a key.
+type Config struct {
+	// BaseURL replaces the maker's address. Its query, if any, is kept.
+	BaseURL string
+	// APIKey is sent in the header that the service expects.
+	APIKey string
+	// KeySource completes "set ..." in the error for a missing or refused key.
+	// It defaults to the maker's usual environment variable.
+	KeySource string
+	// Token, if set, is called before each request, retries included, for a
+	// bearer token to send instead of APIKey. It should cache what it fetches.
+	Token func(context.Context) (string, error)
+	// Header is sent with each request, and wins over the provider's own.
+	Header http.Header
+	// HTTPClient defaults to one that keeps thousands of connections open and
+	// honours the proxy variables. Its redirect policy is replaced.
+	HTTPClient *http.Client
+
+	// MaxConcurrent limits the requests in flight; 0 is no limit.
+	MaxConcurrent int
+	// RequestsPerMinute spaces requests evenly, retries included; 0 is no limit.
+	RequestsPerMinute int
+}
