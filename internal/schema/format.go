@@ -1,0 +1,80 @@
+package schema
+
+import (
+	"encoding/base64"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// formats are those that are asserted, each with how a finding asks for it.
+var formats = []struct{ name, wanted string }{
+	{"date", `a real date written YYYY-MM-DD, such as "2026-03-31"`},
+	{"date-time", `a date and time with its offset from UTC, such as "2026-03-31T14:30:00Z"`},
+	{"time", `a time with its offset from UTC, such as "14:30:00Z"`},
+	{"duration", `an ISO 8601 duration, such as "P3D" or "PT1H30M"`},
+	{"period", `an ISO 8601 period, such as "2026-03-31T14:30:00Z/P3D"`},
+	{"email", `an email address, such as "name@example.com"`},
+	{"hostname", `a host name, such as "www.example.com"`},
+	{"ipv4", `an IPv4 address, such as "192.0.2.1"`},
+	{"ipv6", `an IPv6 address, such as "2001:db8::1"`},
+	{"uri", `a whole URI, such as "https://example.com/page"`},
+	{"uri-reference", `a URI or a relative reference, such as "/page"`},
+	{"uri-template", `a URI template, such as "/orders/{id}"`},
+	{"iri", `a whole IRI, such as "https://example.com/page"`},
+	{"iri-reference", `an IRI or a relative reference, such as "/page"`},
+	{"uuid", "a UUID: hexadecimal digits in groups of 8-4-4-4-12"},
+	{"json-pointer", `a JSON Pointer, such as "/lines/0"`},
+	{"relative-json-pointer", `a relative JSON Pointer, such as "1/name"`},
+	{"regex", "a regular expression"},
+	{"semver", `a semantic version, such as "1.4.0"`},
+	{FormatFile, "a PNG, JPEG, GIF or WebP image or a PDF, given as a base64 data: URL (data:image/png;base64,...)"},
+}
+
+// describeFormat returns "" for a format that is not asserted.
+func describeFormat(name string) string {
+	for _, format := range formats {
+		if format.name == name {
+			return format.wanted
+		}
+	}
+	return ""
+}
+
+var errNotFile = errors.New("not an image or PDF in a base64 data: URL")
+
+var fileFormat = jsonschema.Format{Name: FormatFile, Validate: func(v any) error {
+	text, isText := v.(string)
+	if !isText {
+		return nil
+	}
+	if _, _, ok := SplitDataURL(text); !ok {
+		return errNotFile
+	}
+	return nil
+}}
+
+// SplitDataURL returns the lower-case media type and the base64 content of a
+// data: URL. It reports false unless s holds a PNG, JPEG, GIF, WebP or PDF
+// type and content that decodes.
+func SplitDataURL(s string) (mediaType, content string, ok bool) {
+	const longestHeader = 512
+	header, content, _ := strings.Cut(s, ",")
+	if len(header) > longestHeader || content == "" || strings.Contains(content, "\n") || strings.Contains(content, "\r") {
+		return "", "", false
+	}
+	header, isData := strings.CutPrefix(strings.ToLower(header), "data:")
+	if !isData || !strings.HasSuffix(header, ";base64") {
+		return "", "", false
+	}
+	mediaType, _, _ = strings.Cut(header, ";")
+	switch mediaType {
+	case "image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf":
+		if _, err := io.Copy(io.Discard, base64.NewDecoder(base64.StdEncoding, strings.NewReader(content))); err == nil {
+			return mediaType, content, true
+		}
+	}
+	return "", "", false
+}
