@@ -1,0 +1,129 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/spec"
+)
+
+var onFailChoices = []string{string(spec.Retry), string(spec.RetryThenReview), string(spec.Stop), string(spec.Review), string(spec.Warn)}
+
+func (r *reader) lets(section entry) (lets []spec.Let) {
+	for _, e := range r.named(section, "large: output.quantity > 100") {
+		if !isIdentifier(e.name) {
+			r.Fail(e.key, code(e.name)+" cannot be used as a name in rules", "use letters, digits and `_`, starting with a letter, as in `line_total`")
+		} else if expr := r.text(e); expr.Value != "" {
+			lets = append(lets, spec.Let{Name: e.keyText(), Expr: expr})
+		}
+	}
+	return lets
+}
+
+func isIdentifier(name string) bool {
+	const letters, digits = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_", "0123456789"
+	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+digits) == ""
+}
+
+func (r *reader) rules(list entry) (rules []spec.Rule) {
+	seen := names{}
+	for _, item := range r.list(list, ruleKeys.sample) {
+		rule := spec.Rule{OnFail: spec.Retry}
+		for _, e := range r.keys(item, &ruleKeys) {
+			switch e.name {
+			case "name":
+				rule.Name = r.word(e)
+				seen.claim(r, rule.Name, "rules")
+			case "when":
+				rule.When = r.text(e)
+			case "each":
+				rule.Each = r.text(e)
+			case "rule":
+				rule.Rule = r.text(e)
+			case "message":
+				rule.Message = r.text(e)
+			case "on_fail":
+				rule.OnFail = choice[spec.OnFail](r, e, onFailChoices)
+			}
+		}
+		if rule.Rule.Value != "" {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+func (r *reader) validators(list entry) (validators []spec.Validator) {
+	for _, item := range r.list(list, "sku-in-stock") {
+		if validator := r.validator(item); validator.Name.Value != "" {
+			validators = append(validators, validator)
+		}
+	}
+	return validators
+}
+
+func (r *reader) validator(item entry) spec.Validator {
+	validator := spec.Validator{OnFail: spec.Retry}
+	if item.IsScalar() {
+		validator.Name = r.word(item)
+		return validator
+	}
+	for _, e := range r.keys(item, &validatorKeys) {
+		switch e.name {
+		case "name":
+			validator.Name = r.word(e)
+		case "with":
+			validator.With = r.data(e, schema.Anything).Value
+		case "on_fail":
+			validator.OnFail = choice[spec.OnFail](r, e, onFailChoices)
+		}
+	}
+	return validator
+}
+
+func (r *reader) adjustments(list entry, output *schema.Shape) (adjustments []spec.Adjustment) {
+	for _, item := range r.list(list, adjustKeys.sample) {
+		var adjustment spec.Adjustment
+		shape := output
+		if item.Get("each") != nil {
+			shape = schema.Anything
+		}
+		for _, e := range r.keys(item, &adjustKeys) {
+			switch e.name {
+			case "when":
+				adjustment.When = r.text(e)
+			case "each":
+				adjustment.Each = r.text(e)
+			case "set":
+				adjustment.Set = r.assignments(e, shape)
+			case "reason":
+				adjustment.Reason = r.text(e)
+			}
+		}
+		if len(adjustment.Set) > 0 {
+			adjustments = append(adjustments, adjustment)
+		}
+	}
+	return adjustments
+}
+
+func (r *reader) assignments(set entry, output *schema.Shape) (assignments []spec.Assignment) {
+	if set.Kind == jsonval.Object && len(set.Pairs) == 0 {
+		r.failEmpty(set)
+	}
+	for _, e := range r.named(set, "team: other") {
+		shape := output
+		for step := range strings.SplitSeq(e.name, ".") {
+			if shape != nil {
+				shape = memberShape(shape, step, 0)
+			}
+		}
+		assignment := spec.Assignment{Path: e.keyText(), Literal: *r.data(e, shape)}
+		if assignment.Literal.Value.Kind() == jsonval.String {
+			assignment.Template = new(e.Text)
+		}
+		assignments = append(assignments, assignment)
+	}
+	return assignments
+}

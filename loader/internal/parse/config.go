@@ -1,0 +1,227 @@
+package parse
+
+import (
+	"maps"
+	"math"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // a time zone must mean the same in a container that has no zone files
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/spec"
+)
+
+var providerKinds = []string{"openai", "azure", "openrouter", "ollama", "vllm", "llama.cpp", "anthropic", "gemini"}
+
+func (r *reader) config(root *node) *spec.Config {
+	config := &spec.Config{}
+	if root.IsBlank() { // every part is optional
+		return config
+	}
+	var uses modelUses
+	for _, e := range r.keys(whole(root), &configKeys) {
+		switch e.name {
+		case "intents":
+			config.Intents = r.word(e).Value
+		case "providers":
+			config.Providers = map[string]spec.Provider{}
+			for _, provider := range r.named(e, "local: {kind: ollama}") {
+				config.Providers[provider.name] = r.provider(provider)
+			}
+		case "models":
+			uses.aliases = map[string][]spec.Text{}
+			for _, alias := range r.named(e, "default: provider/model") {
+				if strings.Contains(alias.name, "/") {
+					r.Fail(alias.key, "an alias cannot contain `/`", "choose a short name, such as `default` or `fast`")
+				}
+				uses.aliases[alias.name] = r.models(alias)
+			}
+		case "prices":
+			config.Prices = map[string]spec.Price{}
+			for _, model := range r.named(e, "provider/model: {input: 1.0, output: 5.0}") {
+				config.Prices[model.name] = r.price(model)
+				uses.priced = append(uses.priced, model.keyText())
+			}
+		case "judge":
+			judge := r.judge(e, &configJudgeKeys)
+			config.JudgeMode, uses.judges = judge.Mode, judge.Models
+		case "limits":
+			config.Limits, _ = r.limits(e)
+		case "ceilings":
+			config.Ceilings, _ = r.limits(e)
+		case "timezone":
+			config.Timezone = r.timezone(e)
+		case "app_validators":
+			config.AppValidators = values(r.several(e, r.word))
+		case "cache":
+			config.Cache = r.cacheStore(e)
+		}
+	}
+	r.resolveModels(config, uses)
+	return config
+}
+
+func (r *reader) provider(section entry) spec.Provider {
+	provider := spec.Provider{Kind: section.name}
+	if strings.Contains(section.name, "/") {
+		r.Fail(section.key, "a provider's name cannot contain `/`", "in provider/model, the first `/` ends the provider's name")
+	}
+	kindGiven := false
+	for _, e := range r.keys(section, &providerKeys) {
+		switch e.name {
+		case "kind":
+			provider.Kind, kindGiven = choice[string](r, e, providerKinds), true
+		case "base_url":
+			provider.BaseURL = r.baseURL(e)
+		case "api_key_env":
+			provider.APIKeyEnv = r.variableName(e)
+		case "max_concurrent":
+			provider.MaxConcurrent = r.count(e, 1)
+		case "requests_per_minute":
+			provider.RequestsPerMinute = r.count(e, 1)
+		}
+	}
+	if !kindGiven && section.Kind == jsonval.Object && !slices.Contains(providerKinds, section.name) {
+		help := "add one of " + either(providerKinds) + "; most other servers take `kind: openai`"
+		if closest := diag.Closest(section.name, providerKinds); closest != "" {
+			help = "did you mean " + code(closest) + "? If not, add " + code("kind: "+closest)
+		}
+		r.Fail(section.key, "the provider "+code(section.name)+" has no `kind`", help)
+	}
+	return provider
+}
+
+func (r *reader) baseURL(e entry) string {
+	text := r.word(e).Value
+	switch u, err := url.Parse(text); {
+	case text == "":
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
+		r.Fail(e.Span, "`base_url` must be a web address that starts with http:// or https://", "write it in full, as in `http://127.0.0.1:8080/v1`")
+	case u.User != nil:
+		r.failSecret(e.Span, "`base_url` must not hold a user name or password")
+	case strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions"):
+		r.Fail(e.Span, "`base_url` must stop before `/chat/completions`", "remove that part; it is added to each request")
+	}
+	return text
+}
+
+func (r *reader) price(section entry) (price spec.Price) {
+	for _, e := range r.keys(section, &priceKeys) {
+		switch dollars := r.number(e, math.Inf(1)); {
+		case dollars == nil:
+		case e.name == "input":
+			price.Input = *dollars
+		case e.name == "output":
+			price.Output = *dollars
+		default:
+			price.CachedInput = dollars
+		}
+	}
+	return price
+}
+
+func (r *reader) timezone(e entry) *time.Location {
+	name := r.word(e).Value
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" { // `today` must not depend on the machine
+		r.Fail(e.Span, "unknown time zone "+code(name), "write a region and city with capitals, such as `Europe/Berlin` or `America/New_York`, or `UTC`")
+		return nil
+	}
+	return zone
+}
+
+func (r *reader) cacheStore(section entry) (store spec.CacheStore) {
+	for _, e := range r.keys(section, &cacheKeys) {
+		if e.name == "max_size" {
+			store.MaxBytes = r.byteSize(e)
+		} else {
+			store.RedisURLEnv = r.variableName(e)
+		}
+	}
+	return store
+}
+
+// modelUses are the places where a config file names models.
+type modelUses struct {
+	aliases        map[string][]spec.Text
+	judges, priced []spec.Text
+}
+
+// resolveModels checks each name, and writes out aliases that name other aliases.
+func (r *reader) resolveModels(config *spec.Config, uses modelUses) {
+	m := modelResolver{
+		reader: r, written: uses.aliases, resolved: map[string][]string{}, open: map[string]bool{},
+		aliases:   slices.Sorted(maps.Keys(uses.aliases)),
+		providers: slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(providerKinds), maps.Keys(config.Providers))))),
+	}
+	for _, alias := range m.aliases {
+		m.alias(alias)
+	}
+	if uses.aliases != nil {
+		config.Models = m.resolved
+	}
+	for _, judge := range uses.judges {
+		m.resolve(judge)
+		config.JudgeModels = append(config.JudgeModels, judge.Value)
+	}
+	for _, model := range uses.priced {
+		m.checkSpelling(model, "prices are listed by provider/model, not by alias")
+	}
+}
+
+type modelResolver struct {
+	*reader
+	written            map[string][]spec.Text
+	resolved           map[string][]string
+	open               map[string]bool
+	aliases, providers []string
+}
+
+func (m *modelResolver) alias(name string) []string {
+	if models, done := m.resolved[name]; done {
+		return models
+	}
+	m.open[name] = true
+	var models []string
+	seen := map[string]bool{}
+	for _, written := range m.written[name] {
+		for _, model := range m.resolve(written) {
+			if !seen[model] {
+				seen[model], models = true, append(models, model)
+			}
+		}
+	}
+	m.open[name], m.resolved[name] = false, models
+	return models
+}
+
+func (m *modelResolver) resolve(name spec.Text) []string {
+	switch _, isAlias := m.written[name.Value]; {
+	case m.open[name.Value]:
+		m.Fail(name.Span, "the alias "+code(name.Value)+" leads back to itself", "name a provider/model here")
+		return nil
+	case isAlias:
+		return m.alias(name.Value)
+	case name.Value != "default": // which the environment can supply
+		m.checkSpelling(name, "put the provider in front, as in "+code("openai/"+name.Value))
+	}
+	return []string{name.Value}
+}
+
+func (m *modelResolver) checkSpelling(name spec.Text, help string) {
+	provider, model, hasSlash := strings.Cut(name.Value, "/")
+	_, known := slices.BinarySearch(m.providers, provider)
+	switch {
+	case m.Full():
+	case !hasSlash || model == "":
+		if alias := diag.Closest(name.Value, m.aliases); alias != "" && alias != name.Value {
+			help = didYouMean(alias)
+		}
+		m.Fail(name.Span, code(name.Value)+" is not of the form provider/model", help)
+	case !known:
+		m.Fail(name.Range(0, len(provider)), "unknown provider "+code(provider), diag.Suggest(provider, "providers", m.providers))
+	}
+}

@@ -1,0 +1,113 @@
+// Package parse reads intent, include, schema, config and input files.
+//
+// It reports all of a file's problems in one run. Wherever the YAML itself can
+// be read it returns what it understood along with the errors, so that later
+// stages can report theirs too; otherwise the result is nil.
+package parse
+
+import (
+	"path"
+	"strings"
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/loader/internal/yamlsrc"
+	"github.com/intentd/intentd/spec"
+)
+
+const (
+	// MaxFileBytes is the size limit of an intent, include, schema or config file.
+	MaxFileBytes = 1 << 20
+	// MaxDataBytes is the size limit of an input or context file.
+	MaxDataBytes = 32 << 20
+
+	maxNodes = 100_000
+)
+
+// Intent reads an intent file. The name is the one shown to people; if it
+// ends in .json the file is JSON, and its schemas have no shorthand.
+func Intent(name string, data []byte) (*spec.Intent, diag.List) {
+	return read(name, data, func(r *reader, root *node) *spec.Intent { return r.intent(root, &intentKeys) })
+}
+
+// Include reads a file of parts that intents share.
+func Include(name string, data []byte) (*spec.Intent, diag.List) {
+	return read(name, data, func(r *reader, root *node) *spec.Intent { return r.intent(root, &includeKeys) })
+}
+
+// Schema reads a file that a $ref names. The Value of a schema with problems is null.
+func Schema(name string, data []byte) (*spec.Data, diag.List) {
+	return read(name, data, func(r *reader, root *node) *spec.Data { return r.schema(whole(root), true) })
+}
+
+// Config reads intentd.yaml.
+func Config(name string, data []byte) (*spec.Config, diag.List) {
+	return read(name, data, (*reader).config)
+}
+
+func read[T any](name string, data []byte, from func(*reader, *node) *T) (*T, diag.List) {
+	file, ok := yamlsrc.Open(name, data, MaxFileBytes)
+	if !ok {
+		return nil, file.Problems()
+	}
+	r := &reader{File: file, json: extension(name) == ".json"}
+	tree := file.YAML
+	if r.json {
+		tree = file.JSON
+	}
+	root := tree(maxNodes)
+	if root == nil {
+		return nil, file.Problems()
+	}
+	result := from(r, root)
+	return result, file.Problems()
+}
+
+// Data reads an input or context file: JSON or YAML as its extension says,
+// and otherwise whichever of JSON, YAML and plain text the shape calls for.
+// The shape also settles unquoted YAML, so that `sku: 007` stays "007".
+func Data(name string, data []byte, shape *schema.Shape) (jsonval.Value, diag.List) {
+	file, ok := yamlsrc.Open(name, data, MaxDataBytes)
+	if !ok {
+		return jsonval.Value{}, file.Problems()
+	}
+	if shape == nil {
+		shape = schema.Anything
+	}
+	switch extension(name) {
+	case ".json":
+		value, _ := file.JSONValue()
+		return value, file.Problems()
+	case ".yaml", ".yml":
+		return yamlData(file, shape)
+	}
+	// The line break that ends a file is not part of what it says.
+	text := jsonval.NewString(strings.TrimSuffix(file.Text, "\n"))
+	if shape.Is(schema.String) {
+		return text, nil
+	}
+	if value, err := jsonval.Parse(file.Text); err == nil {
+		return value, nil
+	}
+	if shape.Types == schema.AnyType && len(shape.Fields) == 0 {
+		return text, nil
+	}
+	return yamlData(file, shape)
+}
+
+func yamlData(file *yamlsrc.File, shape *schema.Shape) (jsonval.Value, diag.List) {
+	// Only aliases can make more nodes than there are bytes.
+	root := file.YAML(max(maxNodes, len(file.Text)))
+	if root == nil {
+		return jsonval.Value{}, file.Problems()
+	}
+	r := &reader{File: file}
+	if root.IsBlank() {
+		r.failEmpty(whole(root))
+	}
+	value := r.value(root, shape)
+	return value, file.Problems()
+}
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }

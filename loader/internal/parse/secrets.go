@@ -1,0 +1,40 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/intentd/intentd/internal/diag"
+)
+
+func isSecretKey(name string) bool {
+	switch strings.ToLower(name) {
+	case "api_key", "apikey", "api-key", "password", "secret", "redis_url":
+		return true
+	}
+	return false
+}
+
+// failSecret reports a secret. No diagnostic will show the line that it is on.
+func (r *reader) failSecret(at diag.Span, message string) {
+	r.Conceal(at)
+	r.Fail(at, message, "keep the secret in an environment variable, and give only the variable's name in intentd.yaml, as in `api_key_env: OPENAI_API_KEY`")
+}
+
+// variableName reads the name of an environment variable. Whatever else is there may be the secret itself.
+func (r *reader) variableName(e entry) string {
+	const longestMixed = 24 // a longer name with both digits and small letters is a key
+	if !e.IsScalar() {
+		r.failSecret(e.Span, e.subject()+" must be the name of an environment variable")
+		return ""
+	}
+	name := r.word(e).Value
+	switch bare := strings.Trim(name, "${}"); {
+	case !isIdentifier(bare) && name != "", len(name) > longestMixed && strings.ContainsAny(name, "0123456789") && name != strings.ToUpper(name):
+		r.failSecret(e.Span, e.subject()+" must be the name of an environment variable, and this looks like its value")
+	case bare != name:
+		r.Fail(e.Span, e.subject()+" takes the name of the variable alone", "write "+code(bare))
+	default:
+		return name
+	}
+	return ""
+}

@@ -1,0 +1,216 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/spec"
+)
+
+// The JSON Schema keywords that hold further schemas, or text.
+var (
+	schemaKeywords = []string{
+		"items", "additionalItems", "unevaluatedItems", "contains", "additionalProperties", "unevaluatedProperties",
+		"propertyNames", "not", "if", "then", "else", "contentSchema",
+	}
+	schemaListKeywords = []string{"allOf", "anyOf", "oneOf", "prefixItems"}
+	schemaMapKeywords  = []string{"properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions"}
+	textKeywords       = []string{"description", "title", "pattern", "$comment"}
+)
+
+// part is a piece of a spelled-out schema, and the shorthand that it came from.
+type part struct {
+	value jsonval.Value
+	place place
+}
+
+// derived is a keyword that the author did not write; it is placed at what implies it.
+func derived(name string, value jsonval.Value, from entry) part {
+	p := part{value, spot(from)}
+	p.place.name = name
+	return p
+}
+
+func object(e entry, parts []part) part {
+	members, p := make([]jsonval.Member, len(parts)), spot(e)
+	p.parts = make([]place, len(parts))
+	for i, member := range parts {
+		members[i], p.parts[i] = jsonval.Member{Name: member.place.name, Value: member.value}, member.place
+	}
+	return part{jsonval.NewObject(members...), p}
+}
+
+// expander spells out the shorthand of one schema.
+type expander struct {
+	*reader
+	allowFiles bool
+	unsure     bool // some part could not be read
+}
+
+// schema reads a schema. Its Value is null if any part could not be read.
+func (r *reader) schema(e entry, allowFiles bool) *spec.Data {
+	if r.json && e.Kind != jsonval.Bool && !r.is(e, jsonval.Object, "a JSON Schema", `the shorthand is for YAML files; in JSON write {"type": "string"}`) {
+		return r.located(jsonval.Value{}, spot(e))
+	}
+	if r.json {
+		return r.data(e, schema.Anything)
+	}
+	x := expander{reader: r, allowFiles: allowFiles}
+	before := r.Count()
+	p := x.expand(e)
+	if x.unsure || r.Count() > before {
+		p.value = jsonval.Value{}
+	}
+	return r.located(p.value, p.place)
+}
+
+func (x *expander) expand(e entry) part {
+	x.unsure = x.unsure || e.Faulty
+	switch {
+	case e.Kind == jsonval.Object:
+		return x.keywords(e)
+	case e.Kind == jsonval.Bool:
+		return x.verbatim(e, schema.Anything)
+	case e.Kind == jsonval.Array:
+		x.mismatch(e, "a type or a schema", listAsSchemaHelp(e))
+		return part{place: spot(e)}
+	default:
+		return object(e, x.typeKeyword(e))
+	}
+}
+
+func (x *expander) verbatim(e entry, shape *schema.Shape) part {
+	value := x.value(e.node, shape)
+	return part{value, placeOf(e)}
+}
+
+func (x *expander) keywords(e entry) part {
+	parts := make([]part, 0, len(e.Pairs)+3)
+	literal := schema.Anything // what `enum`, `const` and `default` hold
+	for _, pair := range e.Pairs {
+		if pair.Key.Value == "type" {
+			parts = append(parts, x.typeKeyword(entryOf(pair))...)
+			literal = &schema.Shape{Types: typesOf(parts[0].value)}
+		}
+	}
+	if len(parts) == 0 {
+		parts = append(parts, impliedType(e)...)
+	}
+	for _, pair := range e.Pairs {
+		keyword := entryOf(pair)
+		x.unsure = x.unsure || keyword.Faulty
+		switch name := keyword.name; {
+		case name == "type":
+		case name == "format" && len(parts) > 1 && parts[1].place.name == "format":
+			if parts[1].value.Text() != keyword.Value {
+				x.Fail(keyword.key, "`format` contradicts the format that `type` already sets", "remove it, or write `type: string`")
+			}
+		case name == "fields":
+			parts = append(parts, x.fields(keyword, e)...)
+		case name == "const", name == "default":
+			parts = append(parts, x.verbatim(keyword, literal))
+		case keyword.IsBlank():
+			x.failEmpty(keyword)
+		case name == "enum", name == "examples":
+			parts = append(parts, x.verbatim(keyword, &schema.Shape{Types: schema.Array, Items: literal}))
+		default:
+			parts = append(parts, x.keyword(keyword))
+		}
+	}
+	return object(e, parts)
+}
+
+// keyword spells out the shorthand below a standard keyword.
+func (x *expander) keyword(e entry) part {
+	switch {
+	case slices.Contains(textKeywords, e.name):
+		if e.IsScalar() && e.Value == "" {
+			return x.verbatim(e, schema.Anything)
+		}
+		return derived(e.name, jsonval.NewString(x.text(e).Value), e)
+	case slices.Contains(schemaListKeywords, e.name), e.name == "items" && e.Kind == jsonval.Array:
+		p := spot(e)
+		var schemas []jsonval.Value
+		for _, item := range x.list(e, "string") {
+			expanded := x.expand(item)
+			schemas, p.parts = append(schemas, expanded.value), append(p.parts, expanded.place)
+		}
+		return part{jsonval.NewArray(schemas...), p}
+	case slices.Contains(schemaKeywords, e.name):
+		return x.expand(e)
+	case slices.Contains(schemaMapKeywords, e.name):
+		var parts []part
+		for _, member := range x.named(e, "name: string") {
+			switch {
+			case e.name == "dependencies" && member.Kind == jsonval.Array:
+				parts = append(parts, x.verbatim(member, &schema.Shape{Items: textShape}))
+			case e.name == "properties" && strings.HasSuffix(member.name, "?") && member.Plain:
+				x.Fail(member.key, "`?` makes a field optional only under `fields`", "change `properties` to `fields`, and remove any `required`")
+			default:
+				parts = append(parts, x.expand(member))
+			}
+		}
+		return object(e, parts)
+	case e.name == "required" && e.Kind == jsonval.Array:
+		return x.verbatim(e, &schema.Shape{Items: textShape})
+	case e.name == "format", e.name == "$ref" && e.Value != "":
+		return derived(e.name, jsonval.NewString(x.word(e).Value), e)
+	}
+	x.checkStray(e)
+	return x.verbatim(e, schema.Anything)
+}
+
+var textShape = &schema.Shape{Types: schema.String}
+
+// checkStray reports the unknown keywords that are slips in the shorthand. The rest are left to schema.Lint.
+func (x *expander) checkStray(e entry) {
+	switch closest := diag.Closest(e.name, []string{"fields", "type", "items", "format"}); {
+	case strings.HasPrefix(e.name, "x-"):
+	case closest == "fields" && e.Kind == jsonval.Object:
+		x.Fail(e.key, "unknown schema keyword "+code(e.name), didYouMean(closest))
+	case closest == "" && e.Kind == jsonval.String && slices.Contains(typeNames, e.Value):
+		x.Fail(e.key, code(e.name)+" looks like a field, but it is not under `fields`", "write `fields:` on the line above, and indent the fields below it")
+	case slices.Contains(intentKeys.keys, e.name):
+		x.Fail(e.key, code(e.name)+" is not a part of a schema", "a field goes under `fields`; the intent's own "+code(e.name)+" starts at the left edge")
+	}
+}
+
+// fields spells out a closed object whose members are required unless their names end in "?".
+func (x *expander) fields(e, parent entry) []part {
+	for _, pair := range parent.Pairs {
+		switch pair.Key.Value {
+		case "properties":
+			x.Fail(pair.Key.Span, "`properties` cannot stand beside `fields`", "move these under `fields`")
+		case "required":
+			x.Fail(pair.Key.Span, "`required` cannot stand beside `fields`", "remove it: every field is required unless its name ends in `?`")
+		}
+	}
+	var properties []part
+	var required []jsonval.Value
+	requiredAt := place{isList: true}
+	seen := names{}
+	for _, field := range x.named(e, "name: string") {
+		name, optional := strings.CutSuffix(field.name, "?")
+		field.name = name
+		seen.claim(x.reader, field.keyText(), "fields")
+		properties = append(properties, x.expand(field))
+		if !optional {
+			required = append(required, jsonval.NewString(name))
+			requiredAt.parts = append(requiredAt.parts, place{key: extentOf(field.key), value: extentOf(field.key)})
+		}
+	}
+	e.name = "properties"
+	parts := []part{object(e, properties)}
+	if len(required) > 0 {
+		list := derived("required", jsonval.NewArray(required...), e)
+		list.place.isList, list.place.parts = true, requiredAt.parts
+		parts = append(parts, list)
+	}
+	if parent.Get("additionalProperties") == nil {
+		parts = append(parts, derived("additionalProperties", jsonval.NewBool(false), e))
+	}
+	return parts
+}

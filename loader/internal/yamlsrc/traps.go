@@ -1,0 +1,118 @@
+package yamlsrc
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+)
+
+// This file is about valid YAML that does not say what its author meant.
+
+const tagMessage = "YAML takes a leading `!` for a tag and drops it"
+
+// HowToQuote is the help for text that YAML misreads without quotes.
+func HowToQuote(text string) string {
+	const longestShown = 100
+	if utf8.RuneCountInString(text) > longestShown || strings.Contains(text, "\n") {
+		return "put `|` after the key, and the text on indented lines below it"
+	}
+	return "put it in single quotes: '" + strings.ReplaceAll(text, "'", "''") + "'"
+}
+
+// refuse reports a misread value, and makes n the text that was meant so that checking can go on.
+func (f *File) refuse(n *Node, meant, at diag.Span, message string) {
+	text := f.Text[meant.Start:meant.End]
+	f.Fail(at, message, HowToQuote(text))
+	*n = Node{Text: diag.Text{Value: text, Span: meant}, Kind: jsonval.String, Faulty: true}
+}
+
+func (b *builder) applyTag(n *Node, tag diag.Span) {
+	if tag.File == nil {
+		return
+	}
+	switch b.Text[tag.Start:tag.End] {
+	case "!!str":
+		if n.IsScalar() {
+			n.Kind, n.Plain = jsonval.String, false
+		}
+	case "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge", "!!timestamp":
+	default:
+		end := b.end
+		if n.IsBlank() { // the whole expression became the tag
+			end = len(b.Text) - len(strings.TrimLeftFunc(b.Text[tag.Start:], func(r rune) bool { return r > ' ' }))
+		}
+		b.refuse(n, b.Span(tag.Start, max(end, tag.End)), b.Span(tag.Start, tag.Start+1), tagMessage)
+	}
+}
+
+// doubleBraces refuses a placeholder in the style of other template languages.
+func (b *builder) doubleBraces(n *Node, start int) {
+	inside, _, _ := strings.Cut(b.Text[start+len("{{"):], "}")
+	b.end = min(start+len(inside)+len("{{}}"), len(b.Text))
+	meant := "${" + strings.TrimSpace(inside) + "}"
+	n.Kind, n.Value, n.Span, n.Faulty = jsonval.String, meant, b.Span(start, b.end), true
+	b.Fail(n.Span, "`{{ }}` does not insert a value here", "write "+Code(meant))
+}
+
+// keyWithoutColon explains `{message: Too big, try again}` and `{sku:A-1}`.
+func (b *builder) keyWithoutColon(n, key *Node) {
+	if name, value, found := strings.Cut(key.Value, ":"); found && key.Plain {
+		b.Fail(key.Span, "a space is missing after the colon", "write "+Code(name+": "+value))
+		n.Faulty = true
+		return
+	}
+	if len(n.Pairs) > 0 {
+		if last := n.Pairs[len(n.Pairs)-1].Value; (last.Plain || last.Faulty) && last.Span.End < key.Span.Start {
+			if !last.Faulty {
+				b.refuse(last, b.Span(last.Span.Start, key.Span.End), b.Span(last.Span.End, last.Span.End+1), "inside `{ }` a comma ends the value")
+			}
+			return
+		}
+	}
+	b.Fail(key.Span, Code(key.Value)+" has no value", "inside `{ }` write `key: value`; text that starts with `{` needs single quotes around it")
+	n.Faulty = true
+}
+
+// rejoinItems refuses `[lines.all(x, x > 0)]`, which YAML splits at the comma.
+func (b *builder) rejoinItems(n *Node) {
+	kept, open, first := n.Items[:0], 0, 0
+	for _, item := range n.Items {
+		if open <= 0 || !item.Plain {
+			open, first = 0, len(kept)
+		}
+		kept = append(kept, item)
+		if item.Plain {
+			open += strings.Count(item.Value, "(") - strings.Count(item.Value, ")")
+		}
+		if head := kept[first]; open == 0 && head != item && head.Span.End < item.Span.Start {
+			b.refuse(head, b.Span(head.Span.Start, item.Span.End), b.Span(head.Span.End, head.Span.End+1), "inside `[ ]` a comma ends the item, even between `(` and `)`")
+			kept = kept[:first+1]
+		}
+	}
+	n.Items = kept
+}
+
+// RefuseCut reports free text that ` #` has cut short, as in `Order #12 is late`,
+// and makes n the whole text. Only the reader of a value knows whether it is
+// free text: `attempts: 3 #tries` loses nothing.
+func (f *File) RefuseCut(n *Node) bool {
+	if !n.Plain || n.Faulty {
+		return false
+	}
+	hash := skip(f.Text, n.Span.End, " \t")
+	if !startsWithAny(f.Text[hash:], "#") {
+		return false
+	}
+	comment := strings.TrimRight(f.Text[hash:lineEnd(f.Text, hash)], " \t")
+	words := strings.TrimLeft(comment, "#")
+	touching := words != "" && !startsWithAny(words, " \t")
+	midSentence := hash == n.Span.End+1 && (strings.Contains(words, "${") || strings.Count(n.Value, `"`)%2 == 1 && strings.Contains(words, `"`))
+	if !touching && !midSentence {
+		return false
+	}
+	meant := f.Span(skip(f.Text, n.Span.Start, " \t"), hash+len(comment))
+	f.refuse(n, meant, f.Span(hash, meant.End), "` #` starts a comment, so the rest of this text is lost")
+	return true
+}

@@ -1,0 +1,238 @@
+package yamlsrc
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+)
+
+// maxExpandedBytes bounds the text that aliases can make of a small file.
+const maxExpandedBytes = 32 << 20
+
+// size is how much a value amounts to with its aliases written out.
+type size struct{ nodes, bytes, depth int }
+
+// anchored is a finished value that aliases can refer to.
+type anchored struct {
+	node *Node
+	size size
+}
+
+// builder turns the library's nodes into ours, each once and in file order.
+type builder struct {
+	*File
+	cursor   cursor // over the text that was parsed, in which slips are masked
+	masked   map[int]bool
+	maxNodes int
+	anchors  map[*yaml.Node]anchored
+	total    size
+	end      int // of the last thing placed
+	overrun  bool
+}
+
+func (b *builder) build(y *yaml.Node, depth int) *Node {
+	start := b.cursor.seek(mark{y.Line - 1, y.Column - 1})
+	if y.Kind == yaml.AliasNode {
+		return b.alias(y, start, depth)
+	}
+	n := &Node{}
+	n.Span = b.Span(start, start)
+	before := b.total
+	b.total.depth = depth
+	if b.grow(size{nodes: 1, bytes: len(y.Value)}, depth, n.Span) {
+		content, tag := b.properties(y, start)
+		if y.Kind == yaml.ScalarNode {
+			b.scalar(n, y, content)
+		} else {
+			b.collection(n, y, content, depth+1)
+		}
+		b.applyTag(n, tag)
+	}
+	if y.Anchor != "" {
+		b.anchors[y] = anchored{n, size{b.total.nodes - before.nodes, b.total.bytes - before.bytes, b.total.depth - depth}}
+	}
+	b.total.depth = max(b.total.depth, before.depth)
+	return n
+}
+
+func (b *builder) alias(y *yaml.Node, start, depth int) *Node {
+	b.end = start + len("*") + len(y.Value)
+	at := b.Span(start, b.end)
+	target, finished := b.anchors[y.Alias]
+	if !finished && !b.overrun {
+		b.Fail(at, Code("*"+y.Value)+" is inside the value that it stands for", "for a schema that contains itself, use `$ref`")
+	}
+	if !finished || !b.grow(target.size, depth, at) {
+		return &Node{Text: diag.Text{Span: at}, Faulty: true}
+	}
+	return target.node
+}
+
+// grow adds a value to the totals and reports whether they are within the limits.
+func (b *builder) grow(by size, depth int, at diag.Span) bool {
+	b.total = size{b.total.nodes + by.nodes, b.total.bytes + by.bytes, max(b.total.depth, depth+by.depth)}
+	switch {
+	case b.overrun:
+	case b.total.nodes > b.maxNodes:
+		b.failTooMany(at, b.maxNodes)
+	case b.total.bytes > maxExpandedBytes:
+		b.Fail(at, fmt.Sprintf("with its aliases written out, the file is past the limit of %d MiB", maxExpandedBytes>>20), "repeat less text")
+	case b.total.depth > jsonval.MaxDepth:
+		b.failTooDeep(at)
+	default:
+		return true
+	}
+	b.overrun = true
+	return false
+}
+
+func (f *File) failTooMany(at diag.Span, limit int) {
+	f.Fail(at, fmt.Sprintf("the file is past the limit of %d keys and values", limit),
+		"make it smaller; an alias such as `*name` counts as all that it stands for")
+}
+
+func (f *File) failTooDeep(at diag.Span) {
+	f.Fail(at, fmt.Sprintf("this is nested deeper than the limit of %d levels", jsonval.MaxDepth), "use fewer levels")
+}
+
+// properties steps over a node's anchor and tag. The tag is taken from the
+// source because the library drops a bare `!` without a trace.
+func (b *builder) properties(y *yaml.Node, at int) (content int, tag diag.Span) {
+	text := b.cursor.text
+	limit := len(text)
+	if len(y.Content) > 0 { // what stands at the first key is the key's own
+		ahead := b.cursor
+		limit = ahead.seek(mark{y.Content[0].Line - 1, y.Content[0].Column - 1})
+	}
+	for anchor := y.Anchor; at < limit; at = nextToken(text, b.end) {
+		switch {
+		case text[at] == '&' && anchor != "":
+			b.end, anchor = min(at+len("&")+len(anchor), len(text)), ""
+		case text[at] == '!' && tag.File == nil:
+			b.end = wordEnd(text, at)
+			tag = b.Span(at, b.end)
+		default:
+			return at, tag
+		}
+	}
+	return at, tag
+}
+
+func (b *builder) scalar(n *Node, y *yaml.Node, start int) {
+	text := b.cursor.text
+	n.Kind, n.Value = jsonval.String, y.Value
+	var end int
+	switch {
+	case y.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && start < len(text):
+		n.Quote, end = text[start], closingQuote(text, start)
+		start++
+	case y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
+		start, end = extent(text, lineEnd(text, start), y.Value)
+	case y.Value == "":
+		n.Plain, start, end = true, n.Span.Start, n.Span.Start
+	default:
+		n.Plain = true
+		start, end = extent(text, start, y.Value)
+	}
+	n.Span, n.Faulty, b.end = b.Span(start, end), b.masked[start], end
+	if n.Quote != 0 {
+		b.end = min(end+1, len(text))
+	}
+	// Sharing the file's text saves memory, and brings back what was masked.
+	if text[start:end] == n.Value || n.Faulty {
+		n.Value = n.Source()
+	}
+	if n.Plain {
+		n.Kind = n.plainKind()
+	}
+}
+
+func (b *builder) collection(n *Node, y *yaml.Node, start, depth int) {
+	text := b.cursor.text
+	n.Flow = y.Style&yaml.FlowStyle != 0
+	// An entry of a list in brackets, as in [a: b], is a map with no brackets of its own.
+	bracketed := n.Flow && startsWithAny(text[start:], "[{")
+	b.end = start
+	if bracketed {
+		b.end++
+	}
+	switch {
+	case y.Kind == yaml.SequenceNode:
+		n.Kind, n.Items = jsonval.Array, make([]*Node, len(y.Content))
+		for i, item := range y.Content {
+			n.Items[i] = b.build(item, depth)
+		}
+	case bracketed && strings.HasPrefix(text[start:], "{{"):
+		b.doubleBraces(n, start)
+		return
+	default:
+		b.entries(n, y.Content, depth)
+	}
+	if bracketed {
+		b.end = min(nextToken(text, skip(text, nextToken(text, b.end), ",:"))+1, len(text))
+	}
+	n.Span = b.Span(start, max(start, b.end))
+	if n.Flow {
+		b.rejoinItems(n)
+	}
+}
+
+func (b *builder) entries(n *Node, content []*yaml.Node, depth int) {
+	n.Kind, n.Pairs = jsonval.Object, make([]Pair, 0, len(content)/2)
+	seen := map[string]*Node{}
+	for entry := range slices.Chunk(content, 2) {
+		key := b.build(entry[0], depth)
+		hasColon := startsWithAny(b.cursor.text[nextToken(b.cursor.text, b.end):], ":")
+		keyEnd := b.end
+		value := b.build(entry[1], depth)
+		switch first := seen[key.Value]; {
+		case b.overrun:
+			return
+		case !key.IsScalar():
+			b.Fail(key.Span, "a key must be a name, not a list or a group of keys", "if this is text, put it in single quotes")
+			n.Faulty = true
+		case n.Flow && !hasColon && value.IsBlank():
+			b.end = keyEnd
+			b.keyWithoutColon(n, key)
+		case first != nil:
+			b.FailRepeat(first.Span, key.Span, Code(key.Value)+" is written twice", "keep one; if these are two items of a list, start each with `- `")
+		default:
+			seen[key.Value] = key
+			n.Pairs = append(n.Pairs, Pair{key, value})
+		}
+	}
+	if key := seen["<<"]; key != nil && key.Plain {
+		b.merge(n)
+	}
+}
+
+// merge replaces `<<` by the entries that it brings. A map's own keys win, then earlier merges.
+func (b *builder) merge(n *Node) {
+	at := slices.IndexFunc(n.Pairs, func(p Pair) bool { return p.Key.Value == "<<" })
+	taken := map[string]bool{}
+	for _, pair := range n.Pairs {
+		taken[pair.Key.Value] = true
+	}
+	sources := []*Node{n.Pairs[at].Value}
+	if sources[0].Kind == jsonval.Array {
+		sources = sources[0].Items
+	}
+	var merged []Pair
+	for _, source := range sources {
+		if source.Kind != jsonval.Object && !source.Faulty {
+			b.Fail(n.Pairs[at].Key.Span, "`<<` can only bring in a group of keys", "mark such a group with `&name`, then write `<<: *name`")
+		}
+		for _, pair := range source.Pairs {
+			if !taken[pair.Key.Value] {
+				taken[pair.Key.Value] = true
+				merged = append(merged, pair)
+			}
+		}
+	}
+	n.Pairs = slices.Replace(n.Pairs, at, at+1, merged...)
+}
