@@ -34,10 +34,12 @@ func New(config transport.Config) *Provider {
 		KeyVariable: "ANTHROPIC_API_KEY",
 		KeyHost:     host,
 		KeyHeader:   "X-Api-Key",
-		Header:      http.Header{"Anthropic-Version": {version}},
 		Root: func(base string) string {
 			return strings.TrimSuffix(strings.TrimSuffix(base, messagesPath), "/v1")
 		},
+	}
+	if !vertex {
+		service.Header = http.Header{"Anthropic-Version": {version}}
 	}
 	if vertex || strings.HasPrefix(base.Host, "bedrock-mantle.") {
 		service.KeyHeader = ""

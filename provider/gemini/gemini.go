@@ -74,9 +74,9 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 		continuation string
 	)
 	for {
-		body := encode(req, continuation)
+		body, next := encode(req, continuation), ""
 		reply, err := p.client.Post(ctx, path, body.JSON, func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
-			continuation = continuationOf(envelope)
+			next = continuationOf(envelope)
 			return decode(envelope)
 		})
 		if err != nil {
@@ -89,10 +89,11 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 		}
 
 		spent := len(texts) == maxSegments || req.MaxOutputTokens > 0 && usage.OutputTokens >= req.MaxOutputTokens
-		if reply.Stop != provider.CutOff || continuation == "" || spent {
+		if reply.Stop != provider.CutOff || next == "" || next == continuation || spent {
 			reply.Text, reply.Usage, reply.Warnings = strings.Join(texts, ""), usage, body.Warnings
 			return reply, nil
 		}
+		continuation = next
 	}
 }
 

@@ -28,6 +28,8 @@ func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value
 	reason := wire.String(candidate.Get("finishReason"))
 	reply.Text, reply.Stop = text, stopOf(reason)
 	switch {
+	case continuationOf(envelope) != "":
+		reply.Stop = provider.CutOff
 	case reply.Stop == provider.Refused || reply.Stop == provider.Interrupted:
 		reply.Detail = cmp.Or(wire.String(candidate.Get("finishMessage")), wire.StoppedBy(reason))
 	case reasoned && strings.TrimSpace(text) == "":
@@ -39,10 +41,12 @@ func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value
 // continuationOf returns the token that fetches the next segment, or "".
 func continuationOf(envelope jsonval.Value) string {
 	candidate := wire.First(envelope.Get("candidates"))
-	if candidate.Get("finishReason").Text() != "CONTINUATION" {
+	switch candidate.Get("finishReason").Text() {
+	case "CONTINUATION", "FINISH_REASON_UNSPECIFIED", "":
+		return wire.String(candidate.Get("continuationToken"))
+	default:
 		return ""
 	}
-	return wire.String(candidate.Get("continuationToken"))
 }
 
 func stopOf(reason string) provider.Stop {

@@ -67,7 +67,8 @@ func buildOpenAI(config transport.Config, settings spec.Provider, getenv func(st
 
 func buildOllama(config transport.Config, settings spec.Provider, _ func(string) string) provider.Provider {
 	if settings.BaseURL == "" && config.BaseURL != "" {
-		config.BaseURL = ollamaURL(config.BaseURL)
+		// OLLAMA_HOST is the root of Ollama's own API, with any proxy's prefix.
+		config.BaseURL = strings.TrimSuffix(strings.TrimRight(ollamaURL(config.BaseURL), "/"), "/v1") + "/v1"
 	}
 	return openai.New(config, openai.WithFlavor(openai.Ollama))
 }

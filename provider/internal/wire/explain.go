@@ -91,5 +91,5 @@ func (x exchange) unreachable(err error) *failure {
 
 func (x exchange) baseURL() string {
 	shown := url.URL{Scheme: x.base.Scheme, Host: x.base.Host, Path: x.base.Path}
-	return "the base URL (" + x.redact(shown.String()) + ")"
+	return "the base URL (" + x.redact(shown.String(), minSecretInName) + ")"
 }

@@ -153,7 +153,7 @@ func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure)
 	}
 
 	// Strings share the envelope's memory, which a cached reply must not pin.
-	reply.Model = strings.Clone(x.redact(reply.Model))
+	reply.Model = strings.Clone(x.redact(reply.Model, minSecretInName))
 	reply.Detail = strings.Clone(x.quote(reply.Detail))
 	if len(text) > 2*len(reply.Text)+1024 {
 		reply.Text = strings.Clone(reply.Text)

@@ -13,11 +13,14 @@ import (
 
 const (
 	redacted = "[redacted]"
-	// minSecretBytes spares ordinary words: local servers get keys such as
-	// "x" or "ollama", and headers have values such as "true".
-	minSecretBytes = 7
-	// minKeyBytes is longer than such stand-ins and shorter than any maker's key.
-	minKeyBytes = 20
+
+	// Local servers get stand-in keys such as "x" or "ollama", which are
+	// ordinary words too. The more a text matters, the longer a secret must
+	// be before that text is touched.
+	minSecretInWords  = 4
+	minSecretInName   = 8
+	minSecretInAnswer = 20 // shorter than any maker's key
+
 	// maxQuoteBytes bounds what is repeated of a service's words.
 	maxQuoteBytes = 600
 	// versionParameter is the one part of a query that is known to be no secret.
@@ -48,17 +51,20 @@ func secretsOf(config transport.Config, base *url.URL) secrets {
 	for _, secret := range found {
 		found = append(found, url.QueryEscape(secret))
 	}
-	found = slices.DeleteFunc(found, func(secret string) bool { return len(secret) < minSecretBytes })
+	found = slices.DeleteFunc(found, func(secret string) bool { return len(secret) < minSecretInWords })
 	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
 	return slices.Compact(found)
 }
 
-func (x exchange) redact(text string) string {
-	if x.token != "" {
+// redact replaces the secrets of at least minBytes.
+func (x exchange) redact(text string, minBytes int) string {
+	if len(x.token) >= minBytes {
 		text = strings.ReplaceAll(text, x.token, redacted)
 	}
 	for _, secret := range x.secrets {
-		text = strings.ReplaceAll(text, secret, redacted)
+		if len(secret) >= minBytes {
+			text = strings.ReplaceAll(text, secret, redacted)
+		}
 	}
 	return text
 }
@@ -69,7 +75,7 @@ func (x exchange) quote(text string) string {
 		return ""
 	}
 	// Redacting comes first, or the cut could leave half a key.
-	text = x.redact(text)
+	text = x.redact(text, minSecretInWords)
 	if len(text) > maxQuoteBytes {
 		text = text[:maxQuoteBytes] + "…"
 	}
@@ -81,5 +87,5 @@ func (x exchange) quote(text string) string {
 // redacted, for that would change the value.
 func (x exchange) leaksKey(answer string) bool {
 	key := cmp.Or(x.token, x.config.APIKey)
-	return len(key) >= minKeyBytes && strings.Contains(answer, key)
+	return len(key) >= minSecretInAnswer && strings.Contains(answer, key)
 }
