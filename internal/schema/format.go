@@ -4,7 +4,10 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -41,6 +44,48 @@ func describeFormat(name string) string {
 		}
 	}
 	return ""
+}
+
+// format returns the name of the format that the node asserts, or "".
+func (n *node) format() string {
+	if n.Format == nil {
+		return ""
+	}
+	return n.Format.Name
+}
+
+// hasFormat asks the library, except about the commonest values, which it
+// cannot be handed without an allocation.
+func (n *node) hasFormat(text string) bool {
+	switch n.Format.Name {
+	case "date":
+		if isDate(text) {
+			return true
+		}
+	case "date-time":
+		if len(text) > 10 && isDate(text[:10]) && plainTime().MatchString(text[10:]) {
+			return true
+		}
+	case "uuid":
+		if plainUUID().MatchString(text) {
+			return true
+		}
+	}
+	return n.Format.Validate(text) == nil
+}
+
+func isDate(text string) bool {
+	_, err := time.Parse(time.DateOnly, text)
+	return err == nil
+}
+
+var (
+	plainTime = lazyPattern(`^T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`)
+	plainUUID = lazyPattern(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+)
+
+func lazyPattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
 var errNotFile = errors.New("not an image or PDF in a base64 data: URL")

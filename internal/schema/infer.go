@@ -187,10 +187,7 @@ func (in *inference) outlines(terms []*term) []*outline {
 
 // own is what a node says without its references and combinators.
 func (in *inference) own(n *node) *outline {
-	o := &outline{types: n.types, description: n.Description, enum: n.enum, items: in.term(n.items), others: in.term(n.others)}
-	if n.Format != nil {
-		o.format = n.Format.Name
-	}
+	o := &outline{types: n.types, description: n.Description, format: n.format(), enum: n.enum, items: in.term(n.items), others: in.term(n.others)}
 	if n.prefix != nil {
 		if n.MaxItems != nil && *n.MaxItems <= len(n.prefix) {
 			o.items = in.never

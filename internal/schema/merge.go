@@ -135,24 +135,3 @@ func unanimous(texts []string) string {
 	}
 	return ""
 }
-
-// valueSet holds values by a digest that equal values share.
-type valueSet map[string][]jsonval.Value
-
-func digest(v jsonval.Value) string {
-	if v.Kind() == jsonval.Number {
-		return v.Rat().RatString()
-	}
-	return v.Text()
-}
-
-func (s valueSet) has(v jsonval.Value) bool { return slices.ContainsFunc(s[digest(v)], v.Equal) }
-
-// add reports whether v is new.
-func (s valueSet) add(v jsonval.Value) bool {
-	if s.has(v) {
-		return false
-	}
-	s[digest(v)] = append(s[digest(v)], v)
-	return true
-}

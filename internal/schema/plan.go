@@ -18,6 +18,7 @@ type node struct {
 	enum   []jsonval.Value // enum and const together; nil if there is neither
 	texts  map[string]bool // the strings of a long enum
 	bounds []bound
+	step   jsonval.Value // multipleOf
 
 	fields     []field
 	fieldIndex map[string]int
@@ -34,7 +35,8 @@ type node struct {
 	not                   *node
 	when, then, otherwise *node
 
-	tags     []tag
+	tag      *tag // set on the branches of a tagged union
+	shared   bool // it is the target of a $ref
 	combines bool // it has a keyword that applies other schemas to the same value
 	opaque   bool // it has a keyword that the quick pass does not know
 }
@@ -51,30 +53,21 @@ type patterned struct {
 	node    *node
 }
 
-// tag is a field of a union's branch that can have only a few values. It tells
-// which branch an object was meant for, without looking any deeper.
-type tag struct {
-	name   string
-	values *node
-}
-
 type planner struct {
-	document    jsonval.Value
 	definitions map[string]jsonval.Value
 	nodes       map[string]*node
 }
 
 // plan returns the root, and every node by its location.
 func plan(compiled *jsonschema.Schema, document jsonval.Value) (*node, map[string]*node) {
-	p := planner{document: document, definitions: map[string]jsonval.Value{"#": document}, nodes: map[string]*node{}}
+	p := planner{definitions: map[string]jsonval.Value{"#": document}, nodes: map[string]*node{}}
 	for _, definition := range document.Get("$defs").Members() {
 		p.definitions[defsPrefix+definition.Name] = definition.Value
 	}
 	root := p.node(compiled, document)
 	for _, n := range p.nodes {
-		for _, branch := range slices.Concat(n.anyOf, n.oneOf) {
-			branch.tags = branch.findTags()
-		}
+		tagBranches(n.anyOf)
+		tagBranches(n.oneOf)
 	}
 	return root, p.nodes
 }
@@ -91,13 +84,14 @@ func (p *planner) node(s *jsonschema.Schema, source jsonval.Value) *node {
 	}
 	n := &node{Schema: s, source: source, types: declaredTypes(source), enum: allowedValues(source), bounds: boundsOf(s)}
 	p.nodes[s.Location] = n
-	if !strings.HasPrefix(s.Location, bundleURL+"#") { // a meta-schema
+	if !n.bundled() {
 		n.opaque = true
 		return n
 	}
 	if s.Bool != nil && !*s.Bool {
 		n.types = 0
 	}
+	n.step = source.Get("multipleOf")
 	n.indexEnum()
 	p.object(n)
 	n.prefix = p.list(s.PrefixItems, source.Get("prefixItems"))
@@ -150,6 +144,7 @@ func (p *planner) object(n *node) {
 func (p *planner) combinators(n *node) {
 	if n.Ref != nil {
 		n.all = append(n.all, p.node(n.Ref, p.definitions[n.source.Get("$ref").Text()]))
+		n.all[0].shared = true
 	}
 	n.all = append(n.all, p.list(n.AllOf, n.source.Get("allOf"))...)
 	n.anyOf = p.list(n.AnyOf, n.source.Get("anyOf"))
@@ -178,12 +173,7 @@ func (p *planner) libraryOnly(n *node) {
 		s, _ := n.Dependencies[dependent.Name].(*jsonschema.Schema)
 		follow(s, dependent.Value)
 	}
-	_, slow := n.Pattern.(backtracking)
-	for _, member := range n.patterned {
-		_, alsoSlow := member.pattern.(backtracking)
-		slow = slow || alsoSlow
-	}
-	n.opaque = n.opaque || slow || len(n.DependentRequired) > 0 || len(n.Dependencies) > 0
+	n.opaque = n.opaque || len(n.DependentRequired) > 0 || len(n.Dependencies) > 0
 }
 
 // allowedValues returns what enum and const leave, or nil if the schema has neither.
@@ -228,29 +218,5 @@ func (n *node) lists(v jsonval.Value) bool {
 	return slices.ContainsFunc(n.enum, v.Equal)
 }
 
-// conjuncts returns n and the nearest schemas that $ref and allOf add to it.
-func (n *node) conjuncts() []*node {
-	const most = 32
-	found := []*node{n}
-	for i := 0; i < len(found) && len(found) < most; i++ {
-		found = append(found, found[i].all...)
-	}
-	return found
-}
-
-func (n *node) findTags() []tag {
-	var tags []tag
-	for _, part := range n.conjuncts() {
-		for _, f := range part.fields {
-			if f.node == nil {
-				continue
-			}
-			for _, values := range f.node.conjuncts() {
-				if values.enum != nil {
-					tags = append(tags, tag{f.name, values})
-				}
-			}
-		}
-	}
-	return tags
-}
+// bundled is false for a part of a meta-schema, which only the library knows.
+func (n *node) bundled() bool { return strings.HasPrefix(n.Location, bundleURL+"#") }

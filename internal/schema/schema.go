@@ -10,6 +10,8 @@ package schema
 
 import (
 	"fmt"
+	"net/url"
+	"slices"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -38,12 +40,14 @@ type Problem struct {
 
 // Schema is a compiled schema. It is safe for concurrent use.
 type Schema struct {
-	document jsonval.Value
-	root     *node
-	nodes    map[string]*node // by the library's location
-	shape    *Shape
-	places   fieldPlaces
-	referees sync.Pool
+	document   jsonval.Value
+	root       *node
+	nodes      map[string]*node // by the library's location
+	shape      *Shape
+	places     fieldPlaces
+	refs       int // how many $refs it has
+	takesFiles bool
+	referees   sync.Pool
 }
 
 // bundleURL names the bundle to the library, which does not run the
@@ -66,6 +70,12 @@ func Compile(doc jsonval.Value, src Source) (*Schema, []Problem) {
 	s := &Schema{document: document}
 	s.root, s.nodes = plan(compiled, document)
 	s.shape, s.places = shapeOf(s.root, len(s.nodes))
+	for _, n := range s.nodes {
+		if n.Ref != nil {
+			s.refs++
+		}
+		s.takesFiles = s.takesFiles || n.format() == FormatFile
+	}
 	return s, nil
 }
 
@@ -84,8 +94,29 @@ func compileBundle(document jsonval.Value, patterns map[string]jsonschema.Regexp
 	if err := compiler.AddResource(bundleURL, document.Any()); err != nil {
 		return nil, fmt.Errorf("adding the schema: %w", err)
 	}
-	_ = subschemas
+	if subschemas > manySubschemas {
+		compileInnerFirst(compiler, document)
+	}
 	return compiler.Compile(bundleURL)
+}
+
+const manySubschemas = 1000
+
+// compileInnerFirst keeps each of the library's runs short, because it scans
+// all the schemas of the current run for every one that it adds.
+func compileInnerFirst(compiler *jsonschema.Compiler, document jsonval.Value) {
+	var visit func(jsonval.Value, string)
+	visit = func(schema jsonval.Value, pointer string) {
+		draft2020.eachSubschema(schema, pointer, visit)
+		address := url.URL{Fragment: pointer}
+		_, _ = compiler.Compile(bundleURL + address.String()) // an error comes again from the root
+	}
+	if definitions, found := document.Lookup("$defs"); found {
+		for _, definition := range slices.Backward(definitions.Members()) {
+			visit(definition.Value, "/$defs/"+definition.Name)
+		}
+	}
+	draft2020.eachSubschema(document, "", visit)
 }
 
 // Shape returns what every valid value is known to look like.

@@ -28,6 +28,10 @@ func (t Types) String() string {
 	case AnyType:
 		return "any value"
 	}
+	return series(t.words(), "or")
+}
+
+func (t Types) words() []string {
 	var words []string
 	for _, name := range typeNames {
 		if t&name.types == name.types {
@@ -35,7 +39,7 @@ func (t Types) String() string {
 			t &^= name.types
 		}
 	}
-	return series(words, "or")
+	return words
 }
 
 // typeNamed returns the types that a name in `type` stands for, or none.

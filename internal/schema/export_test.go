@@ -1,0 +1,15 @@
+package schema
+
+import "github.com/intentd/intentd/internal/jsonval"
+
+// QuickPass returns the quick pass's verdict on v, and whether it is sure.
+func (s *Schema) QuickPass(v jsonval.Value) (valid, sure bool) {
+	quick := pass{schema: s, value: v}
+	verdict := quick.check(s.root, v)
+	return verdict == yes, verdict != unsure
+}
+
+// RefereeAccepts reports whether v is valid without the quick pass.
+func (s *Schema) RefereeAccepts(v jsonval.Value) bool {
+	return s.explain(part{node: s.root, value: v}, "answer") == nil
+}
