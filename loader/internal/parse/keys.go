@@ -127,6 +127,9 @@ func (r *reader) keys(e entry, s *section) []entry {
 	for _, pair := range e.Pairs {
 		field := entryOf(pair)
 		if !slices.Contains(s.keys, field.name) {
+			if r.Full() {
+				break
+			}
 			if field.name = r.unknownKey(field, s); field.name == "" || has(field.name) {
 				continue
 			}
@@ -161,7 +164,7 @@ func (r *reader) unknownKey(e entry, s *section) (meant string) {
 	case e.name == "$schema" && (s == &intentKeys || s == &includeKeys || s == &configKeys): // for editors
 		return ""
 	case isSecretKey(e.name):
-		r.failSecret(e.key, "a key does not belong in a file")
+		r.failSecret(e.key, code(e.name)+" is a secret, and does not belong in a file")
 		return ""
 	case meant != "":
 		r.Fail(e.key, unknown, didYouMean(meant))

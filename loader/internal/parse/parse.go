@@ -57,6 +57,7 @@ func read[T any](name string, data []byte, from func(*reader, *node) *T) (*T, di
 		tree = file.JSON
 	}
 	root := tree(maxNodes)
+	r.concealSecrets()
 	if root == nil {
 		return nil, file.Problems()
 	}

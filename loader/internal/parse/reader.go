@@ -115,6 +115,9 @@ func (r *reader) word(e entry) spec.Text {
 // text reads free text: a template, an expression or a description.
 func (r *reader) text(e entry) spec.Text {
 	r.RefuseCut(e.node)
+	if at := strings.IndexByte(e.Value, '\b'); at >= 0 && !r.json {
+		r.Fail(e.Range(at, at+1), "inside double quotes `\\b` is a backspace, not the edge of a word", yamlsrc.HowToQuote(e.Source()))
+	}
 	return r.word(e)
 }
 
@@ -183,7 +186,7 @@ type names map[string]diag.Span
 
 func (seen names) claim(r *reader, name spec.Text, what string) {
 	if first, taken := seen[name.Value]; taken {
-		r.FailRepeat(first, name.Span, fmt.Sprintf("two %s are named %s", what, code(name.Value)), "give each its own name, so that results can tell them apart")
+		r.FailRepeat(first, name.Span, fmt.Sprintf("two %s are named %s", what, code(name.Value)), "give each its own name")
 	} else if name.Value != "" {
 		seen[name.Value] = name.Span
 	}

@@ -38,8 +38,10 @@ func (r *reader) count(e entry, least int) int {
 	number, _ := e.Number()
 	n, ok := number.Int64()
 	switch {
-	case !ok || n > math.MaxInt32:
-		r.mismatch(e, "a whole number of at most nine digits", "write digits alone, as in "+code(e.name+": 3"))
+	case n > math.MaxInt32, !ok && number.IsInteger():
+		r.Fail(e.Span, e.subject()+" is too large", "write a number below two billion")
+	case !ok:
+		r.mismatch(e, "a whole number", "write digits alone, as in "+code(e.name+": 3"))
 	case n < int64(least):
 		r.mismatch(e, fmt.Sprintf("at least %d", least), "to use the default, remove the key")
 	default:

@@ -1,7 +1,9 @@
 package parse
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/intentd/intentd/internal/diag"
 )
@@ -17,7 +19,8 @@ func isSecretKey(name string) bool {
 // failSecret reports a secret. No diagnostic will show the line that it is on.
 func (r *reader) failSecret(at diag.Span, message string) {
 	r.Conceal(at)
-	r.Fail(at, message, "keep the secret in an environment variable, and give only the variable's name in intentd.yaml, as in `api_key_env: OPENAI_API_KEY`")
+	r.Fail(at, message, "keep the secret in an environment variable, and give only the variable's name in intentd.yaml,\n"+
+		"as in `api_key_env: MY_KEY` or `redis_url_env: REDIS_URL`")
 }
 
 // variableName reads the name of an environment variable. Whatever else is there may be the secret itself.
@@ -37,4 +40,18 @@ func (r *reader) variableName(e entry) string {
 		return name
 	}
 	return ""
+}
+
+var secretInLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:api_key|redis_url)\w*["']?: *["']?[A-Z_]*[a-z]|://[^/\s]*@`)
+})
+
+// concealSecrets covers the secrets in lines that YAML problems keep from being read.
+func (r *reader) concealSecrets() {
+	if r.Count() == 0 {
+		return
+	}
+	for _, match := range secretInLine().FindAllStringIndex(r.Text, -1) {
+		r.Conceal(r.Span(match[0], match[1]))
+	}
 }

@@ -167,11 +167,11 @@ var textShape = &schema.Shape{Types: schema.String}
 
 // checkStray reports the unknown keywords that are slips in the shorthand. The rest are left to schema.Lint.
 func (x *expander) checkStray(e entry) {
-	switch closest := diag.Closest(e.name, []string{"fields", "type", "items", "format"}); {
+	switch {
 	case strings.HasPrefix(e.name, "x-"):
-	case closest == "fields" && e.Kind == jsonval.Object:
-		x.Fail(e.key, "unknown schema keyword "+code(e.name), didYouMean(closest))
-	case closest == "" && e.Kind == jsonval.String && slices.Contains(typeNames, e.Value):
+	case e.Kind == jsonval.Object && diag.Closest(e.name, []string{"fields"}) != "":
+		x.Fail(e.key, "unknown schema keyword "+code(e.name), didYouMean("fields"))
+	case e.Kind == jsonval.String && slices.Contains(typeNames, e.Value) && diag.Closest(e.name, []string{"type", "items", "format"}) == "":
 		x.Fail(e.key, code(e.name)+" looks like a field, but it is not under `fields`", "write `fields:` on the line above, and indent the fields below it")
 	case slices.Contains(intentKeys.keys, e.name):
 		x.Fail(e.key, code(e.name)+" is not a part of a schema", "a field goes under `fields`; the intent's own "+code(e.name)+" starts at the left edge")

@@ -2,6 +2,7 @@ package yamlsrc
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,8 +18,8 @@ const maxProblems = 100
 // File is a source file and the problems found in it so far.
 type File struct {
 	*diag.File
-	problems  diag.List
-	concealed map[int]bool // by line
+	problems diag.List
+	secrets  []int // offsets
 }
 
 // Open decodes a file of at most maxBytes. It reports false if the file is not readable text.
@@ -92,20 +93,19 @@ func (f *File) Count() int { return len(f.problems) }
 func (f *File) Full() bool { return len(f.problems) > maxProblems }
 
 // Conceal keeps the line of a secret out of every problem that is shown.
-func (f *File) Conceal(secret diag.Span) {
-	if f.concealed == nil {
-		f.concealed = map[int]bool{}
-	}
-	if !f.Full() {
-		f.concealed[f.lineNumber(secret.Start)] = true
-	}
-}
+func (f *File) Conceal(secret diag.Span) { f.secrets = append(f.secrets, secret.Start) }
 
 // Problems returns what has been recorded, in file order.
 func (f *File) Problems() diag.List {
+	concealed, line, from := map[int]bool{}, 1, 0
+	slices.Sort(f.secrets)
+	for _, at := range f.secrets {
+		line, from = line+strings.Count(f.Text[from:at], "\n"), at
+		concealed[line] = true
+	}
 	problems := f.problems.Sorted()
 	for i := range problems {
-		if f.concealed[problems[i].Line] {
+		if concealed[problems[i].Line] {
 			problems[i].Source = ""
 		}
 	}

@@ -19,14 +19,18 @@ type cursor struct {
 
 func (c *cursor) seek(to mark) int {
 	for c.at < len(c.text) && (c.line < to.line || c.line == to.line && c.column < to.column) {
-		r, size := utf8.DecodeRuneInString(c.text[c.at:])
-		c.at += size
-		c.column++
-		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' { // all end a line for the library
-			c.line, c.column = c.line+1, 0
-		}
+		c.step()
 	}
 	return c.at
+}
+
+func (c *cursor) step() {
+	r, size := utf8.DecodeRuneInString(c.text[c.at:])
+	c.at += size
+	c.column++
+	if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' { // all end a line for the library
+		c.line, c.column = c.line+1, 0
+	}
 }
 
 // closingQuote returns the offset of the quote that closes the one at open, or len(text).
@@ -58,9 +62,9 @@ func extent(text string, from int, value string) (start, end int) {
 	return start, end
 }
 
-// wordEnd returns the end of the anchor or tag at that offset.
+// wordEnd returns the end of the word at that offset.
 func wordEnd(text string, at int) int {
-	if n := strings.IndexAny(text[at:], " \t\n,]}"); n >= 0 {
+	if n := strings.IndexAny(text[at:], " \t\n"); n >= 0 {
 		return at + n
 	}
 	return len(text)

@@ -10,13 +10,22 @@ import (
 
 // This file is about valid YAML that does not say what its author meant.
 
-const tagMessage = "YAML takes a leading `!` for a tag and drops it"
+const (
+	hardSpace = "\u00a0"
+
+	tagMessage    = "YAML takes a leading `!` for a tag and drops it"
+	bracesMessage = "`{{ }}` does not insert a value here"
+	useBlock      = "put `|` after the key, and the text on indented lines below it"
+)
 
 // HowToQuote is the help for text that YAML misreads without quotes.
 func HowToQuote(text string) string {
 	const longestShown = 100
 	if utf8.RuneCountInString(text) > longestShown || strings.Contains(text, "\n") {
-		return "put `|` after the key, and the text on indented lines below it"
+		return useBlock
+	}
+	if strings.Contains(text, "'") && !strings.ContainsAny(text, `"\`) {
+		return `put it in double quotes: "` + text + `"`
 	}
 	return "put it in single quotes: '" + strings.ReplaceAll(text, "'", "''") + "'"
 }
@@ -39,12 +48,13 @@ func (b *builder) applyTag(n *Node, tag diag.Span) {
 		}
 	case "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge", "!!timestamp":
 	default:
-		end := b.end
-		if n.IsBlank() { // the whole expression became the tag
-			end = len(b.Text) - len(strings.TrimLeftFunc(b.Text[tag.Start:], func(r rune) bool { return r > ' ' }))
-		}
-		b.refuse(n, b.Span(tag.Start, max(end, tag.End)), b.Span(tag.Start, tag.Start+1), tagMessage)
+		b.refuse(n, b.Span(tag.Start, max(b.end, tag.End)), b.Span(tag.Start, tag.Start+1), tagMessage)
 	}
+}
+
+func (f *File) failHardSpace(at int) {
+	f.Fail(f.Span(at, at+len(hardSpace)), "this line is indented with a no-break space, which YAML takes for a letter",
+		"type the indentation again with ordinary spaces, here and on other lines pasted from a web page or chat")
 }
 
 // doubleBraces refuses a placeholder in the style of other template languages.
@@ -53,7 +63,7 @@ func (b *builder) doubleBraces(n *Node, start int) {
 	b.end = min(start+len(inside)+len("{{}}"), len(b.Text))
 	meant := "${" + strings.TrimSpace(inside) + "}"
 	n.Kind, n.Value, n.Span, n.Faulty = jsonval.String, meant, b.Span(start, b.end), true
-	b.Fail(n.Span, "`{{ }}` does not insert a value here", "write "+Code(meant))
+	b.Fail(n.Span, bracesMessage, "write "+Code(meant))
 }
 
 // keyWithoutColon explains `{message: Too big, try again}` and `{sku:A-1}`.

@@ -1,7 +1,6 @@
 package yamlsrc
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,12 +9,6 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 )
-
-// maxExpandedBytes bounds the text that aliases can make of a small file.
-const maxExpandedBytes = 32 << 20
-
-// size is how much a value amounts to with its aliases written out.
-type size struct{ nodes, bytes, depth int }
 
 // anchored is a finished value that aliases can refer to.
 type anchored struct {
@@ -31,8 +24,8 @@ type builder struct {
 	maxNodes int
 	anchors  map[*yaml.Node]anchored
 	total    size
-	end      int // of the last thing placed
-	overrun  bool
+	end      int  // of the last thing placed
+	stopped  bool // by a problem that makes the rest meaningless
 }
 
 func (b *builder) build(y *yaml.Node, depth int) *Node {
@@ -64,40 +57,13 @@ func (b *builder) alias(y *yaml.Node, start, depth int) *Node {
 	b.end = start + len("*") + len(y.Value)
 	at := b.Span(start, b.end)
 	target, finished := b.anchors[y.Alias]
-	if !finished && !b.overrun {
+	if !finished && !b.stopped {
 		b.Fail(at, Code("*"+y.Value)+" is inside the value that it stands for", "for a schema that contains itself, use `$ref`")
 	}
 	if !finished || !b.grow(target.size, depth, at) {
 		return &Node{Text: diag.Text{Span: at}, Faulty: true}
 	}
 	return target.node
-}
-
-// grow adds a value to the totals and reports whether they are within the limits.
-func (b *builder) grow(by size, depth int, at diag.Span) bool {
-	b.total = size{b.total.nodes + by.nodes, b.total.bytes + by.bytes, max(b.total.depth, depth+by.depth)}
-	switch {
-	case b.overrun:
-	case b.total.nodes > b.maxNodes:
-		b.failTooMany(at, b.maxNodes)
-	case b.total.bytes > maxExpandedBytes:
-		b.Fail(at, fmt.Sprintf("with its aliases written out, the file is past the limit of %d MiB", maxExpandedBytes>>20), "repeat less text")
-	case b.total.depth > jsonval.MaxDepth:
-		b.failTooDeep(at)
-	default:
-		return true
-	}
-	b.overrun = true
-	return false
-}
-
-func (f *File) failTooMany(at diag.Span, limit int) {
-	f.Fail(at, fmt.Sprintf("the file is past the limit of %d keys and values", limit),
-		"make it smaller; an alias such as `*name` counts as all that it stands for")
-}
-
-func (f *File) failTooDeep(at diag.Span) {
-	f.Fail(at, fmt.Sprintf("this is nested deeper than the limit of %d levels", jsonval.MaxDepth), "use fewer levels")
 }
 
 // properties steps over a node's anchor and tag. The tag is taken from the
@@ -191,8 +157,11 @@ func (b *builder) entries(n *Node, content []*yaml.Node, depth int) {
 		keyEnd := b.end
 		value := b.build(entry[1], depth)
 		switch first := seen[key.Value]; {
-		case b.overrun:
+		case b.stopped:
 			return
+		case key.Plain && strings.HasPrefix(key.Value, hardSpace):
+			b.failHardSpace(lineAt(b.Text, key.Span.Start).content)
+			b.stopped = true
 		case !key.IsScalar():
 			b.Fail(key.Span, "a key must be a name, not a list or a group of keys", "if this is text, put it in single quotes")
 			n.Faulty = true
@@ -200,7 +169,7 @@ func (b *builder) entries(n *Node, content []*yaml.Node, depth int) {
 			b.end = keyEnd
 			b.keyWithoutColon(n, key)
 		case first != nil:
-			b.FailRepeat(first.Span, key.Span, Code(key.Value)+" is written twice", "keep one; if these are two items of a list, start each with `- `")
+			b.FailRepeat(first.Span, key.Span, Code(key.Value)+" is written twice", b.repeatHelp(n))
 		default:
 			seen[key.Value] = key
 			n.Pairs = append(n.Pairs, Pair{key, value})
@@ -209,6 +178,13 @@ func (b *builder) entries(n *Node, content []*yaml.Node, depth int) {
 	if key := seen["<<"]; key != nil && key.Plain {
 		b.merge(n)
 	}
+}
+
+func (b *builder) repeatHelp(n *Node) string {
+	if strings.HasSuffix(b.Text[:n.Span.Start], "- ") {
+		return "keep one; or, if a new item starts here, put `- ` in front of it"
+	}
+	return "keep one, or join the two"
 }
 
 // merge replaces `<<` by the entries that it brings. A map's own keys win, then earlier merges.

@@ -18,6 +18,9 @@ func (f *File) YAML(maxNodes int) *Node {
 	m := mender{File: f, text: f.Text, masked: map[int]bool{}}
 	for reread := 0; ; reread += len(m.text) {
 		documents, failure := readDocuments(m.text)
+		if failure != nil && isInnerQuestionMark(m.text, failure.at) {
+			documents, failure = readWithQuestionMarks(m.text)
+		}
 		if failure == nil {
 			return m.tree(documents, maxNodes)
 		}
@@ -35,7 +38,7 @@ func (m *mender) tree(documents []*yaml.Node, maxNodes int) *Node {
 	}
 	b := builder{File: m.File, cursor: cursor{text: m.text}, masked: m.masked, maxNodes: maxNodes, anchors: map[*yaml.Node]anchored{}}
 	root := b.build(documents[0].Content[0], 0)
-	if b.overrun {
+	if b.stopped {
 		return nil
 	}
 	if len(documents) > 1 {

@@ -1,0 +1,3 @@
+models:
+  default: fast
+  fast: [ollama/qwen, default]

@@ -1,0 +1,1 @@
+cache: {max_size: 64}

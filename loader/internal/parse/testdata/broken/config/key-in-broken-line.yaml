@@ -1,0 +1,2 @@
+providers:
+  openai: {api_key_env: sk-made-up-0123

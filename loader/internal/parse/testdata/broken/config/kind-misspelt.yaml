@@ -1,0 +1,2 @@
+providers:
+  local: {kind: opnai}

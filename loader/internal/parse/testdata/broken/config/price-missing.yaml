@@ -1,0 +1,2 @@
+prices:
+  ollama/qwen: {input: 1}

@@ -1,0 +1,2 @@
+models:
+  default: antropic/claude

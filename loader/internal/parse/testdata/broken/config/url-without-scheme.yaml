@@ -1,0 +1,2 @@
+providers:
+  ollama: {base_url: 'localhost:11434'}

@@ -1,0 +1,3 @@
+providers:
+  openai:
+    api_key_env: ${MY_KEY}

@@ -1,0 +1,1 @@
+email: Where is order #12?

@@ -1,0 +1,1 @@
+prompt: Extract the order.

@@ -1,0 +1,3 @@
+prompt: Extract the order.
+output: &a
+  items: *a

@@ -1,0 +1,4 @@
+prompt: |
+  Extract the order.
+Be brief.
+cache: 1m

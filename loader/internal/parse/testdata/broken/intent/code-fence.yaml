@@ -1,0 +1,3 @@
+```yaml
+prompt: Extract the order.
+```

@@ -1,0 +1,3 @@
+prompt:
+  Read this email with care.
+  Email: ${input}

@@ -1,0 +1,3 @@
+prompt: Read this email
+  and then answer: who wrote it?
+limits: {attempts: 0}

@@ -1,0 +1,2 @@
+prompt: Extract the order.
+limits: {time: 60}

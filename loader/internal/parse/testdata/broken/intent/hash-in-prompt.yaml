@@ -1,0 +1,1 @@
+prompt: Find order #12 in this email.

@@ -1,0 +1,3 @@
+prompt: Extract the order.
+tests:
+  - input: Where is order #12?

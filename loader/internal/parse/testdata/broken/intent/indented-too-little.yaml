@@ -1,0 +1,5 @@
+prompt: Extract the order.
+output:
+  fields:
+    sku: string
+   quantity: integer

@@ -1,0 +1,2 @@
+prompt: Extract the order.
+max_tokens: 500

@@ -1,0 +1,2 @@
+prompt: Extract the order.
+api_key: sk-made-up-0123

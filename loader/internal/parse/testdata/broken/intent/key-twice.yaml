@@ -1,0 +1,3 @@
+prompt: Extract the order.
+cache: 1m
+cache: 2m

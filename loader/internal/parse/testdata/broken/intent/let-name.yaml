@@ -1,0 +1,3 @@
+prompt: Extract the order.
+let:
+  line-total: output.total

@@ -1,0 +1,5 @@
+prompt: Extract the order.
+rules:
+  - rule: output.total > 0
+    message: The total must be above zero.
+    on_fail: reveiw

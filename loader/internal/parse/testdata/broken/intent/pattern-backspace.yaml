@@ -1,0 +1,2 @@
+prompt: Extract the order.
+output: {type: string, pattern: "\bA1\b"}

@@ -1,0 +1,6 @@
+prompt: Extract the order.
+output:
+  fields:
+    sku:
+      type: string
+      pattern: [A-Z]

@@ -1,0 +1,1 @@
+prompt: Process this ${input}

@@ -1,0 +1,4 @@
+prompt: Extract the order.
+rules:
+  - rule: output.total > 0
+    message: "The total is wrong.

@@ -1,0 +1,7 @@
+prompt: Extract the order.
+tests:
+  - name: an order
+    input: Two please.
+    replies:
+      - answer: Two.
+        judge: []

@@ -1,0 +1,8 @@
+prompt: Extract the order.
+rules:
+  - rule: output.total > 0
+    message: The total must be above zero.
+    name: total
+  - name: total
+    rule: output.paid
+    message: It must be paid.

@@ -1,0 +1,3 @@
+prompt: Extract the order.
+cache:10m
+disabled: true

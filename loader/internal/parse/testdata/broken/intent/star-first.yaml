@@ -1,0 +1,1 @@
+prompt: *Only* list the products.

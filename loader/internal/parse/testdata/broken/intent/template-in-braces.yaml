@@ -1,0 +1,3 @@
+prompt: Extract the order.
+adjust:
+  - set: {team: ${output.team.trim()}}

@@ -1,0 +1,4 @@
+prompt: Extract the order.
+output:
+  fields:
+    quantity: interger

@@ -1,0 +1,2 @@
+description: Orders
+prompt: Find the café.

@@ -1,0 +1,2 @@
+fields:
+  price: float

@@ -1,0 +1,14 @@
+intents: intents
+providers:
+  local: {kind: openai, base_url: "http://127.0.0.1:8080/v1", api_key_env: LOCAL_KEY, max_concurrent: 8, requests_per_minute: 60}
+  ollama: {max_concurrent: 1}
+models:
+  default: [anthropic/claude-haiku-5-5, fast]
+  fast: local/qwen
+prices: {anthropic/claude-haiku-5-5: {input: 1.0, output: 5.0, cached_input: 0.1}}
+judge: {mode: on_request, model: default}
+limits: {attempts: 3}
+ceilings: {model_calls: 20}
+timezone: Europe/Berlin
+app_validators: [sku-in-stock, known-contact]
+cache: {max_size: 64MiB, redis_url_env: REDIS_URL}
