@@ -12,7 +12,8 @@ import (
 )
 
 // maxSubschemas bounds a bundle, in which a schema can appear more than once.
-const maxSubschemas = 100_000
+// The library's time to compile is quadratic: about two seconds at this size.
+const maxSubschemas = 20_000
 
 const defsPrefix = "#/$defs/"
 
@@ -194,6 +195,9 @@ func holdsRef(v jsonval.Value) bool {
 func (b *bundler) refer(from *place, ref jsonval.Member, s scope, owner *definition) string {
 	text, pointer := ref.Value.Text(), from.pointer+"/"+ref.Name
 	if address, _, _ := strings.Cut(text, "#"); draftAt(address) != 0 && from.file.resources[address] == nil {
+		if _, err := newCompiler().Compile(text); err != nil {
+			b.report(pointer, fmt.Sprintf("`%s` points to nothing", text), "remove what follows the `#` to refer to the whole meta-schema")
+		}
 		return text // the library carries the meta-schemas
 	}
 	p, anchor := b.resolve(from, pointer, text)

@@ -135,13 +135,16 @@ func (w *writer) show(value any, n *node) string {
 	case map[string]any:
 		return "an object"
 	case []any:
+		if len(v) == 0 {
+			return "an empty list"
+		}
 		return "a list of " + count(len(v), "item")
 	case string:
 		switch {
 		case len(v) > 5 && strings.EqualFold(v[:5], "data:") && strings.Contains(v[:min(len(v), longestQuoted)], ";base64"):
 			return "a data: URL"
 		case w.schema.takesFiles && (len(v) > longestQuoted || n.format() == FormatFile):
-			return "other text"
+			return "text (not shown, as it may be a file)"
 		}
 		return quote(v)
 	}

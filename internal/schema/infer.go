@@ -155,6 +155,9 @@ func (in *inference) outline(t *term) *outline {
 		return t.outline
 	}
 	if t.node == nil {
+		if in.budget < 0 {
+			return in.always.outline
+		}
 		t.outline = in.merge(t.union, in.outlines(t.parts))
 		return t.outline
 	}

@@ -10,8 +10,6 @@ package schema
 
 import (
 	"fmt"
-	"net/url"
-	"slices"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -63,9 +61,10 @@ func Compile(doc jsonval.Value, src Source) (*Schema, []Problem) {
 	if len(b.problems) > 0 {
 		return nil, b.problems
 	}
-	compiled, err := compileBundle(document, b.patterns, b.subschemas)
+	compiled, err := compileBundle(document, b.patterns)
 	if err != nil {
-		return nil, []Problem{{Message: "this schema cannot be used", Help: err.Error()}}
+		// Bundling is meant to catch all that the library refuses.
+		return nil, []Problem{{Message: "this schema cannot be used", Help: "this is a fault in intentd; please report it with this detail: " + err.Error()}}
 	}
 	s := &Schema{document: document}
 	s.root, s.nodes = plan(compiled, document)
@@ -79,12 +78,18 @@ func Compile(doc jsonval.Value, src Source) (*Schema, []Problem) {
 	return s, nil
 }
 
-func compileBundle(document jsonval.Value, patterns map[string]jsonschema.Regexp, subschemas int) (*jsonschema.Schema, error) {
+// newCompiler returns a compiler that can load nothing from outside.
+func newCompiler() *jsonschema.Compiler {
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.AssertFormat()
 	compiler.RegisterFormat(&fileFormat)
 	compiler.UseLoader(nil)
+	return compiler
+}
+
+func compileBundle(document jsonval.Value, patterns map[string]jsonschema.Regexp) (*jsonschema.Schema, error) {
+	compiler := newCompiler()
 	compiler.UseRegexpEngine(func(source string) (jsonschema.Regexp, error) {
 		if pattern, ok := patterns[source]; ok {
 			return pattern, nil
@@ -94,29 +99,7 @@ func compileBundle(document jsonval.Value, patterns map[string]jsonschema.Regexp
 	if err := compiler.AddResource(bundleURL, document.Any()); err != nil {
 		return nil, fmt.Errorf("adding the schema: %w", err)
 	}
-	if subschemas > manySubschemas {
-		compileInnerFirst(compiler, document)
-	}
 	return compiler.Compile(bundleURL)
-}
-
-const manySubschemas = 1000
-
-// compileInnerFirst keeps each of the library's runs short, because it scans
-// all the schemas of the current run for every one that it adds.
-func compileInnerFirst(compiler *jsonschema.Compiler, document jsonval.Value) {
-	var visit func(jsonval.Value, string)
-	visit = func(schema jsonval.Value, pointer string) {
-		draft2020.eachSubschema(schema, pointer, visit)
-		address := url.URL{Fragment: pointer}
-		_, _ = compiler.Compile(bundleURL + address.String()) // an error comes again from the root
-	}
-	if definitions, found := document.Lookup("$defs"); found {
-		for _, definition := range slices.Backward(definitions.Members()) {
-			visit(definition.Value, "/$defs/"+definition.Name)
-		}
-	}
-	draft2020.eachSubschema(document, "", visit)
 }
 
 // Shape returns what every valid value is known to look like.

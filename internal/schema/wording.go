@@ -81,7 +81,7 @@ func (w *writer) message(f fault) string {
 		return name + text
 	}
 	if wanted := requirement(f.kind); wanted != "" {
-		if f.node.format() == FormatFile {
+		if _, isFormat := f.kind.(*kind.Format); isFormat && f.node.format() == FormatFile {
 			return fmt.Sprintf("%s must be %s.", name, wanted)
 		}
 		return fmt.Sprintf("%s must be %s, but it is %s.", name, wanted, w.show(value, f.node))
