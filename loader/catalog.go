@@ -1,0 +1,201 @@
+// Package loader turns a directory of intent files into checked model calls,
+// and follows the files as they are edited.
+//
+// [Open] returns a [Catalog]. [Bind] ties one of its intents to Go types;
+// [Catalog.Run] calls one by name, with JSON. An edit goes live only if it
+// compiles, passes its own examples and scripted tests, and fits every Go type
+// that depends on it. Until then the last good revision serves. A call uses
+// one revision from start to end, and takes no lock to find it.
+package loader
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/loader/internal/compile"
+	"github.com/intentd/intentd/loader/internal/testrun"
+	"github.com/intentd/intentd/loader/internal/tree"
+)
+
+type (
+	// Diagnostic is one problem in a file. Its File starts with the directory as it was given to [Open].
+	Diagnostic = diag.Diagnostic
+	// Diagnostics is a list of problems, and an error that shows them all.
+	Diagnostics = diag.List
+)
+
+// ErrNotFound matches the error for a name that no intent has.
+var ErrNotFound = errors.New("no such intent")
+
+// Catalog is the intents of one directory. It is safe for concurrent use.
+type Catalog struct {
+	options  *options
+	settings *compile.Settings
+	dir      tree.Dir
+	engine   *engine.Engine
+	offline  *engine.Engine // for Recheck
+
+	// statuses is all that calls read. It is replaced whole, so that intents that change together swap together.
+	statuses atomic.Pointer[map[string]*Status]
+
+	// changing is held by a scan and by Bind, so that no revision goes live without fitting every binding.
+	changing sync.Mutex
+	entries  map[string]*entry
+	files    *tree.Cache
+	listing  tree.Listing
+	vanished bool
+
+	subscribers subscribers
+	closed      chan struct{}
+	closing     sync.Once
+	watcher     sync.WaitGroup
+}
+
+// Status is the state of one intent.
+type Status struct {
+	Name string
+	File string    // a slash path within the directory
+	Live *Revision // nil if none has ever loaded
+	// Problems are those of the files as they are now. With errors among them, Live is an older revision.
+	Problems Diagnostics
+	Since    time.Time // when Live or Problems last changed
+}
+
+// Open loads the intents in dir and below it, and follows changes until the
+// catalog is closed. It fails only if dir cannot be read or an option is
+// wrong: a broken file costs only its own intent.
+//
+// Providers are set up from their usual variables, such as OPENAI_API_KEY,
+// and INTENTD_MODEL lists the default models, separated by commas.
+func Open(dir string, opts ...Option) (*Catalog, error) {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return open(tree.Dir{FS: os.DirFS(root), Root: root}, dir, opts)
+}
+
+// OpenFS is [Open] for the root of a file system, such as an embed.FS. It does not watch.
+func OpenFS(fsys fs.FS, opts ...Option) (*Catalog, error) {
+	return open(tree.Dir{FS: fsys}, "", append(slices.Clip(opts), WithoutWatching()))
+}
+
+func open(dir tree.Dir, shown string, opts []Option) (*Catalog, error) {
+	o, err := newOptions(opts)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := o.settings(shown)
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{
+		options: o, settings: settings, dir: dir,
+		engine:  engine.New(settings.Engine),
+		offline: engine.New(engine.Config{Timezone: settings.Engine.Timezone, Cache: testrun.NoCache{}, Logger: o.engine.Logger}),
+		entries: map[string]*entry{}, files: tree.NewCache(dir), closed: make(chan struct{}),
+	}
+	if _, err := c.scan(tree.Doubt{}); err != nil {
+		return nil, err
+	}
+	if o.watching {
+		c.watcher.Go(c.watch)
+	}
+	return c, nil
+}
+
+// Close stops following the files, and waits for a reload that is under way.
+// Calls go on working, with the revisions that are live.
+func (c *Catalog) Close() error {
+	c.closing.Do(func() { close(c.closed) })
+	c.watcher.Wait()
+	return nil
+}
+
+// Dir returns the directory as it was given to [Open], or "" after [OpenFS].
+func (c *Catalog) Dir() string { return c.settings.Dir }
+
+// Totals sums up the calls so far. Scripted tests do not count.
+func (c *Catalog) Totals() engine.Totals { return c.engine.Totals() }
+
+// Lookup returns an intent's live revision. The error matches [ErrNotFound],
+// or wraps the [Diagnostics] of a file that has never loaded.
+func (c *Catalog) Lookup(name string) (*Revision, error) {
+	statuses := *c.statuses.Load()
+	switch status := statuses[name]; {
+	case status == nil && c.options.only != nil:
+		return nil, notFoundError{name, c.Names}
+	case status == nil:
+		return nil, notFoundError{name, func() []string { return slices.Sorted(maps.Keys(statuses)) }}
+	case status.Live == nil:
+		return nil, fmt.Errorf("the intent `%s` does not load:\n%w", name, status.Problems)
+	default:
+		return status.Live, nil
+	}
+}
+
+// notFoundError looks for a similar name only when someone reads it.
+type notFoundError struct {
+	name  string
+	names func() []string
+}
+
+func (e notFoundError) Is(target error) bool { return target == ErrNotFound }
+
+func (e notFoundError) Error() string {
+	names := e.names()
+	if slices.Contains(names, e.name) {
+		return fmt.Sprintf("the intent `%s` is not among those that this program loads", e.name)
+	}
+	return fmt.Sprintf("there is no intent named `%s`; %s", e.name, diag.Suggest(e.name, "intents", names))
+}
+
+// pipeline returns the live pipeline, or one that fails every call with the reason why there is none.
+func (c *Catalog) pipeline(name string) *engine.Pipeline {
+	revision, err := c.Lookup(name)
+	if err != nil {
+		return &engine.Pipeline{Name: name, Unavailable: err}
+	}
+	return revision.Pipeline
+}
+
+// Run calls an intent by name. The input is any Go value that fits the
+// intent's input; a json.RawMessage is read as JSON.
+func (c *Catalog) Run(ctx context.Context, name string, input any, opts ...engine.Option) engine.Result[json.RawMessage] {
+	return engine.Run[json.RawMessage](ctx, c.engine, c.pipeline(name), input, opts...)
+}
+
+// Verify puts a reply obtained elsewhere through an intent's checks.
+func (c *Catalog) Verify(ctx context.Context, name string, input any, reply string, opts ...engine.Option) engine.Result[json.RawMessage] {
+	return engine.Verify[json.RawMessage](ctx, c.engine, c.pipeline(name), input, reply, opts...)
+}
+
+// Status returns the state of every intent, broken ones too, sorted by name.
+func (c *Catalog) Status() []Status {
+	statuses := *c.statuses.Load()
+	all := make([]Status, 0, len(statuses))
+	for _, status := range statuses {
+		all = append(all, *status)
+	}
+	slices.SortFunc(all, func(a, b Status) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}
+
+// Names returns the names of the intent files that are in the directory now, loaded or not, sorted.
+func (c *Catalog) Names() []string {
+	listing, _ := c.dir.List() // a directory that is gone has none
+	return slices.Sorted(maps.Keys(listing.Intents))
+}

@@ -1,0 +1,147 @@
+package loader
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/loader/internal/compile"
+	"github.com/intentd/intentd/loader/internal/constraint"
+	"github.com/intentd/intentd/loader/internal/parse"
+	"github.com/intentd/intentd/loader/internal/tree"
+	"github.com/intentd/intentd/spec"
+)
+
+// candidate is an intent's files, compiled and tested.
+type candidate struct {
+	unit     *compile.Unit
+	revision *Revision // nil if it does not compile
+	problems Diagnostics
+}
+
+func (c *Catalog) build(name string, own []*tree.File, files *tree.Cache) *candidate {
+	if len(own) > 1 {
+		unit := compile.Rivals(name, own, c.settings)
+		return &candidate{unit: unit, problems: unit.Problems}
+	}
+	unit := compile.Intent(name, own[0], files, c.settings)
+	built := &candidate{unit: unit, problems: unit.Problems}
+	if unit.Pipeline == nil {
+		return built
+	}
+	built.revision = c.newRevision(unit)
+	for _, test := range built.revision.Tests {
+		if test.Scripted {
+			for _, failure := range built.revision.RunTest(context.Background(), test).Failures {
+				built.problems.Add(failure.Diagnostic)
+			}
+		}
+	}
+	return built
+}
+
+func readAll(files *tree.Cache, paths []string) []*tree.File {
+	read := make([]*tree.File, len(paths))
+	for i, path := range paths {
+		read[i] = files.Read(path, parse.MaxFileBytes)
+	}
+	return read
+}
+
+// gate returns all that speaks against a candidate in this program. An error
+// keeps it from going live. A draft need not find the app's validators here.
+func (c *Catalog) gate(built *candidate, bindings []binding, draft bool) Diagnostics {
+	unit := built.unit
+	if unit.Spec == nil {
+		return built.problems
+	}
+	var problems Diagnostics
+	for _, use := range unit.Spec.Validators {
+		name := use.Name.Value
+		if validator, registered := c.settings.Engine.Registry.Lookup(name); registered && unit.Pipeline != nil {
+			misfits := gotype.FitsOutput(validator.Type, unit.Pipeline.OutputShape())
+			problems.Add(place(unit, unit.Spec.Output, misfits, " (validator `"+name+"`)")...)
+		} else if !registered && !draft && slices.Contains(c.settings.AppValidators, name) {
+			problems.Add(diag.Errorf(use.Name.Span, "the validator `%s` belongs to the app, and this program does not have it", name).
+				WithHelp("run the intent in the app that registers the validator; `intentd check` and `intentd test` work without it"))
+		}
+	}
+	if unit.Pipeline != nil {
+		for _, b := range bindings {
+			problems.Add(b.misfits(unit)...)
+		}
+	}
+	return slices.Concat(built.problems, unit.Show(problems)).Sorted()
+}
+
+func (b binding) misfits(unit *compile.Unit) Diagnostics {
+	p := unit.Pipeline
+	var contextMisfits []gotype.Misfit
+	if b.context != nil {
+		contextMisfits = gotype.FitsInput(b.context, p.ContextShape(), "context")
+	} else {
+		contextMisfits = constraint.NarrowedContext(b.contextSchema, p.Context)
+	}
+	return slices.Concat(
+		place(unit, unit.Spec.Input, gotype.FitsInput(b.in, p.InputShape(), "input"), ""),
+		place(unit, unit.Spec.Context, contextMisfits, ""),
+		place(unit, unit.Spec.Output, gotype.FitsOutput(b.out, p.OutputShape()), ""),
+	)
+}
+
+func place(unit *compile.Unit, schema *spec.Data, misfits []gotype.Misfit, suffix string) (problems Diagnostics) {
+	for _, misfit := range misfits {
+		problems.Add(diag.Errorf(unit.LocateField(schema, misfit.Path), "%s%s", misfit.Message, suffix).WithHelp("%s", misfit.Help))
+	}
+	return problems
+}
+
+// Draft compiles an intent without making it live: from text, such as an
+// editor's buffer, or from its file if text is nil.
+//
+// The revision is nil unless the intent compiles and its examples pass; its
+// tests may fail. The diagnostics are all that would keep it from going live,
+// and warnings. Validators listed under app_validators count as known.
+func (c *Catalog) Draft(name string, text []byte) (*Revision, Diagnostics) {
+	files, paths := tree.NewCache(c.dir), c.dir.Find(name)
+	own := readAll(files, paths)
+	switch {
+	case text == nil && len(own) == 0:
+		return nil, Diagnostics{diag.Errorf(diag.Span{}, "%v", notFoundError{name, c.Names})}
+	case !tree.ValidName(name):
+		return nil, Diagnostics{diag.Errorf(diag.Span{}, "`%s` cannot be the name of an intent", name).
+			WithHelp("a name is a path within the directory; no part of it starts with `.` or `_`, and it does not end in `.schema`")}
+	case text != nil && len(own) == 0:
+		own = []*tree.File{tree.NewFile(name+".yaml", string(text))}
+	case text != nil:
+		edited := tree.NewFile(own[0].Path, string(text))
+		edited.Outside, own[0] = own[0].Outside, edited
+	}
+	built := c.build(name, own, files)
+
+	c.changing.Lock()
+	var bindings []binding
+	if e := c.entries[name]; e != nil {
+		bindings = e.bindings // only ever appended to
+	}
+	c.changing.Unlock()
+	return built.revision, c.gate(built, bindings, true)
+}
+
+// CheckFile returns the problems of a file, given by its slash path within
+// the directory: an intent, as [Catalog.Draft] finds them, a file of shared
+// parts, or a schema. The expressions in shared parts are checked only with an
+// intent that includes them, whose schemas give them their types.
+func (c *Catalog) CheckFile(path string) Diagnostics {
+	if !fs.ValidPath(path) {
+		return Diagnostics{{Severity: diag.Error, File: path, Message: "the file is outside the intents directory"}}
+	}
+	if name, ok := tree.IntentName(path); ok && slices.Contains(c.dir.Find(name), path) {
+		_, problems := c.Draft(name, nil)
+		return problems
+	}
+	files := tree.NewCache(c.dir)
+	return compile.Part(files.Read(path, parse.MaxFileBytes), files, c.settings)
+}

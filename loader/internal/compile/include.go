@@ -1,0 +1,117 @@
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/loader/internal/parse"
+	"github.com/intentd/intentd/loader/internal/tree"
+	"github.com/intentd/intentd/spec"
+)
+
+// open reads a file that the intent depends on. Its error completes the sentence "the file ...".
+func (c *compiler) open(file string, limit int) (*tree.File, error) {
+	read := c.cache.Read(file, limit)
+	if !slices.Contains(c.Files, read) {
+		c.Files = append(c.Files, read)
+	}
+	switch {
+	case !c.Files[0].Reaches(read):
+		return nil, errors.New("is a link to a place outside the intents directory")
+	case read.Fault != "":
+		return nil, errors.New(read.Fault)
+	}
+	return read, nil
+}
+
+// openNamed reads the file that a path in another file leads to, or reports why not.
+func (c *compiler) openNamed(written spec.Text, limit int) *tree.File {
+	from := written.Span.File.Name
+	slashed := strings.ReplaceAll(written.Value, `\`, "/")
+	file := path.Join(path.Dir(from), slashed)
+	if path.IsAbs(slashed) || strings.Contains(slashed, ":") || !fs.ValidPath(file) {
+		c.report(diag.Errorf(written.Span, "`%s` is outside the intents directory", written.Value).
+			WithHelp("move the file into the directory, and give its path from the folder of this file"))
+		return nil
+	}
+	read, err := c.open(file, limit)
+	if err != nil {
+		problem := diag.Errorf(written.Span, "the file `%s` %v", file, err)
+		if err.Error() == tree.Missing {
+			problem.Help = "create it, or correct the path, which starts from the folder of this file"
+			if similar := diag.Closest(path.Base(file), c.cache.Siblings(file)); similar != "" {
+				problem.Help = fmt.Sprintf("did you mean `%s`?", path.Join(path.Dir(slashed), similar))
+			}
+		}
+		c.report(problem)
+	}
+	return read
+}
+
+// merger gathers the parts of included files, each file once and after those that it includes.
+type merger struct {
+	*compiler
+	merged spec.Intent
+	done   map[string]bool
+}
+
+func (c *compiler) mergeIncludes() {
+	m := merger{compiler: c, done: map[string]bool{}}
+	m.add(c.Spec, []string{c.Files[0].Path})
+	c.Spec.System, c.Spec.Let, c.Spec.Rules, c.Spec.Validators = m.merged.System, m.merged.Let, m.merged.Rules, m.merged.Validators
+}
+
+// add merges part, which is the last file of the chain of includes.
+func (m *merger) add(part *spec.Intent, chain []string) {
+	for _, include := range part.Include {
+		m.include(include, chain)
+	}
+	// Counting within each file keeps a name the same when another file gains a rule.
+	prefix := ""
+	if file := chain[len(chain)-1]; len(chain) > 1 {
+		prefix = strings.TrimLeft(strings.TrimSuffix(path.Base(file), path.Ext(file)), "_.") + "-"
+	}
+	for i, rule := range part.Rules {
+		if rule.Name.Value == "" {
+			rule.Name = spec.Text{Value: fmt.Sprintf("%srule-%d", prefix, i+1)}
+		}
+		m.merged.Rules = append(m.merged.Rules, rule)
+	}
+	m.merged.System = append(m.merged.System, part.System...)
+	m.merged.Let = append(m.merged.Let, part.Let...)
+	m.merged.Validators = append(m.merged.Validators, part.Validators...)
+}
+
+func (m *merger) include(written spec.Text, chain []string) {
+	file := m.openNamed(written, parse.MaxFileBytes)
+	if file == nil {
+		m.incomplete = true
+		return
+	}
+	if start := slices.Index(chain, file.Path); start >= 0 {
+		m.report(diag.Errorf(written.Span, "the includes go round in a circle: %s → %s", strings.Join(chain[start:], " → "), file.Path).
+			WithHelp("remove this include; if both files need the same parts, move those to a third file"))
+		return
+	}
+	if m.done[file.Path] {
+		return
+	}
+	m.done[file.Path] = true
+	part, problems := parse.Include(file.Path, []byte(file.Text))
+	if _, isIntent := tree.IntentName(file.Path); isIntent && problems.HasErrors() {
+		m.report(diag.Errorf(written.Span, "`%s` is an intent, not a file of shared parts", written.Value).
+			WithHelp("move the parts to share into a file whose name starts with `_`, and include that"))
+		m.incomplete = true
+		return
+	}
+	if m.report(problems...); part == nil {
+		m.incomplete = true
+		return
+	}
+	m.add(part, append(slices.Clip(chain), file.Path))
+}

@@ -1,0 +1,78 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/spec"
+)
+
+// builtInChecks are the names that results give to checks that no file defines.
+var builtInChecks = []string{
+	engine.CheckInput, engine.CheckContext, engine.CheckRefusal, engine.CheckCutOff, engine.CheckProvider,
+	engine.CheckEmpty, engine.CheckJSON, engine.CheckSchema, engine.CheckGoType, engine.CheckSize,
+	engine.CheckCaller, engine.CheckJudge, engine.CheckTime, engine.CheckRequestTime, engine.CheckModelCalls,
+	engine.CheckTokens, engine.CheckCost, engine.CheckCancelled, engine.CheckDisabled, engine.CheckUnavailable,
+	engine.CheckSetup, engine.CheckPanic, "adjust",
+}
+
+// checkNames makes sure that a name in a result stands for one check.
+func (c *compiler) checkNames() {
+	taken := map[string]spec.Text{}
+	claim := func(name spec.Text) {
+		if slices.Contains(builtInChecks, name.Value) {
+			c.report(diag.Errorf(name.Span, "`%s` is the name of a built-in check", name.Value).
+				WithHelp("choose another name, such as `%s-ok`, so that results can tell the two apart", name.Value))
+		} else if first, clash := taken[name.Value]; clash {
+			other := diag.Errorf(first.Span, "")
+			c.report(diag.Errorf(name.Span, "another check is named `%s` already, on line %d of %s", name.Value, other.Line, other.File).
+				WithHelp("give each rule a name of its own"))
+		} else {
+			taken[name.Value] = name
+		}
+	}
+	for _, validator := range c.Spec.Validators {
+		if _, repeated := taken[validator.Name.Value]; !repeated { // one may run twice, with other arguments
+			claim(validator.Name)
+		}
+	}
+	for _, rule := range c.Spec.Rules {
+		if Named(rule) {
+			claim(rule.Name)
+		}
+	}
+	for i, rule := range c.Spec.Rules {
+		if Named(rule) {
+			continue
+		}
+		name := &c.Spec.Rules[i].Name
+		for n := 2; taken[name.Value].Value != ""; n++ {
+			name.Value = fmt.Sprintf("%s-%d", rule.Name.Value, n)
+		}
+		taken[name.Value] = *name
+	}
+}
+
+// Named reports whether a rule's name is its author's.
+func Named(rule spec.Rule) bool { return rule.Name.Span.File != nil }
+
+func (c *compiler) checkValidators() {
+	known := slices.Concat(c.settings.Engine.Registry.Names(), c.settings.AppValidators)
+	slices.Sort(known)
+	known = slices.Compact(known)
+	for _, validator := range c.Spec.Validators {
+		name := validator.Name
+		if name.Value == "" || slices.Contains(known, name.Value) {
+			continue
+		}
+		help := "a validator is Go code that the app registers; if the app has this one, list it under `app_validators` in intentd.yaml"
+		if diag.Closest(name.Value, known) != "" {
+			help = diag.Suggest(name.Value, "validators", known)
+		} else if len(known) > 0 {
+			help = diag.Suggest(name.Value, "validators", known) + "\n" + help
+		}
+		c.report(diag.Errorf(name.Span, "there is no validator named `%s`", name.Value).WithHelp("%s", help))
+	}
+}

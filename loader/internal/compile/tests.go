@@ -1,0 +1,118 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/loader/internal/parse"
+	"github.com/intentd/intentd/loader/internal/testrun"
+	"github.com/intentd/intentd/spec"
+)
+
+func (c *compiler) compileTests() {
+	checks := c.Checks()
+	for i, written := range c.Spec.Tests {
+		if written.Name.Value == "" {
+			written.Name.Value = fmt.Sprintf("test %d", i+1)
+		}
+		test := &testrun.Case{Test: written}
+		test.Span = c.testSpan(written)
+		c.readTestData(test)
+		if !c.incomplete {
+			c.checkTestNames(written, checks)
+		}
+		for _, expression := range written.Expect.That {
+			assertion, problems := celrules.CompileAssertion(expression, c.Schemas)
+			c.report(problems...)
+			test.Assertions = append(test.Assertions, assertion)
+		}
+		c.Tests = append(c.Tests, test)
+	}
+}
+
+// testSpan returns a place that stands for the test as a whole.
+func (c *compiler) testSpan(test spec.Test) diag.Span {
+	switch {
+	case test.Name.Span.File != nil:
+		return test.Name.Span
+	case test.Input != nil:
+		key, _ := test.Input.Locate("")
+		return key
+	case test.InputFile.Span.File != nil:
+		return test.InputFile.Span
+	case len(test.Replies) > 0:
+		return test.Replies[0].Span
+	}
+	return c.Spec.Span
+}
+
+func (c *compiler) readTestData(test *testrun.Case) {
+	input, context, readable := test.Input, test.Context, true
+	if test.InputFile.Value != "" {
+		input, readable = c.readInputFile(test.InputFile)
+	}
+	if input != nil {
+		test.InputValue = input.Value
+	}
+	if context != nil {
+		test.ContextValue = context.Value
+	}
+	if test.Expect.Outcome == spec.Failed {
+		return // bad input may be the point of the test
+	}
+	for _, part := range []struct {
+		name   string
+		data   *spec.Data
+		schema *schema.Schema
+		skip   bool
+	}{{"input", input, c.Schemas.Input, !readable}, {"context", context, c.Schemas.Context, false}} {
+		if part.data == nil {
+			part.data = &spec.Data{Locate: everywhere(test.Span)}
+		}
+		if !part.skip {
+			c.fits(part.data, part.schema, "the test's "+part.name, part.name)
+		}
+	}
+}
+
+func everywhere(span diag.Span) func(string) (key, value diag.Span) {
+	return func(string) (key, value diag.Span) { return span, span }
+}
+
+func (c *compiler) readInputFile(written spec.Text) (_ *spec.Data, ok bool) {
+	file := c.openNamed(written, engine.MaxInputBytes)
+	if file == nil {
+		return nil, false
+	}
+	shape := schema.Anything
+	if c.Schemas.Input != nil {
+		shape = c.Schemas.Input.Shape()
+	}
+	value, problems := parse.Data(file.Path, []byte(file.Text), shape)
+	c.report(problems...)
+	return &spec.Data{Value: value, Locate: everywhere(written.Span)}, !problems.HasErrors()
+}
+
+func (c *compiler) checkTestNames(test spec.Test, checks []string) {
+	for _, name := range test.Expect.Failed {
+		if slices.Contains(checks, name.Value) || slices.Contains(builtInChecks, name.Value) {
+			continue
+		}
+		common := []string{engine.CheckSchema, engine.CheckJSON, engine.CheckEmpty, engine.CheckRefusal, engine.CheckCutOff, engine.CheckJudge}
+		c.report(diag.Errorf(name.Span, "the intent has no check named `%s`", name.Value).
+			WithHelp("%s", diag.Suggest(name.Value, "checks", slices.Concat(checks, common))))
+	}
+	validators := checks[len(c.Spec.Rules):]
+	for _, reply := range test.Replies {
+		for _, standIn := range reply.Findings {
+			if name := standIn.Validator; !slices.Contains(validators, name.Value) {
+				c.report(diag.Errorf(name.Span, "the intent uses no validator named `%s`", name.Value).
+					WithHelp("%s", diag.Suggest(name.Value, "validators", validators)))
+			}
+		}
+	}
+}

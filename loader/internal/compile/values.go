@@ -1,0 +1,97 @@
+package compile
+
+import (
+	"context"
+	"strings"
+
+	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/spec"
+)
+
+// fits reports the ways in which a value in a file breaks a schema. what says whose value it is.
+func (c *compiler) fits(data *spec.Data, s *schema.Schema, what, subject string) bool {
+	if s == nil {
+		return true
+	}
+	findings := s.Check(asAdmitted(data.Value, s), subject)
+	for _, finding := range findings {
+		_, span := data.Locate(finding.Path)
+		c.report(diag.Errorf(span, "%s does not fit its schema", what).WithHelp("%s", finding.Message))
+	}
+	return len(findings) == 0
+}
+
+// asAdmitted returns a value as a call sees it: nothing at all counts as an object without fields.
+func asAdmitted(value jsonval.Value, s *schema.Schema) jsonval.Value {
+	if s == nil {
+		return value
+	}
+	if shape := s.Shape(); value.IsNull() && shape.Is(schema.Object) && shape.Types&schema.Null == 0 {
+		return jsonval.NewObject()
+	}
+	return s.Arrange(value)
+}
+
+// isAnswer reports what keeps a value in a file from being an answer of the intent.
+func (c *compiler) isAnswer(data *spec.Data, what, subject string) bool {
+	if data.Locate == nil {
+		return false // left out, which has been reported
+	}
+	_, span := data.Locate("")
+	output := c.Schemas.Output
+	switch {
+	case data.Value.IsNull() || data.Value.Kind() == jsonval.String && isText(output) && strings.TrimSpace(data.Value.Text()) == "":
+		c.report(diag.Errorf(span, "%s is empty", what).WithHelp("write an answer that the intent would accept"))
+		return false
+	case output == nil && data.Value.Kind() != jsonval.String:
+		c.report(diag.Errorf(span, "%s must be text, because the intent has no `output` schema", what).
+			WithHelp("write it as text, or describe the answer under `output`"))
+		return false
+	}
+	return c.fits(data, output, what, subject)
+}
+
+func isText(output *schema.Schema) bool { return output == nil || output.IsText() }
+
+func (c *compiler) arranged(answer jsonval.Value) jsonval.Value {
+	return asAdmitted(answer, c.Schemas.Output)
+}
+
+func (c *compiler) checkFallback() {
+	if c.Spec.Fallback != nil {
+		c.isAnswer(c.Spec.Fallback, "the fallback", "fallback")
+	}
+}
+
+func (c *compiler) checkExamples() {
+	for _, example := range c.Spec.Examples {
+		inputFits := example.Input.Locate != nil && c.fits(&example.Input, c.Schemas.Input, "the example's input", "input")
+		if c.isAnswer(&example.Output, "the example's output", "output") && inputFits && c.program != nil {
+			c.addExample(example)
+		}
+	}
+}
+
+func (c *compiler) addExample(example spec.Example) {
+	ctx := context.Background()
+	input, answer := asAdmitted(example.Input.Value, c.Schemas.Input), c.arranged(example.Output.Value)
+	for _, finding := range c.program.Begin(ctx, celrules.Vars{Input: input, Now: spec.DefaultNow}).StaticRules(answer) {
+		span, _ := example.Output.Locate(finding.Path)
+		problem := diag.Errorf(span, "the example breaks the rule `%s`", finding.Check).
+			WithHelp("the rule says: %s\na model copies its examples, so correct the example or the rule", finding.Message)
+		if finding.OnFail == spec.Warn {
+			problem.Severity = diag.Warning
+		}
+		c.report(problem)
+	}
+	request, err := c.program.RenderExample(ctx, input)
+	if err != nil {
+		span, _ := example.Input.Locate("")
+		c.report(diag.Errorf(span, "the prompt cannot be filled in from this example's input").WithHelp("%v", err))
+	}
+	c.examples = append(c.examples, engine.Example{Request: request, Answer: answer})
+}

@@ -1,0 +1,238 @@
+// Package testrun runs the tests of an intent file, and writes new ones from real calls.
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/provider/scripted"
+	"github.com/intentd/intentd/registry"
+	"github.com/intentd/intentd/spec"
+)
+
+// Case is a test that is ready to run.
+type Case struct {
+	spec.Test
+	Span                     diag.Span // stands for the test as a whole
+	InputValue, ContextValue jsonval.Value
+	Assertions               []*celrules.Assertion // one for each of Expect.That
+}
+
+// Result is what came of a test.
+type Result struct {
+	Call         engine.Result[json.RawMessage]
+	FailedChecks []string // sorted; those that only warn too
+	Failures     []Failure
+}
+
+// Failure is an expectation that the call did not meet.
+type Failure struct {
+	Diagnostic       diag.Diagnostic
+	Expected, Actual string
+}
+
+// run is one test under way.
+type run struct {
+	Result
+	test     *Case
+	pipeline *engine.Pipeline
+	vars     celrules.Vars
+
+	lock      sync.Mutex // validators run on goroutines of their own
+	warned    []string
+	consulted map[*spec.StandIn]bool
+}
+
+// Scripted runs a test on its replies. Nothing but p and the test bears on the result.
+func Scripted(ctx context.Context, p *engine.Pipeline, test *Case, opts ...engine.Option) Result {
+	r := &run{test: test, pipeline: p}
+	if test.Replies == nil {
+		r.fail(test.Span, "it has no `replies`, so it needs a real model", "", "", "run it with `intentd test --live`")
+		return r.Result
+	}
+	script := r.play(ctx, opts)
+	if !r.checkScript(script) {
+		return r.Result // whatever else differs follows from that
+	}
+	r.checkCounts()
+	r.checkFailed()
+	if r.checkOutcome() {
+		r.checkOutput()
+		r.checkAssertions(ctx, true)
+	}
+	return r.Result
+}
+
+// Live runs a test on e's models and validators.
+func Live(ctx context.Context, e *engine.Engine, p *engine.Pipeline, test *Case, opts ...engine.Option) Result {
+	r := &run{test: test, pipeline: p}
+	now, unscripted := test.Now, test.Replies == nil
+	if !unscripted {
+		now = cmp.Or(now, spec.DefaultNow) // its dates were written for that day
+	}
+	r.call(ctx, e, cmp.Or(now, time.Now()), opts)
+	if unscripted {
+		r.checkCounts()
+		r.checkFailed()
+	} else if test.outcomeIsScripted() {
+		r.checkAnswered()
+		return r.Result
+	}
+	if r.checkOutcome() {
+		r.checkOutput()
+		r.checkAssertions(ctx, unscripted)
+	}
+	return r.Result
+}
+
+// outcomeIsScripted reports whether the expected outcome rests on mistakes that a real model need not make.
+func (c *Case) outcomeIsScripted() bool {
+	answers, standIns := 0, false
+	for _, reply := range c.Replies {
+		standIns = standIns || len(reply.Findings) > 0
+		if reply.Kind != spec.Verdict {
+			answers++
+		}
+	}
+	return c.Expect.Outcome == spec.Failed && answers > 0 || c.Expect.Outcome == spec.Held && (answers > 1 || standIns)
+}
+
+func (r *run) call(ctx context.Context, e *engine.Engine, now time.Time, opts []engine.Option) {
+	all := []engine.Option{
+		engine.At(now), engine.WithContext(r.test.ContextValue), engine.SkipCache(), engine.Validate(r.noteWarnings),
+		engine.Observe(engine.Observer{OnResult: func(_ context.Context, call engine.Call, _ engine.Result[json.RawMessage]) {
+			r.vars = celrules.Vars{Input: jsonval.Value(call.Input), Context: jsonval.Value(call.Context), Now: call.Now}
+		}}),
+	}
+	if r.test.Judge {
+		all = append(all, engine.UseJudge())
+	}
+	r.Call = engine.Run[json.RawMessage](ctx, e, r.pipeline, r.test.InputValue, append(all, opts...)...)
+
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	r.FailedChecks = slices.Clone(r.warned)
+	for _, issue := range r.Call.Issues {
+		r.FailedChecks = append(r.FailedChecks, issue.Check)
+	}
+	slices.Sort(r.FailedChecks)
+	r.FailedChecks = slices.Compact(r.FailedChecks)
+}
+
+// noteWarnings finds the names of the `warn` rules that fail, which a result leaves out.
+func (r *run) noteWarnings(ctx context.Context, answer json.RawMessage, call registry.Call) ([]string, error) {
+	value, err := jsonval.Parse(string(answer))
+	vars := celrules.Vars{Input: jsonval.Value(call.Input), Context: jsonval.Value(call.Context), Now: call.Now}
+	findings := r.pipeline.Program.Begin(ctx, vars).Rules(value)
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	for _, finding := range findings {
+		if finding.OnFail == spec.Warn {
+			r.warned = append(r.warned, finding.Check)
+		}
+	}
+	return nil, err
+}
+
+const scriptedModel = scripted.Model + "/" + scripted.Model
+
+// play makes the call on an engine of its own.
+func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider {
+	r.pipeline = Variant(r.pipeline)
+	r.pipeline.Models, r.pipeline.JudgeModels = []string{scriptedModel}, nil
+	r.pipeline.Limits.Time, r.pipeline.Limits.RequestTime = 0, 0 // they would make a busy machine fail the test
+
+	replies := make([]scripted.Reply, len(r.test.Replies))
+	for i, reply := range r.test.Replies {
+		replies[i] = r.scriptedReply(reply)
+	}
+	script := scripted.New(replies...)
+	r.call(ctx, engine.New(engine.Config{
+		Providers: func(string) (provider.Provider, error) { return script, nil },
+		Prices:    map[string]spec.Price{scriptedModel: {}},
+		Registry:  r.standIns(script),
+		Cache:     NoCache{},
+		Logger:    slog.New(slog.DiscardHandler),
+	}), cmp.Or(r.test.Now, spec.DefaultNow), opts)
+	return script
+}
+
+func (r *run) scriptedReply(reply spec.Reply) scripted.Reply {
+	switch reply.Kind {
+	case spec.Answer:
+		answer := reply.Answer.Value
+		if r.pipeline.IsText() && answer.Kind() == jsonval.String {
+			return scripted.Answer(answer.Text())
+		}
+		return scripted.Answer(answer.String())
+	case spec.Refusal:
+		return scripted.Refusal(reply.Text)
+	case spec.CutOff:
+		return scripted.CutOff(reply.Text)
+	case spec.ProviderError:
+		return scripted.Error(reply.Text)
+	case spec.Verdict:
+		return scripted.Verdict(reply.Problems...)
+	default:
+		return scripted.Text(reply.Text)
+	}
+}
+
+// standIns has each validator say what the latest reply's `findings` list for it.
+func (r *run) standIns(script *scripted.Provider) *registry.Registry {
+	standIns := registry.New()
+	r.consulted = map[*spec.StandIn]bool{}
+	for _, use := range r.pipeline.Validators {
+		name := use.Name.Value
+		if _, added := standIns.Lookup(name); added {
+			continue
+		}
+		registry.Add(standIns, name, func(context.Context, json.RawMessage, registry.Call) (messages []string, _ error) {
+			r.lock.Lock()
+			defer r.lock.Unlock()
+			findings := r.test.Replies[len(script.Requests())-1].Findings
+			for i := range findings {
+				if standIn := &findings[i]; standIn.Validator.Value == name && !r.consulted[standIn] {
+					r.consulted[standIn] = true
+					messages = append(messages, standIn.Messages...)
+				}
+			}
+			if len(messages) > 0 {
+				r.warned = append(r.warned, name)
+			}
+			return messages, nil
+		})
+	}
+	return standIns
+}
+
+// Variant returns a copy of p that may be changed. It is switched on, since
+// an intent that is switched off must still be able to pass its tests.
+func Variant(p *engine.Pipeline) *engine.Pipeline {
+	return &engine.Pipeline{
+		Name: p.Name, Revision: p.Revision, Description: p.Description, PromptRevision: p.PromptRevision,
+		Models: p.Models, Params: p.Params, Input: p.Input, Context: p.Context, Output: p.Output,
+		Program: p.Program, Validators: p.Validators, Examples: p.Examples,
+		JudgeMode: p.JudgeMode, JudgeModels: p.JudgeModels, PassUnreadableJudge: p.PassUnreadableJudge,
+		Limits: p.Limits, Fallback: p.Fallback, Warnings: p.Warnings,
+	}
+}
+
+// NoCache spares an engine that never caches the cost of building a cache.
+type NoCache struct{}
+
+// Get finds nothing.
+func (NoCache) Get(context.Context, string) ([]byte, error) { return nil, nil }
+
+// Set keeps nothing.
+func (NoCache) Set(context.Context, string, []byte, time.Duration) error { return nil }
