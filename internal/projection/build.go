@@ -98,10 +98,11 @@ func (b *builder) addForms(n *node, ps parts, decided []union, description strin
 	}
 	enum, listed := ps.enum()
 	if !listed && !ps.has("type") {
-		if types = impliedTypes(ps); types == 0 {
+		if n.path != "" || !ps.has("properties") {
 			b.allowAnything(n, ps)
 			return
 		}
+		types = schema.Object
 	}
 	for _, choice := range [...]struct {
 		kind  jsonval.Kind
@@ -122,23 +123,13 @@ func (b *builder) addForms(n *node, ps parts, decided []union, description strin
 	}
 }
 
-func impliedTypes(ps parts) (types schema.Types) {
-	if ps.has("properties") {
-		types |= schema.Object
-	}
-	if ps.has("items") {
-		types |= schema.Array
-	}
-	return types
-}
-
 func (b *builder) allowAnything(n *node, ps parts) {
 	n.anything = true
 	switch {
+	case slices.ContainsFunc(ps, part.constrains):
+		b.refuse("%s has no `type`, so it may be a value of any type", place(n.path))
 	case !b.dialect.freeForm:
 		b.refuse("%s may be any value, which this provider cannot express", place(n.path))
-	case slices.ContainsFunc(ps, part.constrains):
-		b.refuse("%s has constraints but no `type`", place(n.path))
 	}
 }
 

@@ -78,7 +78,7 @@ func isCondition(keyword string) bool {
 
 // constrains reports whether p has a constraint, rather than only hints and unions of forms.
 func (p part) constrains() bool {
-	return p.has("required", "additionalProperties", "patternProperties", "prefixItems") ||
+	return p.has("properties", "items", "required", "additionalProperties", "patternProperties", "prefixItems") ||
 		slices.ContainsFunc(p.text.Members(), func(m jsonval.Member) bool {
 			_, sentence := wording(m.Name)
 			return sentence != "" && m.Name != "default" && m.Name != "examples" && !isVacuous(m)

@@ -66,6 +66,12 @@ func (f *field) standsForAbsent(v jsonval.Value) bool {
 	return f.absence == asNull && v.IsNull() || f.absence == asMarker && len(v.Members()) == 1 && v.Get(markerField).Bool()
 }
 
+// absenceResembles reports whether the wire's way of leaving f out may look right for other.
+func (f *field) absenceResembles(other *field) bool {
+	return f.absence != omitted && (other.absence != omitted || other.node.has(jsonval.Null)) ||
+		f.absence == asMarker && other.node.has(jsonval.Object)
+}
+
 // field returns the field with that name, or nil. It is likely to be at index guess.
 func (f *form) field(name string, guess int) *field {
 	if guess < len(f.fields) && f.fields[guess].name == name {
@@ -125,7 +131,7 @@ func confusable(a, b *form) bool {
 
 // overlap reports whether some value on the wire looks right for both fields.
 func overlap(a, b *field) bool {
-	if a.absence != omitted && (b.absence != omitted || b.node.has(jsonval.Null)) || b.absence != omitted && a.node.has(jsonval.Null) {
+	if a.absenceResembles(b) || b.absenceResembles(a) {
 		return true
 	}
 	for _, ours := range a.node.forms {

@@ -8,19 +8,21 @@ import (
 	"github.com/intentd/intentd/internal/jsonval"
 )
 
+// fillObject gives f its fields, and the values of a map if it is one.
 func (b *builder) fillObject(f *form, ps parts, path string) (possible bool) {
 	if ps.has("patternProperties") {
 		b.refuse("%s has fields named by a pattern, which this provider cannot express", place(path))
 		return false
 	}
 	names, required := ps.fieldNames()
+	texts := ps.propertyTexts()
 	f.places = make(map[string]int, len(names))
 	for _, name := range names {
 		below := name
 		if path != "" {
 			below = path + "." + name
 		}
-		n := b.node(b.member(ps, name), below)
+		n := b.node(b.member(ps, texts, name), below)
 		switch {
 		case !n.impossible() || b.building[n]:
 			f.places[name] = len(f.fields)
@@ -68,11 +70,22 @@ func (ps parts) fieldNames() (names []string, required map[string]bool) {
 	return names, required
 }
 
+// propertyTexts indexes the properties of each part by their compiled form.
+func (ps parts) propertyTexts() map[*jsonschema.Schema]jsonval.Value {
+	texts := map[*jsonschema.Schema]jsonval.Value{}
+	for _, p := range ps {
+		for _, property := range p.text.Get("properties").Members() {
+			texts[p.compiled.Properties[property.Name]] = property.Value
+		}
+	}
+	return texts
+}
+
 // member returns the parts that apply to the member with that name.
-func (b *builder) member(ps parts, name string) (below parts) {
+func (b *builder) member(ps parts, texts map[*jsonschema.Schema]jsonval.Value, name string) (below parts) {
 	for _, p := range ps {
 		if compiled := p.compiled.Properties[name]; compiled != nil {
-			below = b.with(below, part{p.text.Get("properties").Get(name), compiled})
+			below = b.with(below, part{texts[compiled], compiled})
 		} else {
 			below = b.withOthers(below, p)
 		}
@@ -110,9 +123,11 @@ func (b *builder) planUndo() {
 		}
 	}
 	for _, n := range b.nodes {
+		if !b.dialect.allRequired || !n.rewritten {
+			continue
+		}
 		for i, f := range n.forms {
-			if b.dialect.allRequired && n.rewritten && b.proceed() &&
-				slices.ContainsFunc(n.forms[:i], func(g *form) bool { return confusable(f, g) }) {
+			if b.steps += i; b.proceed() && slices.ContainsFunc(n.forms[:i], func(g *form) bool { return confusable(f, g) }) {
 				b.refuse("%s has alternatives with optional fields, which would look alike to this provider", place(n.path))
 			}
 		}

@@ -40,7 +40,9 @@ func (b *builder) with(ps parts, p part) parts {
 	if slices.ContainsFunc(ps, func(q part) bool { return q.compiled == p.compiled }) {
 		return ps
 	}
-	b.steps++
+	if b.steps += len(ps); b.steps > maxSteps {
+		return ps // the next step refuses
+	}
 	// A bare reference is left out, so that all references to a schema meet in one node.
 	if !p.has("$ref") || len(p.text.Members()) > 1 {
 		ps = append(slices.Clip(ps), p)

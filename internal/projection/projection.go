@@ -8,8 +8,8 @@
 // Two things are taken as meant though not written. An object that lists its
 // properties and is silent about others is closed on the wire, which loses
 // nothing that the author named; one that says `additionalProperties: true`,
-// or lists none, is a map. And `properties` or `items` without a `type` asks
-// for an object or a list.
+// or lists none, is a map. And a whole answer with `properties` but no `type`
+// is an object.
 package projection
 
 import (
@@ -95,6 +95,8 @@ func (p *Projection) Undo(v jsonval.Value) (jsonval.Value, []Recased) {
 		return v, nil
 	}
 	var u undoer
-	v, _ = u.undo(p.root, v)
-	return v, u.recased
+	if undone, changed := u.undo(p.root, v); changed {
+		return undone, u.recased
+	}
+	return v, nil
 }

@@ -194,6 +194,9 @@ func (w *writer) fields(spelled object, f *form, path string, depth int) object 
 	if f.others != nil && (!f.others.anything || f.others.description != "") {
 		others = w.node(f.others, omitted, depth)
 	}
+	if f.others != nil && len(f.fields) == 0 {
+		return spelled.with("additionalProperties", others)
+	}
 	return spelled.with("properties", properties.value()).with("required", jsonval.NewArray(required...)).with("additionalProperties", others)
 }
 

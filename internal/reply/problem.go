@@ -21,6 +21,8 @@ const (
 	noJSON        = "The reply holds no JSON answer. Send one JSON value and nothing else."
 	rivals        = "The reply holds more than one answer, and they differ. Send exactly one JSON value and nothing else."
 	fragment      = "The reply has data outside the brackets of its JSON value. Send one JSON value that holds everything, with matching brackets and any quotes inside strings escaped."
+	dangling      = "The reply goes on after its JSON value, and breaks off. Send exactly one JSON value and nothing else."
+	scattered     = "The reply is past the limit of %d separate pieces of JSON. Send exactly one JSON value and nothing else."
 	quoted        = "The answer is JSON inside a string. Send the value itself, without quotes around it."
 	echoed        = "The reply repeats the schema. Send data that fits the schema, not the schema itself."
 )

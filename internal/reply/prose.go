@@ -25,6 +25,7 @@ func isAttempt(source, after string, unclosed, listWanted bool) bool {
 	case unclosed && after == "":
 		return true
 	case strings.Trim(source, "{[ \t\r\n") == "": // nothing in it is JSON yet
+		after = strings.TrimLeftFunc(after, isBlank)
 		if strings.Contains(source, "{") {
 			return startsWithAny(after, quoteMarks+"#") || startsLooseMember(after)
 		}
@@ -111,11 +112,27 @@ func isSlight(v jsonval.Value) bool {
 
 // isNotation reports square brackets that belong to an index (rows[0]), a
 // type (string[]), a Markdown link or a checkbox.
-func isNotation(before, source, after string) bool {
+func isNotation(before, source, after string, midLine bool) bool {
 	last, _ := utf8.DecodeLastRuneInString(before)
-	indexes := isWordRune(last) && !strings.HasSuffix(before, "```json")
+	indexes := midLine && last < utf8.RuneSelf && isWordRune(last)
 	checkbox := source == "[ ]" && (strings.HasSuffix(before, "- ") || strings.HasSuffix(before, "* "))
 	return source[0] == '[' && (indexes || checkbox || strings.HasPrefix(after, "(") || strings.HasPrefix(after, ": http"))
+}
+
+// introduces reports whether text leads up to an answer, rather than to a citation.
+func introduces(text string) bool {
+	text = strings.TrimRight(text, " `*")
+	return slices.ContainsFunc([]string{":", "：", " is", " are"}, func(end string) bool { return strings.HasSuffix(text, end) })
+}
+
+func endsSentence(text string) bool {
+	rest := strings.TrimLeft(text, "]}`*")
+	return strings.HasPrefix(rest, ".") || endsLine(text) || endsLine(rest)
+}
+
+func isScalarLine(text string) bool {
+	size := scalarSize(text)
+	return size > 0 && endsLine(text[size:])
 }
 
 // scalarSize returns the size of the literal or one-line string that text starts with, or 0.

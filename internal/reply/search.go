@@ -2,6 +2,7 @@ package reply
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -9,11 +10,16 @@ import (
 	"github.com/intentd/intentd/internal/schema"
 )
 
+// maxPieces is how many separate would-be values a reply may hold. A model
+// stuck in a loop writes millions, and each would cost a parse.
+const maxPieces = 10_000
+
 // searcher walks a reply once from left to right, and never goes back.
 type searcher struct {
-	text string
-	want Want
-	at   int
+	text   string
+	want   Want
+	at     int
+	pieces int // spans and scalars read
 	findings
 }
 
@@ -26,7 +32,7 @@ type findings struct {
 
 	midLine    bool // something other than packaging precedes on this line
 	inFence    bool
-	lastProse  byte // the latest byte of prose
+	lastProse  byte // the latest byte of prose, a space if a value came after it, or 0 if there is none
 	proseSince bool // words have followed the answer
 	brackets   int  // open brackets of the prose
 	enclosing  int  // how many of them were open at the answer
@@ -45,12 +51,16 @@ type candidate struct {
 // search finds the answer in a text that is not plain JSON.
 func search(text string, want Want) (jsonval.Value, repair, *Problem) {
 	s := searcher{text: text, want: want}
-	for s.at < len(text) {
+	for s.at < len(text) && s.pieces <= maxPieces {
 		s.step()
 	}
 	switch {
+	case s.pieces > maxPieces:
+		return jsonval.Value{}, 0, &Problem{Message: fmt.Sprintf(scattered, maxPieces)}
 	case s.problem != nil:
 		return jsonval.Value{}, 0, s.problem
+	case s.answer.count > 0 && s.proseSince && s.lastProse == ':':
+		return jsonval.Value{}, 0, &Problem{Message: dangling}
 	case s.answer.clear && (!s.answer.bare || !s.proseSince):
 		return s.answer.value, s.repairs, nil
 	case s.answer.count == 0 && s.other.count == 1 && s.other.clear:
@@ -152,6 +162,7 @@ func (s *searcher) lineOfData(rest string) bool {
 	if !endsLine(rest[size:]) {
 		return false
 	}
+	s.pieces++
 	value, err := jsonval.Parse(rest[:size])
 	if err != nil {
 		if s.problem == nil && errors.Is(err, jsonval.ErrNumberRange) {
@@ -167,6 +178,7 @@ func (s *searcher) lineOfData(rest string) bool {
 
 // container reads what starts at an opening bracket: a value, a broken value or prose.
 func (s *searcher) container(rest string) {
+	s.pieces++
 	found := readSpan(rest)
 	before, source, after := s.text[:s.at], rest[:found.size], rest[found.size:]
 	if s.problem != nil {
@@ -206,9 +218,9 @@ func broken(found span, after string) *Problem {
 // value weighs a well-formed array or object by what stands around it.
 func (s *searcher) value(value jsonval.Value, found span, before, source, after string) {
 	slight := isSlight(value)
-	inSentence := s.midLine && s.lastProse != ':' || !endsLine(strings.TrimPrefix(after, "."))
+	inSentence := s.midLine && !introduces(before) || !endsSentence(after)
 	citation := slight && len(value.Items()) > 0 && (s.midLine || inSentence)
-	if slight && isNotation(before, source, after) || citation && !s.want.admitsListOfNumbers() {
+	if (slight || len(value.Items()) == 1) && isNotation(before, source, after, s.midLine) || citation && !s.want.admitsListOfNumbers() {
 		s.prose(found.size)
 		return
 	}
@@ -220,10 +232,12 @@ func (s *searcher) value(value jsonval.Value, found span, before, source, after 
 			s.fail(fragment)
 		}
 	}
+	if s.want.admits(value) {
+		s.repairs |= found.repairs
+	}
 	s.offer(candidate{value: value, clear: !slight || !inSentence})
-	s.repairs |= found.repairs
 	s.at += found.size
-	s.midLine = true
+	s.midLine, s.lastProse = true, min(s.lastProse, ' ')
 }
 
 func (s *searcher) offer(c candidate) {

@@ -12,10 +12,12 @@ type tag struct {
 }
 
 // maybeContent reports a tag that prompts also use for part of a text answer.
-func (t tag) maybeContent() bool { return t.name == "analysis" || t.name == "reflection" }
+func (t tag) maybeContent() bool {
+	return t.name == "analysis" || t.name == "reflection"
+}
 
 var reasoningNames = []string{
-	"think", "thinking", "thought", "thoughts", "reason", "reasoning", "scratchpad",
+	"think", "thinking", "thought", "thoughts", "reasoning", "scratchpad",
 	"scratch_pad", "inner_monologue", "seed:think", "analysis", "reflection",
 }
 
@@ -87,7 +89,7 @@ func skipReasoning(text string, opening tag) (rest string, closed bool) {
 		}
 		found, size := reasoningTag(text[i:])
 		switch {
-		case found.name != opening.name || isMention(text, i, i+size):
+		case found.name != opening.name || isMention(text, i, i+size) && !isScalarLine(text[i+size:]):
 		case found.closes:
 			depth--
 		case found.name != "channel": // channels follow one another and do not nest
