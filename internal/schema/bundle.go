@@ -84,8 +84,8 @@ func newBundler(src Source) *bundler {
 func (b *bundler) bundle(doc jsonval.Value) jsonval.Value {
 	b.define(indexFile("", b.source.Path, doc), nil)
 	var copies []jsonval.Member
-	for i := 0; i < len(b.definitions); i++ { // copying one may define more
-		d := b.definitions[i]
+	for len(copies) < len(b.definitions) { // copying one may define more
+		d := b.definitions[len(copies)]
 		b.file = d.place.file.name
 		copies = append(copies, jsonval.Member{Name: d.name, Value: b.copy(d.place, d.scope, d)})
 		if b.subschemas > maxSubschemas {

@@ -13,3 +13,12 @@ func (s *Schema) QuickPass(v jsonval.Value) (valid, sure bool) {
 func (s *Schema) RefereeAccepts(v jsonval.Value) bool {
 	return s.explain(part{node: s.root, value: v}, "answer") == nil
 }
+
+// KeywordNames returns the keywords of every draft.
+func KeywordNames() []string {
+	var names []string
+	for _, k := range keywords {
+		names = append(names, k.name)
+	}
+	return names
+}

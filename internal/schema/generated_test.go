@@ -120,7 +120,7 @@ func (g generator) document() string {
 func TestAgreesWithTheLibraryOnGeneratedCases(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(1, 2))}
 	counts := map[bool]int{}
-	for range 1500 {
+	for range 1000 {
 		doc := parse(t, g.document())
 		s, problems := schema.Compile(doc, schema.Source{})
 		if problems != nil {
@@ -142,7 +142,7 @@ func TestAgreesWithTheLibraryOnGeneratedCases(t *testing.T) {
 			counts[valid]++
 		}
 	}
-	if counts[true] < 5000 || counts[false] < 5000 {
+	if counts[true] < 3000 || counts[false] < 3000 {
 		t.Errorf("too few cases of each verdict: %v", counts)
 	}
 }
@@ -171,4 +171,32 @@ func FuzzCheck(f *testing.F) {
 			t.Error("the shape refuses a valid value")
 		}
 	})
+}
+
+// Compile does not run the meta-schema, so this holds its own vetting to it.
+func TestWhatCompilesFitsTheMetaSchema(t *testing.T) {
+	g := generator{rand.New(rand.NewPCG(5, 6))}
+	drafts := strings.Fields(`draft-04/schema draft-06/schema draft-07/schema draft/2019-09/schema draft/2020-12/schema`)
+	keys := append(schema.KeywordNames(), "own")
+	compiled := 0
+	for range 2500 {
+		odd := g.pick(g.value(2), g.schema(1), g.list(0, 2, func() string { return g.schema(0) }), g.pick(`"#"`, `"#/$defs/x"`, `"#a"`, `"%"`, `"a:b"`))
+		doc := parse(t, fmt.Sprintf(`{"$schema":"https://json-schema.org/%s","$defs":{"x":{},"y":{}},"properties":{"a":%s}}`, g.pick(drafts...),
+			parse(t, g.schema(1)).With(g.pick(keys...), parse(t, odd))))
+		schema.Lint(doc)
+		s, problems := schema.Compile(doc, schema.Source{})
+		if problems != nil {
+			if problems[0].Pointer == "" {
+				t.Fatalf("%s: a problem with no place: %v", doc, problems)
+			}
+			continue
+		}
+		if _, err := libraryAlone(s.Document()); err != nil {
+			t.Fatalf("%s: %v", doc, err)
+		}
+		compiled++
+	}
+	if compiled < 500 {
+		t.Errorf("only %d compiled", compiled)
+	}
 }

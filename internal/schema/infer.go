@@ -54,9 +54,11 @@ func shapeOf(root *node, nodes int) (*Shape, fieldPlaces) {
 	in.never.outline = &outline{items: in.never, others: in.never}
 
 	shape, places := in.shape(in.term(root)), fieldPlaces{}
-	for i := 0; i < len(in.pending); i++ { // filling one may add more
-		in.fill(in.pending[i].shape, in.outline(in.pending[i]))
-		places.add(in.pending[i].shape)
+	for len(in.pending) > 0 { // filling one may add more
+		t := in.pending[0]
+		in.pending = in.pending[1:]
+		in.fill(t.shape, in.outline(t))
+		places.add(t.shape)
 	}
 	return shape, places
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -159,10 +160,8 @@ func unique(items []jsonval.Value) verdict {
 	const longestScan = 20
 	if len(items) <= longestScan {
 		for i, item := range items {
-			for _, earlier := range items[:i] {
-				if item.Equal(earlier) {
-					return no
-				}
+			if slices.ContainsFunc(items[:i], item.Equal) {
+				return no
 			}
 		}
 		return yes
