@@ -1,9 +1,11 @@
 package projection
 
 import (
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/intentd/intentd/internal/jsonval"
 )
@@ -18,26 +20,36 @@ func isCommonPattern(v jsonval.Value) bool {
 	return isAnchored(v.Text(), `dDwWsS.\/-+*?()[]{}|^$`, func(*syntax.Regexp) bool { return true })
 }
 
+// plainTokens matches a pattern spelled with simple characters, escaped
+// operators, classes without escapes, groups and counts.
+var plainTokens = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\^(?:[\w @:;,#/=%&!~<>'()|*+?-]|\\[.+*?()[\]{}|]|\[[^][\\]+\]|\{\d+(?:,\d*)?\})+\$$`)
+})
+
 // isPlainPattern reports a pattern that llama.cpp turns into a sound grammar.
-// It copies classes and escapes into the grammar as they stand, so it refuses
-// \d, and a dot or a wide class would let the model write a bare quote.
+// It refuses \d, never answers after a stray ], and given a dot or a wide
+// class would let the model write a bare quote.
 func isPlainPattern(v jsonval.Value) bool {
-	text := v.Text()
-	if strings.Contains(text, "(?") || escapesInClass(text) {
+	pattern := v.Text()
+	if !plainTokens().MatchString(pattern) || strings.Contains(pattern, "(?") {
 		return false
 	}
-	return isAnchored(text, `.+*?()[]{}|`, func(re *syntax.Regexp) bool {
+	return isAnchored(pattern, `.+*?()[]{}|`, func(re *syntax.Regexp) bool {
 		switch re.Op {
-		case syntax.OpAnyChar, syntax.OpAnyCharNotNL, syntax.OpEmptyMatch:
-			return false
-		case syntax.OpLiteral:
-			return !slices.ContainsFunc(re.Rune, func(r rune) bool { return !isPlainRange(r, r) })
+		case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
+			// Repeating what may be empty makes a left-recursive grammar.
+			mayBeEmpty, err := regexp.MatchString(re.Sub[0].String(), "")
+			return err == nil && !mayBeEmpty
 		case syntax.OpCharClass:
 			for bounds := range slices.Chunk(re.Rune, 2) {
 				if !isPlainRange(bounds[0], bounds[1]) {
 					return false
 				}
 			}
+		case syntax.OpLiteral: // a class of one character is parsed as this
+			return !slices.ContainsFunc(re.Rune, func(r rune) bool { return !isPlainRange(r, r) })
+		case syntax.OpAnyChar, syntax.OpAnyCharNotNL, syntax.OpEmptyMatch:
+			return false
 		}
 		return true
 	})
@@ -46,15 +58,6 @@ func isPlainPattern(v jsonval.Value) bool {
 // isPlainRange reports printable ASCII that a JSON string holds without escapes.
 func isPlainRange(low, high rune) bool {
 	return ' ' <= low && high <= '~' && (high < '"' || low > '"') && (high < '\\' || low > '\\')
-}
-
-func escapesInClass(pattern string) bool {
-	for _, class := range strings.Split(pattern, "[")[1:] {
-		if inside, _, _ := strings.Cut(class, "]"); inside == "" || strings.Contains(inside, `\`) {
-			return true
-		}
-	}
-	return false
 }
 
 // isAnchored reports a pattern of the form ^...$ that escapes only the given

@@ -120,11 +120,11 @@ func nested(depth int) string {
 
 // doubling returns a small schema that has 2^depth parts once written out.
 func doubling(depth int) string {
-	definitions := fmt.Sprintf(`"d%d":{"type":"string"}`, depth)
+	definitions := []string{fmt.Sprintf(`"d%d":{"type":"string"}`, depth)}
 	for i := range depth {
-		definitions += fmt.Sprintf(`,"d%d":%s`, i, fields(2, fmt.Sprintf(`{"$ref":"#/$defs/d%d"}`, i+1)))
+		definitions = append(definitions, fmt.Sprintf(`"d%d":%s`, i, fields(2, fmt.Sprintf(`{"$ref":"#/$defs/d%d"}`, i+1))))
 	}
-	return `{"$ref":"#/$defs/d0","$defs":{` + definitions + `}}`
+	return `{"$ref":"#/$defs/d0","$defs":{` + strings.Join(definitions, ",") + `}}`
 }
 
 func TestWhatGoesByThePrompt(t *testing.T) {
@@ -144,6 +144,7 @@ func TestWhatGoesByThePrompt(t *testing.T) {
 		{"openai", `{"type":"array","prefixItems":[` + text + `]}`, "each position"},
 		{"openai", `{"const":{"a":1}}`, "a given list or object"},
 		{"openai", `{"enum":["5\" nail"]}`, "with a quote"},
+		{"compatible", `{"properties":{"$ref":` + text + `}}`, "a field named `$ref`"},
 		{"openai", `{"type":"null"}`, "no answer can fit"},
 		{"openai", `{"$ref":"https://json-schema.org/draft/2020-12/schema"}`, "a JSON Schema as the answer"},
 		{"openai", `{"anyOf":[` + fields(1, text) + `,{"properties":{"f0":{"type":"null"}},"required":["f0"]}]}`, "look alike"},
@@ -180,6 +181,9 @@ func TestPatterns(t *testing.T) {
 		`^[^,]+$`:            hosted,
 		`^[ -~]+$`:           hosted,
 		`^[a\-z]$`:           hosted,
+		`^a]b$`:              hosted,
+		`^a{b$`:              hosted,
+		`^(a*)*$`:            hosted,
 		`^(?:a|bc)$`:         hosted,
 		`A-[0-9]{4}`:         none,
 		`^a|b$`:              none,

@@ -50,7 +50,8 @@ func write(root *node, wrapped bool, d *dialect) (jsonval.Value, error) {
 	w := &writer{dialect: d}
 	wire := w.inline(root, omitted, 0)
 	var definitions object
-	for i := 0; i < len(w.defined); i++ { // writing one may define more
+	for len(definitions) < len(w.defined) { // writing one may define more
+		i := len(definitions)
 		definitions = definitions.with(definitionName(i), w.inline(w.defined[i], omitted, 1))
 	}
 	if definitions != nil {
@@ -183,6 +184,9 @@ func (w *writer) fields(spelled object, f *form, path string, depth int) object 
 	var required []jsonval.Value
 	for _, field := range f.fields {
 		w.literal(field.name, path)
+		if field.name == "$ref" { // llama.cpp takes it for a reference, and refuses the request
+			w.refuse("%s has a field named `$ref`, which providers mistake for a reference", place(path))
+		}
 		properties = properties.with(field.name, w.node(field.node, field.absence, depth))
 		if field.required || field.absence != omitted {
 			required = append(required, jsonval.NewString(field.name))

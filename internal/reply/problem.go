@@ -35,7 +35,8 @@ func unusable(source string, err error) *Problem {
 		where = " at " + clip(jsonval.Dotted(syntax.Pointer))
 	}
 	problem := &Problem{Path: syntax.Pointer}
-	cause, fix := syntax.Cause.Error(), ""
+	cause := syntax.Cause.Error()
+	var fix string
 	switch {
 	case errors.Is(err, jsonval.ErrUnfinished):
 		fix = "Send the whole value, with every string and bracket closed."

@@ -8,6 +8,7 @@
 package reply
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -75,17 +76,9 @@ func (w Want) admits(v jsonval.Value) bool {
 
 // admitsWithin reports whether v is or holds an array or object of a wanted type.
 func (w Want) admitsWithin(v jsonval.Value) bool {
-	for _, item := range v.Items() {
-		if w.admitsWithin(item) {
-			return true
-		}
-	}
-	for _, member := range v.Members() {
-		if w.admitsWithin(member.Value) {
-			return true
-		}
-	}
-	return v.Kind() >= jsonval.Array && w.admits(v)
+	return v.Kind() >= jsonval.Array && w.admits(v) ||
+		slices.ContainsFunc(v.Items(), w.admitsWithin) ||
+		slices.ContainsFunc(v.Members(), func(m jsonval.Member) bool { return w.admitsWithin(m.Value) })
 }
 
 func (w Want) admitsListOfNumbers() bool {
