@@ -66,11 +66,13 @@ func sendsRequest(t *trial) {
 
 func (t *trial) wantInOrder(body string, texts ...string) {
 	t.Helper()
-	rest, found := body, false
+	rest := body
 	for _, text := range texts {
-		if _, rest, found = strings.Cut(rest, text); !found {
+		_, after, found := strings.Cut(rest, text)
+		if !found {
 			t.Fatalf("the body does not hold %q in that order: %s", texts, body)
 		}
+		rest = after
 	}
 }
 

@@ -61,7 +61,7 @@ func TestCredentials(t *testing.T) {
 	}))
 	defer server.Close()
 	full := env{"OPENAI_BASE_URL": server.URL, "ANTHROPIC_BASE_URL": server.URL, "GOOGLE_GEMINI_BASE_URL": server.URL, "AZURE_OPENAI_ENDPOINT": server.URL}
-	for _, name := range strings.Fields(`OPENAI_API_KEY OPENAI_ORG_ID OPENAI_PROJECT_ID AZURE_OPENAI_API_KEY
+	for name := range strings.FieldsSeq(`OPENAI_API_KEY OPENAI_ORG_ID OPENAI_PROJECT_ID AZURE_OPENAI_API_KEY
 		ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN GOOGLE_API_KEY GEMINI_API_KEY OWN_KEY`) {
 		full[name] = "$" + name
 	}

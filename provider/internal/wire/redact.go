@@ -80,7 +80,7 @@ func (x exchange) quote(text string) string {
 		text = text[:maxQuoteBytes] + "…"
 	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return strings.ToValidUTF8(strings.Join(words, " "), "")
+	return strings.ToValidUTF8(strings.Join(words, " "), string(unicode.ReplacementChar))
 }
 
 // leaksKey reports whether an answer holds the key. Such an answer cannot be
