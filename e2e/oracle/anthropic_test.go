@@ -96,7 +96,7 @@ func readAnthropic(t *testing.T, l *loopback) reading {
 	}
 
 	usage := message.Usage
-	got := reading{Model: string(message.Model), Message: message.StopDetails.Explanation, Usage: provider.Usage{
+	got := reading{Model: message.Model, Message: message.StopDetails.Explanation, Usage: provider.Usage{
 		InputTokens:     int(usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens),
 		OutputTokens:    int(usage.OutputTokens),
 		CachedTokens:    int(usage.CacheReadInputTokens),

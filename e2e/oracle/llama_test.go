@@ -14,11 +14,11 @@ import (
 )
 
 // TestLlamaCpp runs both codecs that llama.cpp speaks against a real server
-// with a text-only model, whose address is in INTENTD_LLAMA_URL.
+// with a text-only model, whose address is in INTENTD_LLAMACPP_URL.
 func TestLlamaCpp(t *testing.T) {
-	base := os.Getenv("INTENTD_LLAMA_URL")
+	base := os.Getenv("INTENTD_LLAMACPP_URL")
 	if base == "" {
-		t.Skip("INTENTD_LLAMA_URL is not set")
+		t.Skip("INTENTD_LLAMACPP_URL is not set")
 	}
 	config := transport.Config{BaseURL: base}
 	chat := openai.New(config, openai.WithFlavor(openai.LlamaCpp))
