@@ -196,6 +196,16 @@ func TestMisreadTextIsStillChecked(t *testing.T) {
 	}
 }
 
+// A file may be read while it is being written.
+func TestEveryPrefixIsReadOrExplained(t *testing.T) {
+	source := readFile(t, "testdata/valid/every-key.yaml")
+	for size := range source {
+		if got, problems := parse.Intent("a.yaml", source[:size]); !problems.HasErrors() && (got == nil || got.Prompt.Value == "") {
+			t.Fatalf("the first %d bytes gave neither an intent nor an error", size)
+		}
+	}
+}
+
 func TestLimitsAreNamed(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
 	var unknownKeys strings.Builder
@@ -222,6 +232,8 @@ func BenchmarkIntent(b *testing.B) {
 	source := readFile(b, "testdata/valid/every-key.yaml")
 	b.ReportAllocs()
 	for b.Loop() {
-		parse.Intent("a.yaml", source)
+		if _, problems := parse.Intent("a.yaml", source); len(problems) > 0 {
+			b.Fatal(problems)
+		}
 	}
 }

@@ -98,7 +98,7 @@ func parseDuration(text string) (time.Duration, bool) {
 // moment reads a date and time. With no zone it is in UTC.
 func (r *reader) moment(e entry) time.Time {
 	text := strings.Replace(strings.ToUpper(e.Value), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04", time.DateOnly} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t
 		}

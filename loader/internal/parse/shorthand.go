@@ -69,12 +69,12 @@ func (r *reader) schema(e entry, allowFiles bool) *spec.Data {
 
 func (x *expander) expand(e entry) part {
 	x.unsure = x.unsure || e.Faulty
-	switch {
-	case e.Kind == jsonval.Object:
+	switch e.Kind {
+	case jsonval.Object:
 		return x.keywords(e)
-	case e.Kind == jsonval.Bool:
+	case jsonval.Bool:
 		return x.verbatim(e, schema.Anything)
-	case e.Kind == jsonval.Array:
+	case jsonval.Array:
 		x.mismatch(e, "a type or a schema", listAsSchemaHelp(e))
 		return part{place: spot(e)}
 	default:

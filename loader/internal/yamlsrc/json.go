@@ -85,6 +85,10 @@ func (f *File) explainJSON(e *jsonval.SyntaxError) {
 	case !errors.Is(e, jsonval.ErrMalformed):
 	case startsWithAny(next, "]}") && (strings.HasPrefix(rest, ",") || strings.HasSuffix(before, ",")):
 		message, help = "JSON allows no comma after the last item", "remove the comma"
+	case startsWithAny(rest, "`"):
+		message, help = "this is a Markdown fence, not JSON", "remove the lines of backticks"
+	case strings.HasPrefix(rest, "NaN"), strings.HasPrefix(rest, "Infinity"):
+		message, help = "JSON has no NaN or Infinity", "write a number, or null"
 	case startsWithAny(rest, "/#"):
 		message, help = "JSON allows no comments", "remove the comment, or write the file as YAML"
 	case startsWithAny(rest, "\n\t"):

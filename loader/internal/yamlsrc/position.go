@@ -19,18 +19,14 @@ type cursor struct {
 
 func (c *cursor) seek(to mark) int {
 	for c.at < len(c.text) && (c.line < to.line || c.line == to.line && c.column < to.column) {
-		c.step()
+		r, size := utf8.DecodeRuneInString(c.text[c.at:])
+		c.at += size
+		c.column++
+		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' { // all end a line for the library
+			c.line, c.column = c.line+1, 0
+		}
 	}
 	return c.at
-}
-
-func (c *cursor) step() {
-	r, size := utf8.DecodeRuneInString(c.text[c.at:])
-	c.at += size
-	c.column++
-	if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' { // all end a line for the library
-		c.line, c.column = c.line+1, 0
-	}
 }
 
 // closingQuote returns the offset of the quote that closes the one at open, or len(text).

@@ -11,37 +11,38 @@ import (
 // instead: one of the characters that Unicode reserves for a program's own use.
 const questionStandIn = "\uFDD0"
 
-// isInnerQuestionMark reports whether the offset holds a `?` in the middle or at the end of text.
-func isInnerQuestionMark(text string, at int) bool {
-	if !startsWithAny(text[at:], "?") || strings.HasPrefix(text[at:], "?:") {
-		return false
-	}
-	before := strings.TrimRight(text[:at], " ")
-	return before != "" && !startsWithAny(before[len(before)-1:], "\n-[{,")
-}
-
 func readWithQuestionMarks(text string) ([]*yaml.Node, *failure) {
-	var hidden strings.Builder
-	for at := range len(text) {
-		if isInnerQuestionMark(text, at) {
-			hidden.WriteString(questionStandIn)
-		} else {
-			hidden.WriteByte(text[at])
-		}
+	if !strings.Contains(text, "?") || strings.Contains(text, questionStandIn) {
+		return readDocuments(text)
 	}
-	documents, failure := readDocuments(hidden.String())
+	hidden := hideQuestionMarks(text)
+	documents, failure := readDocuments(hidden)
 	if failure != nil {
-		inText := func(at int) int {
-			c := cursor{text: text}
-			for range hidden.String()[:at] {
-				c.step()
-			}
-			return c.at
-		}
+		inText := func(at int) int { return len(strings.ReplaceAll(hidden[:at], questionStandIn, "?")) }
 		failure.at, failure.context = inText(failure.at), inText(failure.context)
 	}
 	restoreQuestionMarks(documents)
 	return documents, failure
+}
+
+// hideQuestionMarks leaves those that start a key, and those that end one, as in `note?:`.
+func hideQuestionMarks(text string) string {
+	var hidden strings.Builder
+	hidden.Grow(len(text))
+	for {
+		before, after, found := strings.Cut(text, "?")
+		hidden.WriteString(before)
+		if !found {
+			return hidden.String()
+		}
+		written := strings.TrimRight(hidden.String(), " ")
+		if written == "" || startsWithAny(written[len(written)-1:], "\n-[{,") || startsWithAny(after, ":") {
+			hidden.WriteByte('?')
+		} else {
+			hidden.WriteString(questionStandIn)
+		}
+		text = after
+	}
 }
 
 func restoreQuestionMarks(nodes []*yaml.Node) {

@@ -33,9 +33,15 @@ func (m *mender) mend(f *failure) bool {
 	case f.says("unknown anchor") && (f.at != here.value || here.valueEnd() <= wordEnd(m.text, f.at)):
 		m.unknownAlias(f.at)
 	case f.says("escape"), f.says("hexdecimal"):
-		m.badEscape(f)
+		if f.context < here.start && here.hasKey() {
+			m.unclosedQuote(f.context)
+		} else {
+			m.badEscape(f)
+		}
 	case f.says("unexpected end of stream"), f.says("unexpected document indicator"):
-		m.unclosedQuote(f.context)
+		if !m.quoteRunsInto(lineAt(m.text, f.context), f.context) {
+			m.unclosedQuote(f.context)
+		}
 	case m.quoteRunsInto(here, f.at):
 	case f.says("expected ',' or"), f.says("expected node content") && startsWithAny(m.text[f.context:], "[{"):
 		m.inBrackets(f)
@@ -107,12 +113,16 @@ func (m *mender) unclosedQuote(open int) {
 func (m *mender) quoteRunsInto(here line, at int) bool {
 	for _, quote := range []byte{'"', '\''} {
 		open := strings.LastIndexByte(m.text[:here.start], quote)
-		if open >= 0 && lineAt(m.text, open).value == open && closingQuote(m.text, open) < at {
+		if open >= 0 && startsValue(m.text, open) && closingQuote(m.text, open) < at {
 			m.unclosedQuote(open)
 			return true
 		}
 	}
 	return false
+}
+
+func startsValue(text string, at int) bool {
+	return lineAt(text, at).value == at || strings.HasSuffix(text[:at], ": ")
 }
 
 // needsQuotes explains a value that YAML cannot take as it stands.

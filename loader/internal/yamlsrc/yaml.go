@@ -17,10 +17,7 @@ func (f *File) YAML(maxNodes int) *Node {
 	const maxRereadBytes = 2 << 20
 	m := mender{File: f, text: f.Text, masked: map[int]bool{}}
 	for reread := 0; ; reread += len(m.text) {
-		documents, failure := readDocuments(m.text)
-		if failure != nil && isInnerQuestionMark(m.text, failure.at) {
-			documents, failure = readWithQuestionMarks(m.text)
-		}
+		documents, failure := readWithQuestionMarks(m.text)
 		if failure == nil {
 			return m.tree(documents, maxNodes)
 		}
