@@ -17,11 +17,13 @@ func (c *call) ask(ctx context.Context, models *[]*model, build func(*model) *pr
 	if stop := cmp.Or(c.interrupted(ctx), c.exhausted()); stop != nil {
 		return answer{}, stop
 	}
-	line, faults := restedFirst(*models), halt{}
+	var issues []Issue
+	var causes []error
+	line := restedFirst(*models)
 	for i, m := range line {
 		got, fault := c.askOne(ctx, m, build(m), i < len(line)-1)
 		if fault == nil {
-			for _, issue := range faults.issues {
+			for _, issue := range issues {
 				c.warn(fmt.Sprintf("%s answered as a fallback. %s", m.fullName, issue.Message))
 			}
 			if len(line) > 1 {
@@ -30,11 +32,11 @@ func (c *call) ask(ctx context.Context, models *[]*model, build func(*model) *pr
 			return got, nil
 		}
 		if stop := c.interrupted(ctx); stop != nil {
-			return answer{}, &halt{append(faults.issues, stop.issues...), stop.cause}
+			return answer{}, &halt{append(issues, stop.issues...), stop.cause}
 		}
-		faults = halt{append(faults.issues, fault.issues...), errors.Join(faults.cause, fault.cause)}
+		issues, causes = append(issues, fault.issues...), append(causes, fault.cause)
 	}
-	return answer{}, &faults
+	return answer{}, &halt{issues, errors.Join(causes...)}
 }
 
 func restedFirst(models []*model) []*model {

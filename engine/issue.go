@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -90,6 +93,20 @@ type halt struct {
 
 func haltf(source Source, check, format string, args ...any) *halt {
 	return &halt{issues: []Issue{{Source: source, Check: check, Message: fmt.Sprintf(format, args...)}}}
+}
+
+// hopeless reports whether nothing but a change to the set-up would help: with
+// several models, whether that is so for each of them.
+func (h *halt) hopeless() bool {
+	last := h.issues[len(h.issues)-1]
+	if last.Source == FromGuardrail {
+		return last.Check == CheckSetup || last.Check == CheckDisabled || last.Check == CheckUnavailable
+	}
+	faults, ok := h.cause.(interface{ Unwrap() []error })
+	return ok && last.Source == FromProvider && !slices.ContainsFunc(faults.Unwrap(), func(err error) bool {
+		failure, described := errors.AsType[*provider.Error](err)
+		return !described || failure.Fault != provider.Misconfigured && failure.Fault != provider.OutOfQuota
+	})
 }
 
 func (h *halt) because(cause error) *halt {

@@ -62,7 +62,8 @@ type Report struct {
 	// Dialect is the schema dialect that RawOutput was written for; see [WrittenFor].
 	Dialect provider.Dialect `json:"-"`
 
-	cause error
+	cause    error
+	hopeless bool
 }
 
 // Attempt is one answer and what the checks made of it.
@@ -103,6 +104,10 @@ func (r Report) Err() error {
 	}
 	return &Error{Intent: r.Intent, Outcome: r.Outcome, Issues: r.Issues, cause: r.cause}
 }
+
+// Hopeless reports whether the call failed for a reason that every other call
+// of this intent would meet too, such as a bad key or a spent quota.
+func (r Report) Hopeless() bool { return r.hopeless }
 
 // Error is a call that did not pass. It wraps what cut the call short, if
 // anything did: a *provider.Error, a context's error, or a validator's abort.

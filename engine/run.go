@@ -148,7 +148,8 @@ func (c *call) guard(steps func() *halt) {
 }
 
 func (c *call) abandon(stop *halt) {
-	c.report.Outcome, c.report.FromCache, c.report.cause = Failed, false, stop.cause
+	c.report.Outcome, c.report.FromCache = Failed, false
+	c.report.cause, c.report.hopeless = stop.cause, stop.hopeless()
 	for _, issue := range stop.issues {
 		issue.Attempt = c.number
 		c.report.Issues = append(c.report.Issues, issue)
