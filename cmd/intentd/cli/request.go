@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/spec"
+)
+
+// preview prints the first request of a call: the very bytes where the
+// provider can give them, and otherwise its turns.
+func (a *app) preview(ctx context.Context, call preparedCall) error {
+	request, err := call.revision.Preview(ctx, call.input, call.options...)
+	if failure, ok := errors.AsType[*engine.Error](err); ok {
+		report := engine.Report{Intent: failure.Intent, Revision: call.revision.Revision, Outcome: engine.Failed, Issues: failure.Issues, FailureSummary: err.Error()}
+		return a.reportCall(engine.Result[json.RawMessage]{Report: report})
+	}
+	url, body, err := request.Wire()
+	if err != nil {
+		return err
+	}
+	switch {
+	case a.json && body != nil:
+		return a.printJSON(struct {
+			URL  string          `json:"url"`
+			Body json.RawMessage `json:"body"`
+		}{url, body})
+	case a.json:
+		return a.printJSON(turnsOf(request))
+	case body != nil:
+		fmt.Fprintf(a.stdout, "POST %s\n%s\n", url, readable(body))
+	default:
+		showTurns(a.stdout, request)
+	}
+	return nil
+}
+
+func clockOf(test loader.Test) time.Time {
+	if test.Now.IsZero() {
+		return spec.DefaultNow
+	}
+	return test.Now
+}
+
+func (a *app) requestPrinter(flags *callFlags) []engine.Option {
+	if !flags.showRequests {
+		return nil
+	}
+	return []engine.Option{engine.Observe(engine.Observer{OnRequest: func(ctx context.Context, request engine.Request) context.Context {
+		purpose := "Request"
+		if request.Judge {
+			purpose = "Judge request"
+		}
+		fmt.Fprintln(a.stderr, styleFor(a.stderr).strong(fmt.Sprintf("%s for attempt %d to %s/%s", purpose, request.Attempt, request.Provider, request.Model)))
+		showTurns(a.stderr, request)
+		fmt.Fprintln(a.stderr)
+		return ctx
+	}})}
+}
+
+type turn struct {
+	Role string `json:"role"`
+	Text string `json:"text"`
+}
+
+func turnsOf(request engine.Request) (turns []turn) {
+	if request.System != "" {
+		turns = append(turns, turn{"system", request.System})
+	}
+	for _, message := range request.Messages {
+		text := message.Text
+		for _, file := range message.Files {
+			text += fmt.Sprintf("\n(attached: %s, %s)", file.Name, file.MediaType)
+		}
+		turns = append(turns, turn{string(message.Role), text})
+	}
+	if request.Schema != nil {
+		turns = append(turns, turn{"schema", string(request.Schema)})
+	}
+	return turns
+}
+
+func showTurns(w io.Writer, request engine.Request) {
+	for _, turn := range turnsOf(request) {
+		fmt.Fprintf(w, "%s\n%s\n", styleFor(w).faint(turn.Role+":"), indented("  ", turn.Text))
+	}
+}

@@ -1,0 +1,223 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/spec"
+)
+
+// callFlags are the flags of a single call.
+type callFlags struct {
+	inputFlags
+	judgeFlags
+	showRequests bool
+}
+
+func (f *callFlags) register(cmd *cobra.Command) {
+	f.inputFlags.register(cmd)
+	f.judgeFlags.register(cmd)
+	cmd.Flags().BoolVar(&f.showRequests, "show-requests", false, "print each request to standard error")
+}
+
+type judgeFlags struct{ judge, noJudge bool }
+
+func (f *judgeFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.judge, "judge", false, "have a second model call review the answer")
+	cmd.Flags().BoolVar(&f.noJudge, "no-judge", false, "run no judge, whatever the file says")
+}
+
+func (f judgeFlags) loaderOptions() []loader.Option {
+	if f.noJudge {
+		return []loader.Option{loader.WithJudgeMode(spec.Never)}
+	}
+	return nil
+}
+
+func (f judgeFlags) callOptions() []engine.Option {
+	if f.judge {
+		return []engine.Option{engine.UseJudge()}
+	}
+	return nil
+}
+
+// preparedCall is an intent with all that the flags give it.
+type preparedCall struct {
+	revision *loader.Revision
+	input    any // a JSON value
+	options  []engine.Option
+}
+
+func (a *app) prepareCall(argument string, flags *callFlags) (preparedCall, error) {
+	revision, err := a.openIntent(argument, flags.loaderOptions()...)
+	if err != nil {
+		return preparedCall{}, err
+	}
+	input, facts, err := a.readInputs(&flags.inputFlags, revision.Pipeline)
+	if err != nil {
+		return preparedCall{}, a.reportBadInput(revision.Pipeline, err)
+	}
+	return preparedCall{revision, input, slices.Concat(flags.callOptions(), a.requestPrinter(flags), []engine.Option{engine.WithContext(facts)})}, nil
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var flags callFlags
+	var testName string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "run NAME",
+		Short: "Make one checked call",
+		Example: `  intentd run route-message --set message="I was charged twice"
+  intentd run purchase-request --set email=@email.txt --context limits.json --json
+  intentd run purchase-request --test "swapped digits are repaired"`,
+		Args:              oneArgument("the intent's name"),
+		ValidArgsFunction: a.completeIntents,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("test") {
+				return a.runScripted(cmd.Context(), args[0], testName, &flags, dryRun)
+			}
+			call, err := a.prepareCall(args[0], &flags)
+			if err != nil {
+				return err
+			}
+			if dryRun {
+				return a.preview(cmd.Context(), call)
+			}
+			return a.reportCall(call.revision.Run(cmd.Context(), call.input, call.options...))
+		},
+	}
+	flags.register(cmd)
+	a.callLogFlag(cmd)
+	cmd.Flags().StringVar(&testName, "test", "", "use the input and scripted replies of the test with this `name`; no model is called")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the exact first request and send nothing")
+	for _, flag := range []string{"input", "set", "context", "judge", "no-judge", "log-calls"} {
+		cmd.MarkFlagsMutuallyExclusive("test", flag)
+	}
+	return cmd
+}
+
+// runScripted works on a draft, so that a test that fails, and so keeps its
+// intent from going live, can still be watched.
+func (a *app) runScripted(ctx context.Context, argument, testName string, flags *callFlags, dryRun bool) error {
+	revision, err := a.draft(argument)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, test := range revision.Tests {
+		switch names = append(names, test.Name); {
+		case test.Name != testName:
+		case dryRun:
+			return a.preview(ctx, preparedCall{revision, test.Input, []engine.Option{engine.WithContext(test.Context), engine.At(clockOf(test))}})
+		case !test.Scripted:
+			return fmt.Errorf("the test %q has no replies, so it needs a real model: run `intentd test %s --live`", testName, argument)
+		default:
+			if !a.json {
+				fmt.Fprintf(a.stdout, "%s\n\n", styleFor(a.stdout).faint("The replies below are scripted by the test. No model is called."))
+			}
+			return a.reportCall(revision.RunTest(ctx, test, a.requestPrinter(flags)...).Result)
+		}
+	}
+	return fmt.Errorf("%s has no test named %q; %s", revision.Name, testName, diag.Suggest(testName, "tests", names))
+}
+
+func (a *app) draft(argument string) (*loader.Revision, error) {
+	dir, name, err := a.locateIntent(argument)
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := a.openOnce(dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	revision, problems := catalog.Draft(name, nil)
+	if revision == nil {
+		return nil, problems
+	}
+	return revision, nil
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	var flags callFlags
+	var replyPath string
+	cmd := &cobra.Command{
+		Use:               "verify NAME --reply FILE",
+		Short:             "Check a reply that you obtained elsewhere",
+		Args:              oneArgument("the intent's name"),
+		ValidArgsFunction: a.completeIntents,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if replyPath == "" {
+				return errors.New("name the file that holds the reply with --reply FILE, or --reply - for standard input")
+			}
+			call, err := a.prepareCall(args[0], &flags)
+			if err != nil {
+				return err
+			}
+			reply, err := a.readText(replyPath)
+			if err != nil {
+				return err
+			}
+			return a.reportCall(call.revision.Verify(cmd.Context(), call.input, reply, call.options...))
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&replyPath, "reply", "", "the `file` that holds the reply; - is standard input")
+	return cmd
+}
+
+// reportCall prints a result and returns the exit that it calls for.
+func (a *app) reportCall(result engine.Result[json.RawMessage]) error {
+	notStarted := slices.ContainsFunc(result.Issues, func(issue engine.Issue) bool {
+		return issue.Source == engine.FromInput || issue.Source == engine.FromGuardrail && issue.Check == engine.CheckSetup
+	})
+	switch {
+	case a.json:
+		if err := a.printJSON(result); err != nil {
+			return err
+		}
+	case notStarted:
+		a.explainNotStarted(result.Issues)
+	default:
+		showResult(a.stdout, result)
+	}
+	switch {
+	case notStarted:
+		return exitNotStarted
+	case !result.Success:
+		return exitNotPassed
+	}
+	return nil
+}
+
+// reportBadInput gives input that could not be read the same JSON result as input that breaks the schema.
+func (a *app) reportBadInput(p *engine.Pipeline, err error) error {
+	if !a.json {
+		return err
+	}
+	report := engine.Report{
+		Intent: p.Name, Revision: p.Revision, Outcome: engine.Failed, Warnings: p.Warnings, FailureSummary: firstLine(err.Error()),
+		Issues: []engine.Issue{{Source: engine.FromInput, Check: engine.CheckInput, Message: err.Error()}},
+	}
+	return a.reportCall(engine.Result[json.RawMessage]{Report: report})
+}
+
+func (a *app) explainNotStarted(issues []engine.Issue) {
+	hints := map[string]string{
+		engine.CheckInput:   "Give the input with --set key=value or --input FILE.",
+		engine.CheckContext: "Give the context with --context FILE.",
+	}
+	for i, issue := range issues {
+		fmt.Fprintln(a.stderr, "intentd:", printable(issue.Message))
+		if hint := hints[issue.Check]; hint != "" && (i+1 == len(issues) || issues[i+1].Check != issue.Check) {
+			fmt.Fprintln(a.stderr, hint)
+		}
+	}
+}

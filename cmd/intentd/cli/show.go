@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/jsonval"
+)
+
+// A terminal shows this much of an attempt; --json has all of it.
+const (
+	shownReplyBytes = 600
+	shownIssues     = 20
+)
+
+// showResult tells a person what happened: each attempt, its findings, and the value.
+func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
+	s := styleFor(w)
+	for _, attempt := range r.Attempts {
+		by := ""
+		if attempt.Provider != "" {
+			by = s.faint(printable(" " + attempt.Provider + "/" + attempt.Model))
+		}
+		fmt.Fprintf(w, "%s%s\n", s.strong(fmt.Sprint("Attempt ", attempt.Number)), by)
+		if reply := strings.TrimSpace(attempt.RawOutput); reply != "" {
+			fmt.Fprintln(w, indented("  ", shortened(reply)))
+		}
+		showIssues(w, s, attempt.Issues)
+		if attempt.Passed {
+			fmt.Fprintf(w, "  %s every check passed\n", s.good("✓"))
+		}
+		fmt.Fprintln(w)
+	}
+	if unfinished := slices.DeleteFunc(slices.Clone(r.Issues), func(i engine.Issue) bool {
+		return i.Attempt >= 1 && i.Attempt <= len(r.Attempts)
+	}); len(unfinished) > 0 {
+		fmt.Fprintln(w, s.strong("Stopped"))
+		showIssues(w, s, unfinished)
+		fmt.Fprintln(w)
+	}
+	for _, change := range r.Adjustments {
+		fmt.Fprintln(w, printable(fmt.Sprintf("Adjusted %s from %s to %s. %s", jsonval.Dotted(change.Path), change.From, change.To, change.Reason)))
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(w, s.caution("Warning:"), printable(warning))
+	}
+
+	switch r.Outcome {
+	case engine.Passed:
+		fmt.Fprintf(w, "%s %s\n%s\n", s.good("Passed"), effort(r.Report), readable(r.Value))
+	case engine.Review:
+		fmt.Fprintf(w, "%s %s\n%s\n", s.caution("Held for review"), effort(r.Report), readable(*r.Held))
+	default:
+		fmt.Fprintln(w, s.bad("Failed"), effort(r.Report))
+		if r.Fallback != nil {
+			fmt.Fprintf(w, "The file's fallback is:\n%s\n", readable(*r.Fallback))
+		}
+	}
+}
+
+func showIssues(w io.Writer, s style, issues []engine.Issue) {
+	for _, issue := range issues[:min(len(issues), shownIssues)] {
+		label := issue.Check
+		if path := jsonval.Dotted(issue.Path); !strings.Contains(issue.Message, path) {
+			label += " at " + path
+		}
+		fmt.Fprintf(w, "  %s %s\n", s.bad("✗"), strings.TrimSpace(indented("    ", label+": "+issue.Message)))
+	}
+	if rest := len(issues) - shownIssues; rest > 0 {
+		fmt.Fprintf(w, "  and %d more; --json lists them all\n", rest)
+	}
+}
+
+func effort(r engine.Report) string {
+	parts := []string{counted(len(r.Attempts), "attempt"), counted(r.ModelCalls, "model call"), counted(r.Usage.Total(), "token")}
+	if r.CostUSD != nil {
+		parts = append(parts, fmt.Sprintf("$%.6f", *r.CostUSD))
+	}
+	if r.Judged {
+		parts = append(parts, "judged")
+	}
+	if r.FromCache {
+		parts = append(parts, "from the cache")
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}
+
+// readable shows text as it is, and other JSON indented.
+func readable(raw []byte) string {
+	if value, err := jsonval.Parse(string(raw)); err == nil && value.Kind() == jsonval.String {
+		return printable(value.Text())
+	}
+	formatted, _ := jsontext.AppendFormat(nil, raw, jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)) // invalid JSON comes back as it is
+	return printable(string(formatted))
+}
+
+func shortened(text string) string {
+	if len(text) <= shownReplyBytes {
+		return text
+	}
+	return fmt.Sprintf("%s… (%d bytes in all)", strings.ToValidUTF8(text[:shownReplyBytes], ""), len(text))
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

@@ -1,0 +1,1 @@
+prompt: Summarise this text. ${input}

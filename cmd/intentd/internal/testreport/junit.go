@@ -1,0 +1,75 @@
+package testreport
+
+import (
+	"encoding/xml"
+	"strings"
+)
+
+type junitSuite struct {
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string     `xml:"name,attr"`
+	Class   string     `xml:"classname,attr"`
+	Seconds float64    `xml:"time,attr"`
+	Failure *junitNote `xml:"failure"`
+	Error   *junitNote `xml:"error"`
+	Skipped *junitNote `xml:"skipped"`
+}
+
+type junitNote struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+// JUnit returns the suites as the XML that CI systems show.
+func JUnit(suites []Suite) ([]byte, error) {
+	var report struct {
+		XMLName xml.Name     `xml:"testsuites"`
+		Suites  []junitSuite `xml:"testsuite"`
+	}
+	for _, suite := range suites {
+		out := junitSuite{Name: suite.Intent}
+		if len(suite.Problems) > 0 {
+			out.Errors++
+			out.Cases = append(out.Cases, junitCase{Name: "loads", Class: suite.Intent, Error: &junitNote{suite.Problems[0].Message, suite.Problems.Error()}})
+		}
+		for _, c := range suite.Cases {
+			out.add(c)
+		}
+		out.Tests = len(out.Cases)
+		report.Suites = append(report.Suites, out)
+	}
+	encoded, err := xml.MarshalIndent(report, "", "  ")
+	return []byte(xml.Header + string(encoded) + "\n"), err
+}
+
+func (s *junitSuite) add(c *Case) {
+	out := junitCase{Name: c.Name, Class: s.Name}
+	if c.Model != "" {
+		out.Name += " on " + c.Model
+	}
+	var elapsedMS int64
+	for _, run := range c.Runs {
+		elapsedMS += run.Report.ElapsedMS
+	}
+	out.Seconds = float64(elapsedMS) / 1000
+	if failed := c.FirstFailure(); failed != nil {
+		var details []string
+		for _, failure := range failed.Failures {
+			details = append(details, failure.Explanation())
+		}
+		out.Failure = &junitNote{failed.Failures[0].Message, strings.Join(details, "\n\n")}
+		s.Failures++
+	} else if len(c.Runs) == 0 {
+		out.Skipped = &junitNote{Message: "it has no replies, so it runs only with --live"}
+		s.Skipped++
+	}
+	s.Cases = append(s.Cases, out)
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/intentd/intentd/internal/mockmodel"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in scripts")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"intentd": main})
+}
+
+func TestScripts(t *testing.T) {
+	library := os.DirFS("../../intents")
+	testscript.Run(t, testscript.Params{
+		Dir:           "testdata/script",
+		UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// mock FILE starts a model that replies with FILE's lines.
+			"mock": func(ts *testscript.TestScript, _ bool, args []string) {
+				server := mockmodel.Start(ts.ReadFile(args[0]))
+				ts.Defer(server.Close)
+				for name, value := range mockmodel.Env(server) {
+					ts.Setenv(name, value)
+				}
+			},
+			// exits CODE COMMAND... runs a command that must end with that code.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				code, err := 0, ts.Exec(args[1], args[2:]...)
+				if exited, ok := errors.AsType[*exec.ExitError](err); ok {
+					code, err = exited.ExitCode(), nil
+				}
+				ts.Check(err)
+				if strconv.Itoa(code) != args[0] {
+					ts.Fatalf("exit code %d, want %s", code, args[0])
+				}
+			},
+			// library copies the project's own intents into ./intents.
+			"library": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Check(os.CopyFS(ts.MkAbs("intents"), library))
+			},
+		},
+	})
+}
