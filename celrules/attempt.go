@@ -1,0 +1,34 @@
+package celrules
+
+import (
+	"context"
+
+	"github.com/intentd/intentd/celrules/internal/eval"
+	"github.com/intentd/intentd/spec"
+)
+
+// Finding is a rule that an answer failed, or an adjustment that could not be made.
+type Finding struct {
+	Check   string // the rule's name, or "adjust"
+	Path    string // a JSON Pointer into the answer, where one is evident
+	Message string
+	OnFail  spec.OnFail
+}
+
+// Attempt checks one answer under one budget of time and memory. Once that is
+// spent, or the context is done, every remaining rule fails. It is for one
+// goroutine, and holds nothing that needs closing.
+type Attempt struct {
+	program *Program
+	state   *eval.State // nil if the program has nothing to run
+}
+
+// Begin starts an attempt.
+func (p *Program) Begin(ctx context.Context, vars Vars) *Attempt {
+	a := &Attempt{program: p}
+	if len(p.rules)+len(p.adjustments) > 0 {
+		vars.Input, _ = p.takeFiles(vars.Input)
+		a.state = p.state(ctx, vars)
+	}
+	return a
+}

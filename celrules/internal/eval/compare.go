@@ -1,0 +1,129 @@
+package eval
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/google/cel-go/common/types"
+)
+
+// compare orders two values, if they are of a kind that has an order.
+func (s *State) compare(a, b Value) (order int, ok bool) {
+	switch a := a.(type) {
+	case number:
+		b, ok := b.(number)
+		return a.Cmp(b.Number), ok
+	case types.Duration:
+		b, ok := b.(types.Duration)
+		return cmp.Compare(a.Duration, b.Duration), ok
+	case types.String:
+		if b, ok := b.(types.String); ok {
+			s.work(min(len(a), len(b)) / bytesPerStep)
+			return cmp.Compare(a, b), true
+		}
+	}
+	if KindOf(a) != Date && KindOf(b) != Date {
+		return 0, false
+	}
+	// Where no schema says that a field is a date, it arrives as text.
+	x, xOK := asDate(a)
+	y, yOK := asDate(b)
+	if x.wholeDay || y.wholeDay {
+		x, y = s.dayOf(x), s.dayOf(y)
+	}
+	return x.time.Compare(y.time), xOK && yOK
+}
+
+func (s *State) equal(a, b Value) bool {
+	if order, ok := s.compare(a, b); ok {
+		return order == 0
+	}
+	switch kind := KindOf(a); {
+	case kind != KindOf(b), kind == List && Len(a) != Len(b):
+		return false
+	case kind == List || kind == Object:
+		return s.key(a) == s.key(b)
+	default:
+		return a == b
+	}
+}
+
+// key returns text that is the same for equal values only.
+func (s *State) key(v Value) string { return string(s.appendKey(nil, v)) }
+
+func (s *State) appendKey(key []byte, v Value) []byte {
+	s.work(1)
+	switch v := v.(type) {
+	case *list:
+		key = append(key, '[')
+		for _, item := range v.all(s) {
+			key = s.appendKey(key, item)
+		}
+		return append(key, ']')
+	case *object:
+		s.needRoom(bytesPerItem * v.len())
+		order := make([]int, v.len())
+		for i := range order {
+			order[i] = i
+		}
+		slices.SortFunc(order, func(i, j int) int {
+			s.work(1)
+			return cmp.Compare(v.name(i), v.name(j))
+		})
+		key = append(key, '{')
+		for _, i := range order {
+			if member := v.at(s, i); KindOf(member) != Null { // which is the same as absent
+				key = s.appendKey(s.appendTagged(key, 't', v.name(i)), member)
+			}
+		}
+		return append(key, '}')
+	case number:
+		return s.appendTagged(key, 'n', v.Key())
+	case types.String:
+		return s.appendTagged(key, 't', string(v))
+	case date: // equal to the text that spells it
+		if v.wholeDay {
+			return s.appendTagged(key, 't', v.time.Format(time.DateOnly))
+		}
+		return s.appendTagged(key, 't', v.time.UTC().Format(time.RFC3339Nano))
+	default:
+		return s.appendTagged(key, 'v', s.text(v))
+	}
+}
+
+func (s *State) appendTagged(key []byte, tag byte, text string) []byte {
+	s.needRoom(4 * (len(key) + len(text))) // a growing buffer leaves copies behind
+	s.work(len(text) / bytesPerStep)
+	return append(binary.AppendUvarint(append(key, tag), uint64(len(text))), text...)
+}
+
+// counts returns how often each item occurs, by key.
+func (l *list) counts(s *State) map[string]int {
+	if l.keys == nil {
+		keys := map[string]int{}
+		for _, item := range l.all(s) {
+			key := s.key(item)
+			s.build(bytesPerItem + len(key))
+			keys[key]++
+		}
+		l.keys = keys
+	}
+	return l.keys
+}
+
+// contains scans a small list, and any list the first time. After that an
+// index keeps a search inside a loop from being quadratic.
+func (l *list) contains(s *State, v Value) bool {
+	if l.searched && l.len() > smallContainer {
+		return l.counts(s)[s.key(v)] > 0
+	}
+	l.searched = true
+	for _, item := range l.all(s) {
+		if s.equal(item, v) {
+			return true
+		}
+	}
+	return false
+}

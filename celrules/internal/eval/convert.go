@@ -1,0 +1,96 @@
+package eval
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/intentd/intentd/internal/jsonval"
+)
+
+// Text returns a value as it is written into a template.
+func (s *State) Text(v Value) (text string, err error) {
+	defer s.catch(&err)
+	text = s.text(v)
+	s.build(len(text))
+	return text, nil
+}
+
+// JSON returns a value as JSON.
+func (s *State) JSON(v Value) (result jsonval.Value, err error) {
+	defer s.catch(&err)
+	result = s.json(v)
+	if KindOf(v)&(Number|List|Object) != 0 {
+		if _, err := jsonval.Parse(result.String()); err != nil {
+			return jsonval.Value{}, errors.New("the value is nested too deeply or has too long a number")
+		}
+	}
+	return result, nil
+}
+
+func (s *State) text(v Value) string {
+	switch v := v.(type) {
+	case types.String:
+		return string(v)
+	case number:
+		return v.String()
+	case types.Bool:
+		return strconv.FormatBool(bool(v))
+	case date:
+		return v.String()
+	case types.Duration:
+		return spellDuration(v.Duration)
+	case *list, *object:
+		return s.json(v).String()
+	default:
+		return ""
+	}
+}
+
+// json charges for the whole size of the result, shared parts as often as
+// they occur, because that is what writing it out will cost.
+func (s *State) json(v Value) jsonval.Value {
+	switch v := v.(type) {
+	case *list:
+		if v.json != nil {
+			return s.weighed(jsonval.NewArray(v.json...))
+		}
+		s.build(bytesPerItem * v.len())
+		items := make([]jsonval.Value, v.len())
+		for i, item := range v.all(s) {
+			items[i] = s.json(item)
+		}
+		return jsonval.NewArray(items...)
+	case *object:
+		if v.shape != nil {
+			return s.weighed(jsonval.NewObject(v.json...))
+		}
+		members := make([]jsonval.Member, v.len())
+		for i := range members {
+			s.build(bytesPerItem + len(v.name(i)))
+			members[i] = jsonval.Member{Name: v.name(i), Value: s.json(v.at(s, i))}
+		}
+		return jsonval.NewObject(members...)
+	case number:
+		return s.weighed(jsonval.NewNumber(v.String()))
+	case types.Bool:
+		return jsonval.NewBool(bool(v))
+	case types.Null:
+		return jsonval.Value{}
+	default:
+		return s.weighed(jsonval.NewString(s.text(v)))
+	}
+}
+
+func (s *State) weighed(v jsonval.Value) jsonval.Value {
+	s.build(2 * (1 + len(v.Text()))) // once in a buffer and once as a string
+	for _, item := range v.Items() {
+		s.weighed(item)
+	}
+	for _, member := range v.Members() {
+		s.build(2 * len(member.Name))
+		s.weighed(member.Value)
+	}
+	return v
+}

@@ -1,0 +1,187 @@
+package eval
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/common/types"
+)
+
+func str(v Value) string { return string(v.(types.String)) }
+
+func (l library) addText() {
+	l.add(operators.Add, "", givesText, func(s *State, a []Value) Value {
+		s.build(len(str(a[0])) + len(str(a[1])))
+		return types.String(str(a[0]) + str(a[1]))
+	}, Text, Text)
+	l.add("string", "string(output.total)", givesText, func(s *State, a []Value) Value {
+		text := s.text(a[0])
+		s.build(len(text))
+		return types.String(text)
+	}, Present)
+
+	test := func(name string, holds func(s *State, text, part string) bool, part Kind) {
+		l.add(name, "input.email."+name+`("order")`, givesBool, func(s *State, a []Value) Value {
+			return types.Bool(holds(s, str(a[0]), s.text(a[1])))
+		}, Text, part)
+	}
+	test("startsWith", func(_ *State, text, part string) bool { return strings.HasPrefix(text, part) }, Text)
+	test("endsWith", func(_ *State, text, part string) bool { return strings.HasSuffix(text, part) }, Text)
+	test("contains", func(s *State, text, part string) bool { return s.search(text, part, exactly) }, Text)
+	test("quotes", func(s *State, text, part string) bool { return s.search(text, part, anySpacing) }, Text)
+	test("mentions", func(s *State, text, part string) bool { return s.search(text, part, wholeWords) }, Text|Number|Date)
+
+	const outside = "asks for a position outside the text"
+	for _, name := range []string{"lowerAscii", "upperAscii", "trim", "reverse"} {
+		l.add(name, "output.name."+name+"()", givesText, stock(name, "is given unusable text"), Text)
+	}
+	l.add("strings.quote", "strings.quote(output.name)", givesText, stock("strings.quote", "is given unusable text"), Text)
+	l.add("charAt", "output.sku.charAt(0)", givesText, stock("charAt", outside), Text, Number)
+	l.add("substring", "output.sku.substring(0, 2)", givesText, stock("substring", outside), Text, Number, Number)
+	l.add("substring", "", givesText, stock("substring", outside), Text, Number)
+
+	// cel-go's versions of these take quadratic time or unbounded memory.
+	withOptionalNumber := func(name, example string, result resultShape, run implementation, params ...Kind) {
+		l.add(name, example, result, run, params...)
+		l.add(name, example, result, run, append(params, Number)...)
+	}
+	withOptionalNumber("indexOf", `output.sku.indexOf("-")`, givesNumber, indexOf(false), Text, Text)
+	withOptionalNumber("lastIndexOf", `output.sku.lastIndexOf("-")`, givesNumber, indexOf(true), Text, Text)
+	withOptionalNumber("replace", `output.sku.replace(" ", "")`, givesText, replace, Text, Text, Text)
+	withOptionalNumber("split", `output.name.split(" ")`, gives(ListOf(TextShape)), split, Text, Text)
+	l.add("join", `output.tags.join(", ")`, givesText, join, List, Text)
+	l.add("join", "", givesText, join, List)
+	l.add("format", `"%.2f".format([output.total])`, givesText, format, Text, List)
+}
+
+func indexOf(last bool) implementation {
+	return func(_ *State, args []Value) Value {
+		text, part := str(args[0]), str(args[1])
+		from, to := 0, len(text)
+		if len(args) == 3 {
+			characters, ok := position(args[2], size(args[0]))
+			if !ok {
+				return problem("asks for a position outside the text")
+			}
+			for range characters {
+				_, width := utf8.DecodeRuneInString(text[from:])
+				from += width
+			}
+			to = min(to, from+len(part))
+		}
+		var at int
+		if last {
+			at = strings.LastIndex(text[:to], part)
+		} else if at = strings.Index(text[from:], part); at >= 0 {
+			at += from
+		}
+		if at < 0 {
+			return whole(-1)
+		}
+		return whole(utf8.RuneCountInString(text[:at]))
+	}
+}
+
+// atMost lowers count to the optional limit among args. A negative limit is none.
+func atMost(count int, limit []Value) int {
+	if len(limit) > 0 {
+		if n, ok := position(limit[0], count); ok {
+			return n
+		}
+	}
+	return count
+}
+
+func replace(s *State, args []Value) Value {
+	text, old, replacement := str(args[0]), str(args[1]), str(args[2])
+	count := atMost(strings.Count(text, old), args[3:])
+	s.build(len(text) + count*(len(replacement)-len(old)))
+	return types.String(strings.Replace(text, old, replacement, count))
+}
+
+func split(s *State, args []Value) Value {
+	text, separator := str(args[0]), str(args[1])
+	count := atMost(strings.Count(text, separator)+1, args[2:])
+	s.needRoom(count * bytesPerItem)
+	parts := &list{built: make([]Value, 0, count)}
+	for _, part := range strings.SplitN(text, separator, count) {
+		parts.add(s, types.String(part))
+	}
+	return parts
+}
+
+// builder makes text within the budget.
+type builder struct {
+	state *State
+	parts []string
+}
+
+func (b *builder) write(text string) {
+	b.state.build(len(text) + bytesPerItem/2)
+	b.parts = append(b.parts, text)
+}
+
+func (b *builder) value() Value { return types.String(strings.Join(b.parts, "")) }
+
+func join(s *State, args []Value) Value {
+	joined := builder{state: s}
+	for i, item := range args[0].(*list).all(s) {
+		if KindOf(item) == Null {
+			return badItem(item, Text)
+		}
+		if i > 0 && len(args) == 2 {
+			joined.write(str(args[1]))
+		}
+		joined.write(s.text(item))
+	}
+	return joined.value()
+}
+
+// format knows %s, %d, %f and %.2f. Unlike cel-go's it rounds as round does.
+func format(s *State, args []Value) Value {
+	result, values, used := builder{state: s}, args[1].(*list), 0
+	for rest := str(args[0]); ; {
+		before, after, found := strings.Cut(rest, "%")
+		result.write(before)
+		if !found {
+			return result.value()
+		}
+		rest = strings.TrimLeft(after, ".0123456789")
+		if rest == "" {
+			return problem("has a % with nothing after it; write %% for a percent sign")
+		}
+		verb, precision := rest[0], after[:len(after)-len(rest)]
+		rest = rest[1:]
+		if verb == '%' {
+			result.write("%")
+			continue
+		}
+		if used == values.len() {
+			return problem("has more places to fill than values")
+		}
+		text, ok := s.formatValue(values.at(s, used), verb, precision)
+		if !ok {
+			return problem("can only fill %s with any value, and %d, %f or %.2f with a number")
+		}
+		result.write(text)
+		used++
+	}
+}
+
+func (s *State) formatValue(v Value, verb byte, precision string) (string, bool) {
+	switch {
+	case precision == "" && (verb == 's' || verb == 'd' && KindOf(v) == Number):
+		return s.text(v), true
+	case verb != 'f' || KindOf(v) != Number:
+		return "", false
+	case precision == "":
+		precision = ".6"
+	}
+	places, err := strconv.Atoi(precision[1:])
+	if err != nil || precision[0] != '.' || places > maxPlaces {
+		return "", false
+	}
+	return num(v).Fixed(places), true
+}

@@ -1,0 +1,170 @@
+package celrules
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/intentd/intentd/celrules/internal/check"
+	"github.com/intentd/intentd/celrules/internal/eval"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/spec"
+)
+
+// Prompt is the rendered text of one call.
+type Prompt struct {
+	System      string
+	FixedSystem bool // System is the same in every call
+	History     []provider.Message
+	User        provider.Message // the prompt, any appended input, and the input's files
+	Criteria    string
+	// Input is the input with a placeholder for each file, fit to quote to a judge.
+	Input jsonval.Value
+}
+
+type promptPlan struct {
+	system                  []template
+	fixedSystem             bool
+	user, history, criteria template
+
+	appendsInput bool
+	historyPath  check.Path // the part of the input that is the history, if it is simply one
+}
+
+// Render fills in the templates. An error is in plain words, names the line
+// of the file and holds no values.
+func (p *Program) Render(ctx context.Context, vars Vars) (Prompt, error) {
+	s, prompt, err := p.renderUser(ctx, vars)
+	if err != nil {
+		return Prompt{}, err
+	}
+	prompt.FixedSystem = p.prompt.fixedSystem
+	for _, part := range p.prompt.system {
+		text, err := part.render(s, 0)
+		if err != nil {
+			return Prompt{}, err
+		}
+		prompt.System = paragraphs(prompt.System, text)
+	}
+	var failure *renderError
+	if prompt.Criteria, failure = p.prompt.criteria.render(s, 0); failure == nil {
+		prompt.History, failure = p.prompt.history.turns(s)
+	}
+	if failure != nil {
+		return Prompt{}, failure
+	}
+	return prompt, nil
+}
+
+// RenderExample returns the user turn of an example, at [spec.DefaultNow].
+func (p *Program) RenderExample(ctx context.Context, input jsonval.Value) (provider.Message, error) {
+	_, prompt, err := p.renderUser(ctx, Vars{Input: input, Now: spec.DefaultNow})
+	return prompt.User, err
+}
+
+func (p *Program) renderUser(ctx context.Context, vars Vars) (*eval.State, Prompt, error) {
+	input, files := p.takeFiles(vars.Input)
+	s := p.state(ctx, Vars{Input: input, Now: vars.Now})
+	s.Resume()
+	text, err := p.prompt.user.render(s, 0)
+	if err != nil {
+		return nil, Prompt{}, err
+	}
+	if p.prompt.appendsInput {
+		text = paragraphs(text, inputBlock(p.prompt.withoutHistory(input)))
+	}
+	if strings.TrimSpace(text) == "" && len(files) == 0 {
+		return nil, Prompt{}, p.prompt.user.failure(hole{}, errors.New("with this input the prompt is empty"))
+	}
+	return s, Prompt{User: provider.Message{Role: provider.User, Text: text, Files: files}, Input: input}, nil
+}
+
+func paragraphs(first, second string) string {
+	switch {
+	case strings.TrimSpace(first) == "":
+		return second
+	case strings.TrimSpace(second) == "":
+		return first
+	default:
+		return strings.TrimRight(first, "\n") + "\n\n" + second
+	}
+}
+
+// withoutHistory returns the input less the part that is sent as earlier turns.
+func (p *promptPlan) withoutHistory(input jsonval.Value) jsonval.Value {
+	if p.historyPath == "" {
+		return input
+	}
+	rest := slices.DeleteFunc(slices.Clone(input.Members()), func(m jsonval.Member) bool {
+		return check.InputPath.Join(m.Name).Within(p.historyPath)
+	})
+	if len(rest) == 0 {
+		return jsonval.Value{}
+	}
+	return jsonval.NewObject(rest...)
+}
+
+// inputBlock sets the input off in tags that it cannot close. If it holds
+// such a tag, the name gets a hash of the input, which it cannot also hold.
+func inputBlock(input jsonval.Value) string {
+	text := input.Text()
+	switch input.Kind() {
+	case jsonval.Null:
+		return ""
+	case jsonval.String:
+	default:
+		text = input.String()
+	}
+	tag := "input"
+	for after := range strings.SplitSeq(text, "</") {
+		if after = strings.TrimLeft(after, " "); len(after) < len(text) && strings.EqualFold(after[:min(len(after), len(tag))], tag) {
+			hash := sha256.Sum256([]byte(text))
+			tag = fmt.Sprintf("input-%x", hash[:8])
+			break
+		}
+	}
+	return "<" + tag + ">\n" + text + "\n</" + tag + ">"
+}
+
+// turns evaluates a history.
+func (t *template) turns(s *eval.State) ([]provider.Message, *renderError) {
+	if len(t.holes) == 0 {
+		return nil, nil
+	}
+	refuse := func(format string, args ...any) *renderError {
+		return t.failure(t.holes[0], fmt.Errorf(format, args...))
+	}
+	list, err := evalJSON(s, t.holes[0].code)
+	if err != nil {
+		return nil, refuse("%w", err)
+	}
+	if list.Kind() != jsonval.Array && !list.IsNull() {
+		return nil, refuse("the history is not a list of turns")
+	}
+	var turns []provider.Message
+	for i, turn := range list.Items() {
+		role := provider.Role(turn.Get("role").Text())
+		text, hasText := turn.Lookup("text")
+		switch {
+		case role != provider.User && role != provider.Assistant:
+			return nil, refuse("turn %d of the history needs a `role` that is `user` or `assistant`", i+1)
+		case text.Kind() != jsonval.String && !text.IsNull(), !hasText && len(turn.Members()) > 1:
+			return nil, refuse("turn %d of the history needs its words as text under `text`", i+1)
+		case strings.TrimSpace(text.Text()) != "":
+			turns = append(turns, provider.Message{Role: role, Text: text.Text()})
+		}
+	}
+	return turns, nil
+}
+
+func evalJSON(s *eval.State, code *eval.Expr) (jsonval.Value, error) {
+	value, err := code.Eval(s)
+	if err != nil {
+		return jsonval.Value{}, err
+	}
+	return s.JSON(value)
+}
