@@ -1,0 +1,58 @@
+// Goopenai is the go-openai client, encoding/json and hand-written rules.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/intentd/intentd/e2e/peers/bench"
+)
+
+func main() {
+	e := bench.Setup("goopenai")
+	if e.Base == "small" {
+		run[bench.TicketInput, bench.Ticket](e)
+	} else {
+		run[bench.InvoiceInput, bench.Invoice](e)
+	}
+}
+
+func run[I bench.Input, O bench.Output[O]](e *bench.Env) {
+	in := bench.Decode[I](e.Input)
+	config := openai.DefaultConfig("mock")
+	config.BaseURL, config.HTTPClient = e.URL, e.HTTP
+	client := openai.NewClientWithConfig(config)
+	compact := json.RawMessage(bench.Must(json.Marshal(json.RawMessage(e.Schema))))
+	format := &openai.ChatCompletionResponseFormat{
+		Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
+		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "output", Strict: true, Schema: compact},
+	}
+	e.Run(bench.Asserting(e, func(ctx context.Context) (zero O, _ error) {
+		messages := []openai.ChatCompletionMessage{{Role: "system", Content: in.System()}, {Role: "user", Content: in.User()}}
+		var findings []string
+		for range bench.Attempts {
+			resp, err := client.CreateChatCompletion(ctx, openai.ChatCompletionRequest{Model: e.Workload, Messages: messages, ResponseFormat: format})
+			if err != nil {
+				return zero, err
+			}
+			if len(resp.Choices) == 0 {
+				return zero, errors.New("no choices")
+			}
+			text := resp.Choices[0].Message.Content
+			var out O
+			if err := json.Unmarshal([]byte(text), &out); err != nil {
+				return zero, err
+			}
+			if findings = out.Check(); findings == nil {
+				return out, nil
+			}
+			messages = append(messages,
+				openai.ChatCompletionMessage{Role: "assistant", Content: text},
+				openai.ChatCompletionMessage{Role: "user", Content: bench.Feedback(findings)})
+		}
+		return zero, bench.Rejected(findings)
+	}))
+}
