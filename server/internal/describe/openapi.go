@@ -1,0 +1,146 @@
+package describe
+
+import (
+	_ "embed"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/loader"
+)
+
+// commonText is the part of the document that no intent changes. None of its
+// schemas has a name that ends like those of an intent's own.
+//
+//go:embed openapi.json
+var commonText string
+
+var common = sync.OnceValue(func() jsonval.Value {
+	document, err := jsonval.Parse(commonText)
+	if err != nil {
+		panic("the embedded openapi.json: " + err.Error())
+	}
+	return document
+})
+
+const schemasAt = "#/components/schemas/"
+
+// OpenAPI returns an OpenAPI 3.1 document in which each intent has its own paths and schemas.
+func OpenAPI(intents []*loader.Revision, version string, needsToken bool) jsonval.Value {
+	document, components := common(), common().Get("components")
+	b := builder{
+		paths:   slices.Clone(document.Get("paths").Members()),
+		schemas: slices.Clone(components.Get("schemas").Members()),
+	}
+	for i, typeName := range Names(intents, typeNameOf) {
+		b.addIntent(intents[i], typeName)
+	}
+	if !needsToken {
+		document = document.With("security", jsonval.NewArray())
+	}
+	return document.
+		With("info", document.Get("info").With("version", jsonval.NewString(version))).
+		With("paths", b.paths.Value()).
+		With("components", components.With("schemas", b.schemas.Value()))
+}
+
+// typeNameOf spells support/route-message as SupportRouteMessage.
+func typeNameOf(intent string) string {
+	var name strings.Builder
+	for word := range strings.FieldsFuncSeq(intent, func(r rune) bool { return !IsAlphanumeric(r) }) {
+		name.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	if name.Len() == 0 || name.String()[0] <= '9' {
+		return "Intent" + name.String()
+	}
+	return name.String()
+}
+
+// IsAlphanumeric reports whether r is an ASCII letter or digit.
+func IsAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
+
+type builder struct{ paths, schemas Object }
+
+func (b *builder) addIntent(intent *loader.Revision, typeName string) {
+	fields := Object{}.
+		Nest("input", b.define(typeName+"Input", Schema(intent.Input))).
+		Nest("context", b.define(typeName+"Context", Schema(intent.Context))).
+		Nest("judge", Object{}.Text("type", "boolean").Text("description", "Ask for the judge, unless the intent or the server says never."))
+	var required []string
+	if intent.Input == nil || IsRequired(intent.Input) {
+		required = append(required, "input")
+	}
+	if IsRequired(intent.Context) {
+		required = append(required, "context")
+	}
+	withReply := slices.Clone(fields).Nest("reply", Object{}.Text("type", "string").Text("description", "The model's reply, as it wrote it."))
+
+	result := b.define(typeName+"Result", resultSchema(b.define(typeName+"Output", Output(intent.Pipeline))))
+	runBody := b.define(typeName+"RunRequest", Closed(fields, required...).Value())
+	verifyBody := b.define(typeName+"VerifyRequest", Closed(withReply, append(required, "reply")...).Value())
+
+	path := (&url.URL{Path: "/v1/intents/" + intent.Name}).EscapedPath()
+	b.paths = b.paths.
+		Nest(path+"/run", post("run"+typeName, "Run "+intent.Name, intent.Description, runBody, result)).
+		Nest(path+"/verify", post("verify"+typeName, "Check a reply against "+intent.Name, intent.Description, verifyBody, result))
+}
+
+// define adds a schema and its definitions to the components, and returns a reference to it.
+func (b *builder) define(name string, document jsonval.Value) Object {
+	root, definitions := Rebase(document, schemasAt+name, schemasAt+name+".")
+	b.schemas = b.schemas.With(name, root)
+	for _, definition := range definitions {
+		b.schemas = b.schemas.With(name+"."+definition.Name, AsObject(definition.Value))
+	}
+	return reference(name)
+}
+
+func reference(name string) Object { return Object{}.Text("$ref", schemasAt+name) }
+
+func resultSchema(output Object) jsonval.Value {
+	answer := func(description string) Object {
+		null := Object{}.Text("type", "null")
+		return Object{}.Text("description", description).With("anyOf", jsonval.NewArray(output.Value(), null.Value()))
+	}
+	answers := Object{}.
+		Nest("value", answer("The checked answer if success is true, and otherwise null.")).
+		Nest("held", answer("The answer that awaits a person, if outcome is review.")).
+		Nest("fallback", answer("The intent's fallback value, if it has one and outcome is failed."))
+	return Object{}.With("allOf", jsonval.NewArray(reference("Report").Value(), Open(answers, "value", "held", "fallback").Value())).Value()
+}
+
+// responses are the statuses at which the body is, or can be, a result.
+var responses = []struct {
+	status, meaning string
+	orProblem       bool
+}{
+	{"200", "The answer passed every check.", false},
+	{"400", "The input or context does not fit its schema (a result), or the body is malformed (a problem).", true},
+	{"422", "No answer passed the checks, or the answer is held for review.", false},
+	{"500", "The server is not set up for this intent: no model, no price or a missing validator.", true},
+	{"502", "The model's provider gave no answer.", false},
+	{"503", "The intent cannot run now (a result), or the server is at its limit (a problem, with Retry-After).", true},
+	{"504", "The call reached its time limit.", false},
+}
+
+func post(id, summary, description string, body, result Object) Object {
+	content := func(mediaType string, s Object) Object { return Object{}.Nest(mediaType, Object{}.Nest("schema", s)) }
+	var byStatus Object
+	for _, response := range responses {
+		bodies := content("application/json", result)
+		if response.orProblem {
+			bodies = append(bodies, content("application/problem+json", reference("Problem"))...)
+		}
+		byStatus = byStatus.Nest(response.status, Object{}.Text("description", response.meaning).Nest("content", bodies))
+	}
+	return Object{}.Nest("post", Object{}.
+		Text("operationId", id).
+		Text("summary", summary).
+		Text("description", description).
+		Nest("requestBody", Object{}.With("required", jsonval.NewBool(true)).Nest("content", content("application/json", body))).
+		Nest("responses", byStatus.Nest("default", Object{}.Text("$ref", "#/components/responses/Refused"))))
+}

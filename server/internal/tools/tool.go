@@ -1,0 +1,162 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/registry"
+	"github.com/intentd/intentd/server/internal/describe"
+)
+
+// MCP passes objects, so any other input or answer goes inside one, under these names.
+const (
+	inputField  = "input"
+	outputField = "value"
+)
+
+// tool is one revision of an intent.
+type tool struct {
+	intent *loader.Revision
+	logger *slog.Logger
+}
+
+func (t *tool) wrapsInput() bool { return t.intent.InputShape().Types != schema.Object }
+
+// An answer is never null, even if its schema allows that.
+func (t *tool) wrapsOutput() bool { return !t.intent.OutputShape().Is(schema.Object) }
+
+func (t *tool) definition(name string) *mcp.Tool {
+	input := describe.Schema(t.intent.Input)
+	if t.intent.Input == nil {
+		input = describe.Object{}.Text("description", "Text, or any JSON value.").Value()
+	}
+	return &mcp.Tool{
+		Name:         name,
+		Title:        t.intent.Name,
+		Description:  cmp.Or(t.intent.Description, "Run the intent "+t.intent.Name+"."),
+		InputSchema:  objectSchema(input, t.wrapsInput(), inputField),
+		OutputSchema: objectSchema(describe.Output(t.intent.Pipeline), t.wrapsOutput(), outputField),
+		Annotations:  &mcp.ToolAnnotations{ReadOnlyHint: true},
+	}
+}
+
+// objectSchema returns a schema in the form that clients insist on: its type
+// is "object", and each of its properties is an object too.
+func objectSchema(document jsonval.Value, wrap bool, field string) json.RawMessage {
+	if wrap {
+		inner, definitions := describe.Rebase(document, "#/properties/"+field, "#/$defs/")
+		outer := describe.Closed(describe.Object{}.With(field, inner), field)
+		if len(definitions) > 0 {
+			outer = outer.Nest("$defs", definitions)
+		}
+		return outer.Value().AppendJSON(nil)
+	}
+	if properties, ok := document.Lookup("properties"); ok {
+		document = document.With("properties", describe.MapMembers(properties, func(_ string, s jsonval.Value) jsonval.Value {
+			return describe.AsObject(s)
+		}))
+	}
+	return document.With("type", jsonval.NewString("object")).AppendJSON(nil)
+}
+
+func (t *tool) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	if httpRequest, ok := ctx.Value(requestKey{}).(context.Context); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(httpRequest, cancel)()
+	}
+	input, mistake := t.readArguments(request.Params.Arguments)
+	if mistake != "" {
+		return toolError(mistake), nil
+	}
+	result := t.intent.Run(ctx, input)
+	if !result.Success {
+		t.logFault(ctx, &result.Report)
+		return toolError(explain(&result.Report)), nil
+	}
+
+	answer := result.Value
+	if t.wrapsOutput() {
+		answer = slices.Concat([]byte(`{"`+outputField+`":`), answer, []byte("}"))
+	}
+	text := string(answer)
+	if t.intent.IsText() {
+		if err := json.Unmarshal(result.Value, &text); err != nil {
+			return nil, fmt.Errorf("reading the answer's text: %w", err)
+		}
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: answer}, nil
+}
+
+func (t *tool) readArguments(raw json.RawMessage) (input jsonval.Value, mistake string) {
+	arguments, err := jsonval.Parse(cmp.Or(string(raw), "{}"))
+	if err != nil {
+		return input, fmt.Sprintf("The arguments are not usable JSON: %v.", err)
+	}
+	if !t.wrapsInput() {
+		return arguments, ""
+	}
+	input, given := arguments.Lookup(inputField)
+	if !given || len(arguments.Members()) > 1 {
+		return input, "This tool takes exactly one argument, `" + inputField + "`. Put everything in that."
+	}
+	return input, ""
+}
+
+func toolError(text string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+}
+
+// explain says why a call did not pass. It quotes only messages about the
+// arguments or the set-up. Any other may hold the unchecked answer, what a
+// validator knows or a provider's error, so of those it gives the check's name.
+func explain(report *engine.Report) string {
+	var quoted, checks []string
+	for _, issue := range report.Issues {
+		if issue.Source == engine.FromInput || issue.Source == engine.FromGuardrail && issue.Check != engine.CheckPanic {
+			quoted = append(quoted, issue.Message)
+		} else if last := report.Issues[len(report.Issues)-1]; issue.Attempt == last.Attempt && !slices.Contains(checks, issue.Check) {
+			checks = append(checks, issue.Check)
+		}
+	}
+	_, providerFault := errors.AsType[*provider.Error](report.Err())
+	switch named := strings.Join(checks, ", "); {
+	case len(quoted) > 0:
+		return strings.Join(quoted, "\n")
+	case providerFault:
+		return "The model's provider gave no answer. The server's log says why."
+	case errors.Is(report.Err(), registry.ErrAborted):
+		return "The check " + report.Issues[len(report.Issues)-1].Check + " cannot run just now. Try again later."
+	case report.Outcome == engine.Review:
+		return "The answer needs a person's review (" + named + "), so it is not given. Tell the user."
+	default:
+		return "No answer passed the checks (" + named + "), so none is given."
+	}
+}
+
+// logFault tells the operator what explain keeps from the caller.
+func (t *tool) logFault(ctx context.Context, report *engine.Report) {
+	fault, ok := errors.AsType[*provider.Error](report.Err())
+	if !ok {
+		return
+	}
+	reason := fault.Message
+	if fault.Fault == provider.Rejected { // its words may quote the input
+		reason = "the provider rejected this request; --log-calls records its words"
+	}
+	t.logger.WarnContext(ctx, "a tool call got no answer", "intent", report.Intent, "status", fault.Status, "reason", reason)
+}

@@ -1,0 +1,90 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/server/internal/problem"
+)
+
+// callRequest is the body of a call. The engine takes the parsed values as they are.
+type callRequest struct {
+	action         action
+	input, context jsonval.Value
+	judge          bool
+	reply          string
+}
+
+const bodyExample = `{"input": ...}`
+
+func readCall(body string, act action) (callRequest, *problem.Problem) {
+	request := callRequest{action: act}
+	body = strings.TrimPrefix(body, "\ufeff")
+	fields, err := jsonval.Parse(body)
+	switch {
+	case err != nil && strings.TrimSpace(body) == "":
+		return request, badRequest("The body is empty. Send a JSON object such as %s.", bodyExample)
+	case err != nil && !utf8.ValidString(body):
+		return request, badRequest("The body is not UTF-8%s. Save or send it in that encoding.", whereIn(err))
+	case err != nil:
+		return request, badRequest("The body is not usable JSON: %v%s. Send one JSON object, such as %s.", err, whereIn(err), bodyExample)
+	case fields.Kind() != jsonval.Object:
+		return request, badRequest("The body is a JSON %s. Send an object such as %s.", fields.Kind(), bodyExample)
+	}
+	for _, field := range fields.Members() {
+		switch value := field.Value; {
+		case field.Name == "input":
+			request.input = value
+		case field.Name == "context":
+			request.context = value
+		case field.Name == "judge":
+			if request.judge = value.Bool(); value.Kind() != jsonval.Bool && !value.IsNull() {
+				return request, badRequest("`judge` is %s. Write true or false, without quotes.", value.Brief())
+			}
+		case field.Name == "reply" && act == verify:
+			request.reply = value.Text()
+		default:
+			return request, unknownField(field.Name, act)
+		}
+	}
+	if act == verify && fields.Get("reply").Kind() != jsonval.String {
+		return request, badRequest("`reply` must be the model's reply as one string. If the reply is JSON, send its text, quoted.")
+	}
+	return request, nil
+}
+
+func whereIn(err error) string {
+	syntax, ok := errors.AsType[*jsonval.SyntaxError](err)
+	switch {
+	case !ok:
+		return ""
+	case syntax.Pointer == "" || errors.Is(err, jsonval.ErrTooDeep):
+		return fmt.Sprintf(" (after %d bytes)", syntax.Offset)
+	default:
+		return fmt.Sprintf(" (at `%.200s`, after %d bytes)", jsonval.Dotted(syntax.Pointer), syntax.Offset)
+	}
+}
+
+func unknownField(name string, act action) *problem.Problem {
+	if name == "reply" {
+		return badRequest("`reply` has no place in a run. To check a reply that you have, end the path with /verify.")
+	}
+	known := []string{"input", "context", "judge"}
+	if act == verify {
+		known = append(known, "reply")
+	}
+	name = fmt.Sprintf("%.80s", name)
+	if closest := diag.Closest(name, known); closest != "" {
+		return badRequest("The body has the unknown field `%s`. Did you mean `%s`?", name, closest)
+	}
+	return badRequest("The body has the unknown field `%s`. It takes %s; the intent's own fields go inside `input`.", name, strings.Join(known, ", "))
+}
+
+func badRequest(format string, args ...any) *problem.Problem {
+	return problem.New(http.StatusBadRequest, format, args...)
+}

@@ -1,0 +1,138 @@
+package telemetry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/provider"
+)
+
+// revisionSeries are all the series of one revision, so that they go together.
+type revisionSeries struct {
+	revision                          string
+	calls, failures, requests, tokens *prometheus.CounterVec
+	attempts, cacheHits, cost         prometheus.Counter
+	duration                          prometheus.Histogram
+}
+
+func newRevisionSeries(intent, revision string) *revisionSeries {
+	labels := prometheus.Labels{"intent": intent, "revision": revision}
+	counter := func(name, help string) prometheus.CounterOpts {
+		return prometheus.CounterOpts{Name: name, Help: help, ConstLabels: labels}
+	}
+	return &revisionSeries{
+		revision: revision,
+		calls: prometheus.NewCounterVec(
+			counter("intentd_calls_total", "Finished calls, by the model last asked for an answer."), []string{"model", "outcome"}),
+		failures: prometheus.NewCounterVec(
+			counter("intentd_check_failures_total", "Attempts on which a check failed, repaired or not."), []string{"model", "source", "check"}),
+		requests: prometheus.NewCounterVec(
+			counter("intentd_model_requests_total", "Requests to models, by how they ended."), []string{"model", "purpose", "result"}),
+		tokens: prometheus.NewCounterVec(
+			counter("intentd_tokens_total", "Tokens used. Cached are part of input, and reasoning of output."), []string{"model", "type"}),
+		attempts:  prometheus.NewCounter(counter("intentd_attempts_total", "Attempts that finished their checks.")),
+		cacheHits: prometheus.NewCounter(counter("intentd_cache_hits_total", "Calls answered from the cache.")),
+		cost:      prometheus.NewCounter(counter("intentd_cost_usd_total", "Cost of the calls whose models all have a price.")),
+		duration: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "intentd_call_duration_seconds", Help: "Time from a call's start to its result.", ConstLabels: labels,
+			Buckets: []float64{0.01, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120},
+		}),
+	}
+}
+
+func (s *revisionSeries) collect(out chan<- prometheus.Metric) {
+	for _, c := range []prometheus.Collector{s.calls, s.failures, s.requests, s.tokens, s.attempts, s.cacheHits, s.cost, s.duration} {
+		c.Collect(out)
+	}
+}
+
+// noModel labels what no model was asked for: bad input, a cache hit or a supplied reply.
+const noModel = "none"
+
+// countedCall is what the hooks of one call share.
+type countedCall struct {
+	series  *revisionSeries
+	started time.Time
+	models  []string // the last asked for an answer, by attempt
+}
+
+func (c *countedCall) modelOf(attempt int) string {
+	if attempt < 1 || attempt > len(c.models) {
+		return noModel
+	}
+	return c.models[attempt-1]
+}
+
+// Observer returns the observer that counts calls.
+func (m *Metrics) Observer() engine.Observer {
+	return engine.Observer{
+		OnCall: func(ctx context.Context, call engine.Call) context.Context {
+			m.inFlight.Inc()
+			return context.WithValue(ctx, m, &countedCall{series: m.seriesFor(call.Pipeline), started: time.Now()})
+		},
+		OnReply: func(ctx context.Context, request engine.Request, reply provider.Reply, err error) {
+			if call, ok := ctx.Value(m).(*countedCall); ok {
+				call.countReply(request, reply, err)
+			}
+		},
+		OnResult: func(ctx context.Context, _ engine.Call, result engine.Result[json.RawMessage]) {
+			if call, ok := ctx.Value(m).(*countedCall); ok {
+				m.inFlight.Dec()
+				call.countResult(&result.Report)
+			}
+		},
+	}
+}
+
+func (c *countedCall) countReply(request engine.Request, reply provider.Reply, err error) {
+	model, purpose := asLabel(request.Provider+"/"+request.Model), "judge"
+	if !request.Judge {
+		purpose = "answer"
+		c.models = append(c.models[:min(len(c.models), request.Attempt-1)], model)
+	}
+	result, usage := stopOf(reply), reply.Usage
+	if err != nil {
+		result, usage = faultOf(err), provider.Usage{}
+		if billed, ok := errors.AsType[*provider.Error](err); ok {
+			usage = billed.Usage
+		}
+	}
+	c.series.requests.WithLabelValues(model, purpose, result).Inc()
+	c.countTokens(model, "input", usage.InputTokens)
+	c.countTokens(model, "output", usage.OutputTokens)
+	c.countTokens(model, "cached", usage.CachedTokens)
+	c.countTokens(model, "reasoning", usage.ReasoningTokens)
+}
+
+func (c *countedCall) countTokens(model, kind string, count int) {
+	if count > 0 {
+		c.series.tokens.WithLabelValues(model, kind).Add(float64(count))
+	}
+}
+
+func (c *countedCall) countResult(report *engine.Report) {
+	series := c.series
+	series.calls.WithLabelValues(c.modelOf(len(c.models)), string(report.Outcome)).Inc()
+	series.duration.Observe(time.Since(c.started).Seconds())
+	series.attempts.Add(float64(len(report.Attempts)))
+	if report.FromCache {
+		series.cacheHits.Inc()
+	}
+	if cost := report.CostUSD; cost != nil && *cost > 0 {
+		series.cost.Add(*cost)
+	}
+
+	// A check counts once in an attempt, however many findings it has.
+	counted := map[engine.Issue]bool{}
+	for _, issue := range report.Issues {
+		if issue.Message, issue.Path = "", ""; !counted[issue] {
+			counted[issue] = true
+			series.failures.WithLabelValues(c.modelOf(issue.Attempt), string(issue.Source), issue.Check).Inc()
+		}
+	}
+}

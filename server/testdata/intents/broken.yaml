@@ -1,0 +1,2 @@
+prompt: Say hello.
+confidential_key: 1

@@ -1,0 +1,2 @@
+prompt: Say hello.
+limits: {model_calls: 1}

@@ -1,0 +1,2 @@
+prompt: Say hello.
+limits: {time: 1ms}

@@ -1,0 +1,1 @@
+prompt: Summarize this.

@@ -1,0 +1,2 @@
+prompt: Say hello.
+disabled: true

@@ -1,0 +1,2 @@
+prompt: Say hello.
+validators: [database]
