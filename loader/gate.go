@@ -21,16 +21,21 @@ type candidate struct {
 	problems Diagnostics
 }
 
-func (c *Catalog) build(name string, own []*tree.File, files *tree.Cache) *candidate {
+func (c *Catalog) build(name string, own []*tree.File, files *tree.Cache) (built *candidate) {
 	if len(own) > 1 {
 		unit := compile.Rivals(name, own, c.settings)
 		return &candidate{unit: unit, problems: unit.Problems}
 	}
 	unit := compile.Intent(name, own[0], files, c.settings)
-	built := &candidate{unit: unit, problems: unit.Problems}
+	built = &candidate{unit: unit, problems: unit.Problems}
 	if unit.Pipeline == nil {
 		return built
 	}
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			built.problems.Add(unit.ShowOne(unit.Panicked(panicked)))
+		}
+	}()
 	built.revision = c.newRevision(unit)
 	for _, test := range built.revision.Tests {
 		if test.Scripted {
@@ -62,7 +67,7 @@ func (c *Catalog) gate(built *candidate, bindings []binding, draft bool) Diagnos
 		name := use.Name.Value
 		if validator, registered := c.settings.Engine.Registry.Lookup(name); registered && unit.Pipeline != nil {
 			misfits := gotype.FitsOutput(validator.Type, unit.Pipeline.OutputShape())
-			problems.Add(place(unit, unit.Spec.Output, misfits, " (validator `"+name+"`)")...)
+			problems.Add(place(unit, unit.Spec.Output, misfits, ", for the validator `"+name+"`")...)
 		} else if !registered && !draft && slices.Contains(c.settings.AppValidators, name) {
 			problems.Add(diag.Errorf(use.Name.Span, "the validator `%s` belongs to the app, and this program does not have it", name).
 				WithHelp("run the intent in the app that registers the validator; `intentd check` and `intentd test` work without it"))
@@ -143,5 +148,5 @@ func (c *Catalog) CheckFile(path string) Diagnostics {
 		return problems
 	}
 	files := tree.NewCache(c.dir)
-	return compile.Part(files.Read(path, parse.MaxFileBytes), files, c.settings)
+	return compile.Part(files.Read(path, parse.MaxDataBytes), files, c.settings)
 }

@@ -109,30 +109,28 @@ func (c *Catalog) rebuild(retry bool) (rebuilt bool) {
 			e.noteGone()
 		}
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	var stale []*entry
 	for name, paths := range c.listing.Intents {
 		e := c.entries[name]
 		if e == nil {
 			e = &entry{name: name}
 			c.entries[name] = e
 		}
-		if e.upToDate(paths, c.files) && (!retry || !e.rejected()) {
-			continue
+		if !e.upToDate(paths, c.files) || retry && e.rejected() {
+			e.paths, e.goneAt, e.undecided = paths, time.Time{}, true
+			stale = append(stale, e)
 		}
-		e.paths, e.goneAt, e.undecided, rebuilt = paths, time.Time{}, true, true
-		e.latest = nil
 	}
-	for _, e := range c.entries {
-		if e.latest == nil && c.listing.Intents[e.name] != nil {
-			group.Go(func() error {
-				e.latest = c.build(e.name, readAll(c.files, e.paths), c.files)
-				return nil
-			})
-		}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, e := range stale {
+		group.Go(func() error {
+			e.latest = c.build(e.name, readAll(c.files, e.paths), c.files)
+			return nil
+		})
 	}
 	_ = group.Wait() // a build reports through its candidate
-	return rebuilt
+	return len(stale) > 0
 }
 
 // publish decides on the entries, and swaps in all that they change at once.

@@ -4,8 +4,6 @@
 package compile
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -15,7 +13,6 @@ import (
 	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
-	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/loader/internal/testrun"
 	"github.com/intentd/intentd/loader/internal/tree"
@@ -63,12 +60,6 @@ func Intent(name string, own *tree.File, cache *tree.Cache, settings *Settings) 
 	return run(name, own, cache, settings, (*compiler).intent)
 }
 
-// Part checks a file of shared parts or a schema file, as far as that can be
-// done without an intent that uses it.
-func Part(own *tree.File, cache *tree.Cache, settings *Settings) diag.List {
-	return run("", own, cache, settings, (*compiler).part).Problems
-}
-
 // Rivals reports an intent that has several files.
 func Rivals(name string, files []*tree.File, settings *Settings) *Unit {
 	u := &Unit{Name: name, Files: files, Revision: revisionOf(files), dir: settings.Dir}
@@ -90,8 +81,7 @@ func (c *compiler) guard(steps func(*compiler)) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			c.Pipeline = nil
-			c.report(c.FileErrorf("intentd ran into a fault of its own while loading this file: %v", panicked).
-				WithHelp("undo the last edit, and report the fault together with the file"))
+			c.report(c.Panicked(panicked))
 		}
 	}()
 	if fault := c.Files[0].Fault; fault != "" {
@@ -124,28 +114,6 @@ func (c *compiler) intent() {
 	if !c.Problems.HasErrors() {
 		c.Pipeline = c.newPipeline()
 	}
-}
-
-func (c *compiler) part() {
-	own := c.Files[0]
-	if isSchemaFile(own) {
-		data, problems := parse.Schema(own.Path, []byte(own.Text))
-		if c.report(problems...); !problems.HasErrors() {
-			c.schema(data)
-		}
-		return
-	}
-	shared, problems := parse.Include(own.Path, []byte(own.Text))
-	if c.report(problems...); shared != nil {
-		c.Spec = shared
-		c.mergeIncludes()
-		c.checkNames()
-		c.checkValidators()
-	}
-}
-
-func isSchemaFile(file *tree.File) bool {
-	return strings.HasSuffix(strings.TrimSuffix(file.Path, path.Ext(file.Path)), ".schema") || isJSON(file.Path)
 }
 
 func isJSON(file string) bool { return strings.EqualFold(path.Ext(file), ".json") }
@@ -200,6 +168,12 @@ func (u *Unit) FileErrorf(format string, args ...any) diag.Diagnostic {
 	return d
 }
 
+// Panicked returns the error for a panic while loading the intent.
+func (u *Unit) Panicked(panicked any) diag.Diagnostic {
+	return u.FileErrorf("intentd ran into a fault of its own while loading this file: %v", panicked).
+		WithHelp("undo the last edit, and report the fault together with the file")
+}
+
 // Show makes diagnostics fit for people: sorted, with paths that they can
 // open, and with the intent's name on those that point into another file.
 func (u *Unit) Show(problems diag.List) diag.List {
@@ -221,50 +195,4 @@ func (u *Unit) ShowOne(d diag.Diagnostic) diag.Diagnostic {
 		d.File = filepath.Join(u.dir, filepath.FromSlash(d.File))
 	}
 	return d
-}
-
-// revisionOf disregards what a checkout on another system would change.
-func revisionOf(files []*tree.File) string {
-	texts := make([]string, len(files))
-	for i, file := range files {
-		texts[i] = strings.ReplaceAll(strings.TrimPrefix(file.Text, "\uFEFF"), "\r\n", "\n")
-	}
-	return shortHash(texts)
-}
-
-// promptRevision covers the first request of a call and the judge's criteria.
-func (c *compiler) promptRevision() string {
-	templates := append(values(c.Spec.System), c.Spec.Prompt.Value, c.Spec.History.Value, c.Spec.Judge.Criteria.Value)
-	told := slices.Clone(templates)
-	for _, let := range slices.Backward(c.Spec.Let) { // a let can use only earlier ones
-		if slices.ContainsFunc(templates, func(text string) bool { return mayUse(text, let.Name.Value) }) {
-			templates = append(templates, "${"+let.Expr.Value)
-			told = append(told, let.Expr.Value)
-		}
-	}
-	output := jsonval.Value{}
-	if c.Schemas.Output != nil {
-		output = c.Schemas.Output.Document()
-	}
-	told = append(told, output.String())
-	for _, example := range c.examples {
-		told = append(told, example.Request.Text, example.Answer.String())
-		for _, file := range example.Request.Files {
-			told = append(told, file.Base64)
-		}
-	}
-	return shortHash(told)
-}
-
-func mayUse(template, name string) bool {
-	_, expressions, _ := strings.Cut(template, "${")
-	return strings.Contains(expressions, name)
-}
-
-func shortHash(parts []string) string {
-	hash := sha256.New()
-	for _, part := range parts {
-		fmt.Fprintf(hash, "%d:%s", len(part), part)
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:6])
 }

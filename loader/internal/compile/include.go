@@ -14,6 +14,8 @@ import (
 	"github.com/intentd/intentd/spec"
 )
 
+var errMissing = errors.New(tree.Missing)
+
 // open reads a file that the intent depends on. Its error completes the sentence "the file ...".
 func (c *compiler) open(file string, limit int) (*tree.File, error) {
 	read := c.cache.Read(file, limit)
@@ -23,6 +25,8 @@ func (c *compiler) open(file string, limit int) (*tree.File, error) {
 	switch {
 	case !c.Files[0].Reaches(read):
 		return nil, errors.New("is a link to a place outside the intents directory")
+	case read.Fault == tree.Missing:
+		return nil, errMissing
 	case read.Fault != "":
 		return nil, errors.New(read.Fault)
 	}
@@ -42,15 +46,33 @@ func (c *compiler) openNamed(written spec.Text, limit int) *tree.File {
 	read, err := c.open(file, limit)
 	if err != nil {
 		problem := diag.Errorf(written.Span, "the file `%s` %v", file, err)
-		if err.Error() == tree.Missing {
+		if similar := c.similarFile(file, err); similar != "" {
+			problem.Help = fmt.Sprintf("did you mean `%s`?", path.Join(path.Dir(slashed), similar))
+		} else if errors.Is(err, errMissing) {
 			problem.Help = "create it, or correct the path, which starts from the folder of this file"
-			if similar := diag.Closest(path.Base(file), c.cache.Siblings(file)); similar != "" {
-				problem.Help = fmt.Sprintf("did you mean `%s`?", path.Join(path.Dir(slashed), similar))
-			}
 		}
 		c.report(problem)
 	}
 	return read
+}
+
+// similarFile returns the base name that a missing file is most likely a slip for, or "".
+func (c *compiler) similarFile(file string, err error) string {
+	if !errors.Is(err, errMissing) {
+		return ""
+	}
+	// An extension is long enough to make any two short names look alike.
+	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+	var names, stems []string
+	for _, name := range c.cache.Siblings(file) {
+		if _, isIntent := tree.IntentName(path.Join(path.Dir(file), name)); !isIntent {
+			names, stems = append(names, name), append(stems, stem(name))
+		}
+	}
+	if i := slices.Index(stems, diag.Closest(stem(path.Base(file)), stems)); i >= 0 && stems[i] != "" {
+		return names[i]
+	}
+	return ""
 }
 
 // merger gathers the parts of included files, each file once and after those that it includes.

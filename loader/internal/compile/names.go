@@ -2,6 +2,7 @@ package compile
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/intentd/intentd/engine"
@@ -25,23 +26,24 @@ func (c *compiler) checkNames() {
 		if slices.Contains(builtInChecks, name.Value) {
 			c.report(diag.Errorf(name.Span, "`%s` is the name of a built-in check", name.Value).
 				WithHelp("choose another name, such as `%s-ok`, so that results can tell the two apart", name.Value))
-		} else if first, clash := taken[name.Value]; clash {
-			other := diag.Errorf(first.Span, "")
-			c.report(diag.Errorf(name.Span, "another check is named `%s` already, on line %d of %s", name.Value, other.Line, other.File).
-				WithHelp("give each rule a name of its own"))
-		} else {
-			taken[name.Value] = name
 		}
+		taken[name.Value] = name
 	}
-	for _, validator := range c.Spec.Validators {
-		if _, repeated := taken[validator.Name.Value]; !repeated { // one may run twice, with other arguments
-			claim(validator.Name)
-		}
+	for _, validator := range c.Spec.Validators { // one may run twice, with other arguments
+		claim(validator.Name)
 	}
+	validators := maps.Clone(taken)
 	for _, rule := range c.Spec.Rules {
-		if Named(rule) {
-			claim(rule.Name)
+		if !Named(rule) {
+			continue
 		}
+		name := rule.Name
+		if _, clash := validators[name.Value]; clash {
+			c.report(diag.Errorf(name.Span, "a validator is named `%s` too", name.Value).WithHelp("give the rule another name"))
+		} else if first, clash := taken[name.Value]; clash && first.Span.File != name.Span.File { // the parser finds those within a file
+			c.report(diag.Errorf(name.Span, "a rule in `%s` is named `%s` too", first.Span.File.Name, name.Value).WithHelp("give each its own name"))
+		}
+		claim(name)
 	}
 	for i, rule := range c.Spec.Rules {
 		if Named(rule) {

@@ -95,7 +95,10 @@ func (c *compiler) loadSchema(file string) (jsonval.Value, error) {
 	if !known {
 		read, err := c.open(file, parse.MaxFileBytes)
 		if err != nil {
-			return jsonval.Value{}, fmt.Errorf("the file `%s` %w", file, err)
+			if similar := c.similarFile(file, err); similar != "" {
+				return jsonval.Value{}, fmt.Errorf("the file %w, though `%s` does", err, similar)
+			}
+			return jsonval.Value{}, fmt.Errorf("the file %w", err)
 		}
 		data = c.readSchema(file, read.Text)
 		c.referred[file] = data

@@ -3,6 +3,7 @@ package compile
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/engine"
@@ -10,6 +11,7 @@ import (
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/loader/internal/testrun"
+	"github.com/intentd/intentd/loader/internal/tree"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -20,7 +22,6 @@ func (c *compiler) compileTests() {
 			written.Name.Value = fmt.Sprintf("test %d", i+1)
 		}
 		test := &testrun.Case{Test: written}
-		test.Span = c.testSpan(written)
 		c.readTestData(test)
 		if !c.incomplete {
 			c.checkTestNames(written, checks)
@@ -32,22 +33,6 @@ func (c *compiler) compileTests() {
 		}
 		c.Tests = append(c.Tests, test)
 	}
-}
-
-// testSpan returns a place that stands for the test as a whole.
-func (c *compiler) testSpan(test spec.Test) diag.Span {
-	switch {
-	case test.Name.Span.File != nil:
-		return test.Name.Span
-	case test.Input != nil:
-		key, _ := test.Input.Locate("")
-		return key
-	case test.InputFile.Span.File != nil:
-		return test.InputFile.Span
-	case len(test.Replies) > 0:
-		return test.Replies[0].Span
-	}
-	return c.Spec.Span
 }
 
 func (c *compiler) readTestData(test *testrun.Case) {
@@ -71,7 +56,7 @@ func (c *compiler) readTestData(test *testrun.Case) {
 		skip   bool
 	}{{"input", input, c.Schemas.Input, !readable}, {"context", context, c.Schemas.Context, false}} {
 		if part.data == nil {
-			part.data = &spec.Data{Locate: everywhere(test.Span)}
+			part.data = &spec.Data{Locate: everywhere(test.Name.Span)}
 		}
 		if !part.skip {
 			c.fits(part.data, part.schema, "the test's "+part.name, part.name)
@@ -97,9 +82,16 @@ func (c *compiler) readInputFile(written spec.Text) (_ *spec.Data, ok bool) {
 	return &spec.Data{Value: value, Locate: everywhere(written.Span)}, !problems.HasErrors()
 }
 
+// mayBeDropped reports whether a rule of that name may have been left out because of an error in it.
+func (c *compiler) mayBeDropped(name string) bool {
+	return c.Problems.HasErrors() && slices.ContainsFunc(c.Files, func(file *tree.File) bool {
+		return strings.Contains(file.Text, "name: "+name+"\n")
+	})
+}
+
 func (c *compiler) checkTestNames(test spec.Test, checks []string) {
 	for _, name := range test.Expect.Failed {
-		if slices.Contains(checks, name.Value) || slices.Contains(builtInChecks, name.Value) {
+		if slices.Contains(checks, name.Value) || slices.Contains(builtInChecks, name.Value) || c.mayBeDropped(name.Value) {
 			continue
 		}
 		common := []string{engine.CheckSchema, engine.CheckJSON, engine.CheckEmpty, engine.CheckRefusal, engine.CheckCutOff, engine.CheckJudge}

@@ -3,6 +3,8 @@ package compile
 import (
 	"context"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/engine"
@@ -20,9 +22,34 @@ func (c *compiler) fits(data *spec.Data, s *schema.Schema, what, subject string)
 	findings := s.Check(asAdmitted(data.Value, s), subject)
 	for _, finding := range findings {
 		_, span := data.Locate(finding.Path)
-		c.report(diag.Errorf(span, "%s does not fit its schema", what).WithHelp("%s", finding.Message))
+		fault, fix := firstSentence(strings.TrimSuffix(finding.Message, "."))
+		c.report(diag.Errorf(span, "%s does not fit its schema: %s", what, lowerFirst(fault)).WithHelp("%s", lowerFirst(fix)))
 	}
 	return len(findings) == 0
+}
+
+// firstSentence splits text at the first full stop that is not within a quoted value.
+func firstSentence(text string) (first, rest string) {
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch {
+		case quoted && text[i] == '\\':
+			i++
+		case text[i] == '"':
+			quoted = !quoted
+		case !quoted && strings.HasPrefix(text[i:], ". "):
+			return text[:i], text[i+2:]
+		}
+	}
+	return text, ""
+}
+
+func lowerFirst(sentence string) string {
+	first, size := utf8.DecodeRuneInString(sentence)
+	if !unicode.IsUpper(first) {
+		return sentence
+	}
+	return string(unicode.ToLower(first)) + sentence[size:]
 }
 
 // asAdmitted returns a value as a call sees it: nothing at all counts as an object without fields.
@@ -38,9 +65,6 @@ func asAdmitted(value jsonval.Value, s *schema.Schema) jsonval.Value {
 
 // isAnswer reports what keeps a value in a file from being an answer of the intent.
 func (c *compiler) isAnswer(data *spec.Data, what, subject string) bool {
-	if data.Locate == nil {
-		return false // left out, which has been reported
-	}
 	_, span := data.Locate("")
 	output := c.Schemas.Output
 	switch {
@@ -69,7 +93,7 @@ func (c *compiler) checkFallback() {
 
 func (c *compiler) checkExamples() {
 	for _, example := range c.Spec.Examples {
-		inputFits := example.Input.Locate != nil && c.fits(&example.Input, c.Schemas.Input, "the example's input", "input")
+		inputFits := c.fits(&example.Input, c.Schemas.Input, "the example's input", "input")
 		if c.isAnswer(&example.Output, "the example's output", "output") && inputFits && c.program != nil {
 			c.addExample(example)
 		}
@@ -80,7 +104,7 @@ func (c *compiler) addExample(example spec.Example) {
 	ctx := context.Background()
 	input, answer := asAdmitted(example.Input.Value, c.Schemas.Input), c.arranged(example.Output.Value)
 	for _, finding := range c.program.Begin(ctx, celrules.Vars{Input: input, Now: spec.DefaultNow}).StaticRules(answer) {
-		span, _ := example.Output.Locate(finding.Path)
+		_, span := example.Output.Locate(finding.Path)
 		problem := diag.Errorf(span, "the example breaks the rule `%s`", finding.Check).
 			WithHelp("the rule says: %s\na model copies its examples, so correct the example or the rule", finding.Message)
 		if finding.OnFail == spec.Warn {

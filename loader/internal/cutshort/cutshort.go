@@ -6,15 +6,11 @@
 package cutshort
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/compile"
-	"github.com/intentd/intentd/loader/internal/constraint"
 	"github.com/intentd/intentd/loader/internal/tree"
-	"github.com/intentd/intentd/spec"
 )
 
 // New reports whether an intent with no live revision may be unfinished. With
@@ -79,85 +75,4 @@ func lostEnding(before, after string) bool {
 	now := lines(after)
 	last := now[len(now)-1]
 	return !sameEnding(before, after) && slices.ContainsFunc(lines(before), func(line string) bool { return strings.HasPrefix(line, last) })
-}
-
-// check is anything in an intent that can keep a call from passing.
-type check struct {
-	identity string // stays the same when the check is edited
-	body     string // what it does
-}
-
-func compare(before, after []check) (removed, altered bool) {
-	exact, unmatched := map[check]int{}, map[string]int{}
-	for _, c := range after {
-		exact[c]++
-		unmatched[c.identity]++
-	}
-	var missing []check
-	for _, c := range before {
-		if exact[c] == 0 {
-			missing = append(missing, c)
-			continue
-		}
-		exact[c]--
-		unmatched[c.identity]--
-	}
-	for _, c := range missing {
-		if unmatched[c.identity]--; unmatched[c.identity] < 0 {
-			return true, false
-		}
-	}
-	return false, len(missing) > 0
-}
-
-func checksOf(unit *compile.Unit) (checks []check) {
-	add := func(identity string, body ...any) { checks = append(checks, check{identity, fmt.Sprintf("%#v", body)}) }
-	intent := unit.Spec
-	for _, include := range intent.Include {
-		add("include " + include.Value)
-	}
-	for _, let := range intent.Let {
-		add("let "+let.Name.Value, let.Expr.Value)
-	}
-	for _, rule := range intent.Rules {
-		// A rule without a name is numbered by its place, which a cut and an insertion above it would keep filled.
-		identity := "rule saying " + rule.Message.Value
-		if compile.Named(rule) {
-			identity = "rule " + rule.Name.Value
-		}
-		add(identity, rule.Rule.Value, rule.When.Value, rule.Each.Value, rule.OnFail)
-	}
-	for _, validator := range intent.Validators {
-		add("validator "+validator.Name.Value, validator.With.String(), validator.OnFail)
-	}
-	for _, adjustment := range intent.Adjust {
-		for _, set := range adjustment.Set {
-			value := set.Literal.Value.String()
-			if set.Template != nil {
-				value = set.Template.Value
-			}
-			add("adjustment of "+set.Path.Value, value, adjustment.When.Value, adjustment.Each.Value)
-		}
-	}
-	for key := range intent.LimitSpans {
-		add("limit "+key, intent.Limits)
-	}
-	judge := intent.Judge
-	for identity, present := range map[string]bool{
-		"off switch": intent.Disabled, "output": intent.Output != nil,
-		"judge always": judge.Mode == spec.Always, "judge": judge.Mode != spec.Never, "verdict needed": !judge.PassUnreadable,
-	} {
-		if present {
-			add(identity)
-		}
-	}
-	if judge.Criteria.Value != "" {
-		add("criteria", judge.Criteria.Value)
-	}
-	for name, s := range map[string]*schema.Schema{"input": unit.Schemas.Input, "context": unit.Schemas.Context, "output": unit.Schemas.Output} {
-		for _, c := range constraint.List(s) {
-			add(name+" "+c.Pointer, c.Value.String())
-		}
-	}
-	return checks
 }

@@ -112,7 +112,8 @@ func plain(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, V
 func text(value string) *yaml.Node {
 	value = strings.ToValidUTF8(value, "\uFFFD")
 	odd := func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }
-	if strings.Contains(value, "\n") && !strings.ContainsFunc(value, odd) && strings.TrimSuffix(value, "\n") == strings.TrimSpace(value) {
+	trimmed := strings.TrimSpace(value)
+	if strings.Contains(value, "\n") && !strings.ContainsFunc(value, odd) && trimmed != "" && trimmed == strings.TrimSuffix(value, "\n") {
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: value, Style: yaml.LiteralStyle}
 	}
 	return line(value)

@@ -27,7 +27,7 @@ func (r *run) fail(span diag.Span, problem, expected, actual, help string) {
 
 // differs reports an expectation under a key of `expect`.
 func (r *run) differs(key, what, expected, actual string) {
-	r.fail(cmp.Or(r.test.Expect.Spans[key], r.test.Span), fmt.Sprintf("expected %s %s, got %s", what, expected, actual), expected, actual, r.story())
+	r.fail(cmp.Or(r.test.Expect.Spans[key], r.test.Name.Span), fmt.Sprintf("expected %s %s, got %s", what, expected, actual), expected, actual, r.story())
 }
 
 // story tells what the checks found, which is what explains most surprises.
@@ -51,7 +51,7 @@ func (r *run) story() string {
 func (r *run) checkScript(script *scripted.Provider) bool {
 	replies, asked := r.test.Replies, len(script.Requests())
 	if err := script.Err(); err != nil {
-		span := r.test.Span
+		span := r.test.Name.Span
 		if asked < len(replies) && !r.lastAskFailed() {
 			span = replies[asked].Span // the first that went unused
 		} else if len(replies) > 0 {
@@ -102,7 +102,7 @@ func (r *run) checkOutcome() bool {
 // checkAnswered asks only that the call got as far as a checked answer.
 func (r *run) checkAnswered() {
 	if len(r.Call.Attempts) == 0 {
-		r.fail(r.test.Span, "the model gave no answer to check", "an answer", "none", r.story())
+		r.fail(r.test.Name.Span, "the model gave no answer to check", "an answer", "none", r.story())
 	}
 }
 

@@ -23,7 +23,6 @@ import (
 // Case is a test that is ready to run.
 type Case struct {
 	spec.Test
-	Span                     diag.Span // stands for the test as a whole
 	InputValue, ContextValue jsonval.Value
 	Assertions               []*celrules.Assertion // one for each of Expect.That
 }
@@ -57,7 +56,7 @@ type run struct {
 func Scripted(ctx context.Context, p *engine.Pipeline, test *Case, opts ...engine.Option) Result {
 	r := &run{test: test, pipeline: p}
 	if test.Replies == nil {
-		r.fail(test.Span, "it has no `replies`, so it needs a real model", "", "", "run it with `intentd test --live`")
+		r.fail(test.Name.Span, "it has no `replies`, so it needs a real model", "", "", "run it with `intentd test --live`")
 		return r.Result
 	}
 	script := r.play(ctx, opts)

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -63,7 +64,7 @@ func (h *Hints) read() {
 			if !open {
 				return
 			}
-			if !h.note(event.Name) {
+			if !h.note(event) {
 				continue
 			}
 		case _, open := <-h.events.Errors: // events were dropped
@@ -78,10 +79,16 @@ func (h *Hints) read() {
 	}
 }
 
-func (h *Hints) note(path string) (matters bool) {
+// busyFiles are the extensions of what programs keep writing to, and intents hardly ever name.
+var busyFiles = []string{".log", ".jsonl", ".csv", ".swp"}
+
+func (h *Hints) note(event fsnotify.Event) (matters bool) {
+	folder, name := filepath.Dir(event.Name), filepath.Base(event.Name)
+	if event.Op == fsnotify.Write && slices.Contains(busyFiles, filepath.Ext(name)) {
+		return false
+	}
 	h.lock.Lock()
 	defer h.lock.Unlock()
-	folder, name := filepath.Dir(path), filepath.Base(path)
 	if folder == h.above && name != filepath.Base(h.root) {
 		return false
 	}
@@ -134,14 +141,12 @@ func (h *Hints) Follow(folders map[string]bool) (added bool) {
 		if active[folder] {
 			continue
 		}
-		if err := h.events.Add(folder); err == nil {
-			added = true
-		} else if !os.IsNotExist(err) {
+		if err := h.events.Add(folder); err != nil && !os.IsNotExist(err) {
 			h.warn(err)
 		}
 	}
 	h.watched = wanted
-	return added
+	return slices.ContainsFunc(h.events.WatchList(), func(folder string) bool { return !active[folder] })
 }
 
 // followRoot adds the folder above a root that is missing or a link, since only there does its return or its swap show.
