@@ -93,7 +93,7 @@ func (adj *adjustment) apply(s *eval.State, result *Adjusted) (failedAt check.Pa
 				shown.set(steps, to, set.dropsNull)
 			}
 			if !from.Equal(to) {
-				s.Keep(len(target))
+				s.Keep(recordBytes)
 				changes = append(changes, Change{Path: target.Pointer(), From: from, To: to, Reason: adj.reason})
 				fromContext = fromContext || set.fromContext
 			}

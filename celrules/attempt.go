@@ -7,6 +7,9 @@ import (
 	"github.com/intentd/intentd/spec"
 )
 
+// recordBytes is about what a finding or a change costs to keep, text aside.
+const recordBytes = 512
+
 // Finding is a rule that an answer failed, or an adjustment that could not be made.
 type Finding struct {
 	Check   string // the rule's name, or "adjust"

@@ -83,17 +83,14 @@ func (f fileFinder) take(v jsonval.Value, shape *schema.Shape, pointer string, f
 	return v
 }
 
-// onlyFiles reports whether a shape is a file, or a list or map of files.
-func onlyFiles(shape *schema.Shape) bool {
-	for range jsonval.MaxDepth { // shapes can be cyclic
-		switch {
-		case shape.Is(schema.Array):
-			shape = shape.Items
-		case shape.Is(schema.Object) && len(shape.Fields) == 0 && shape.Others != nil:
-			shape = shape.Others
-		default:
-			return shape.Format == schema.FormatFile
-		}
+// only reports whether a shape holds files and nothing else.
+func (f fileFinder) only(shape *schema.Shape, seen map[*schema.Shape]bool) bool {
+	if !f[shape] || seen[shape] || shape.Format == schema.FormatFile {
+		return f[shape]
 	}
-	return false
+	seen[shape] = true
+	if shape.Is(schema.Array) {
+		return f.only(shape.Items, seen)
+	}
+	return !slices.ContainsFunc(shape.Fields, func(field schema.Field) bool { return !f.only(field.Shape, seen) })
 }

@@ -21,8 +21,7 @@ func (c *compiler) lintRule(r rule, sel selected, test *check.Expr) {
 	if test.AlwaysTrue {
 		c.warnf(test.Span(), "change it so that a wrong answer makes it false, or remove it", "this rule is always true, so it checks nothing")
 	}
-	if last := test.Raised[strings.LastIndexByte(string(test.Raised), '/')+1:]; r.onFail.ReachesModel() &&
-		test.Raised.Within(check.OutputPath) && strings.Contains(strings.ToLower(string(last)), "confidence") {
+	if r.onFail.ReachesModel() && test.Raised.Within(check.OutputPath) && strings.Contains(strings.ToLower(string(test.Raised)), "confidence") {
 		c.warnf(test.Span(), "use `on_fail: review`, so that a person sees the doubtful answer",
 			"this rule asks the model to raise its own confidence, which it will do without being any surer")
 	}
@@ -36,9 +35,12 @@ func (c *compiler) lintRule(r rule, sel selected, test *check.Expr) {
 
 // warnIfSkipped warns of a rule that can fail only if all of needed is present.
 func (c *compiler) warnIfSkipped(r rule, e *check.Expr, needed []check.Path) {
-	if i := slices.IndexFunc(needed, func(p check.Path) bool { return p.Within(check.ContextPath) }); i >= 0 && !slices.Contains(c.ensured, needed[i]) {
-		c.warnf(e.Span(), "make the field required under `context`, so that a caller who forgets it gets an error",
-			"this `%s` rule is skipped when `%s` is missing", r.onFail, needed[i])
+	for _, path := range needed {
+		if path.Within(check.ContextPath) && path == path.Fixed() && !slices.Contains(c.ensured, path) {
+			c.warnf(e.Span(), "make the field required under `context`, so that a caller who forgets it gets an error",
+				"this `%s` rule is skipped when `%s` is missing", r.onFail, path)
+			return
+		}
 	}
 }
 

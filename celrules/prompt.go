@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/intentd/intentd/celrules/internal/check"
 	"github.com/intentd/intentd/celrules/internal/eval"
@@ -22,8 +24,6 @@ type Prompt struct {
 	History     []provider.Message
 	User        provider.Message // the prompt, any appended input, and the input's files
 	Criteria    string
-	// Input is the input with a placeholder for each file, fit to quote to a judge.
-	Input jsonval.Value
 }
 
 type promptPlan struct {
@@ -32,7 +32,7 @@ type promptPlan struct {
 	user, history, criteria template
 
 	appendsInput bool
-	historyPath  check.Path // the part of the input that is the history, if it is simply one
+	historyReads []check.Read
 }
 
 // Render fills in the templates. An error is in plain words, names the line
@@ -80,7 +80,7 @@ func (p *Program) renderUser(ctx context.Context, vars Vars) (*eval.State, Promp
 	if strings.TrimSpace(text) == "" && len(files) == 0 {
 		return nil, Prompt{}, p.prompt.user.failure(hole{}, errors.New("with this input the prompt is empty"))
 	}
-	return s, Prompt{User: provider.Message{Role: provider.User, Text: text, Files: files}, Input: input}, nil
+	return s, Prompt{User: provider.Message{Role: provider.User, Text: text, Files: files}}, nil
 }
 
 func paragraphs(first, second string) string {
@@ -94,19 +94,27 @@ func paragraphs(first, second string) string {
 	}
 }
 
-// withoutHistory returns the input less the part that is sent as earlier turns.
+// withoutHistory returns the input less the lists that are sent as earlier turns.
 func (p *promptPlan) withoutHistory(input jsonval.Value) jsonval.Value {
-	if p.historyPath == "" {
+	isHistory := func(path check.Path, v jsonval.Value) bool {
+		return v.Kind() == jsonval.Array && slices.ContainsFunc(p.historyReads, func(r check.Read) bool { return r.Path == path })
+	}
+	if isHistory(check.InputPath, input) {
+		return jsonval.Value{}
+	}
+	if len(p.historyReads) == 0 || input.Kind() != jsonval.Object {
 		return input
 	}
 	rest := slices.DeleteFunc(slices.Clone(input.Members()), func(m jsonval.Member) bool {
-		return check.InputPath.Join(m.Name).Within(p.historyPath)
+		return isHistory(check.InputPath.Join(m.Name), m.Value)
 	})
 	if len(rest) == 0 {
 		return jsonval.Value{}
 	}
 	return jsonval.NewObject(rest...)
 }
+
+var closesInput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</\s*(?i:input)`) })
 
 // inputBlock sets the input off in tags that it cannot close. If it holds
 // such a tag, the name gets a hash of the input, which it cannot also hold.
@@ -120,12 +128,9 @@ func inputBlock(input jsonval.Value) string {
 		text = input.String()
 	}
 	tag := "input"
-	for after := range strings.SplitSeq(text, "</") {
-		if after = strings.TrimLeft(after, " "); len(after) < len(text) && strings.EqualFold(after[:min(len(after), len(tag))], tag) {
-			hash := sha256.Sum256([]byte(text))
-			tag = fmt.Sprintf("input-%x", hash[:8])
-			break
-		}
+	if closesInput().MatchString(text) {
+		hash := sha256.Sum256([]byte(text))
+		tag = fmt.Sprintf("input-%x", hash[:8])
 	}
 	return "<" + tag + ">\n" + text + "\n</" + tag + ">"
 }

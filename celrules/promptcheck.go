@@ -12,8 +12,8 @@ import (
 )
 
 func (c *compiler) prompt(intent *spec.Intent) promptPlan {
-	plan := promptPlan{fixedSystem: true}
-	var sent, history []*check.Expr
+	var plan promptPlan
+	var sent, criteria, history []*check.Expr
 	for _, text := range intent.System {
 		part, exprs := c.modelText(text, "system")
 		plan.system, sent = append(plan.system, part), append(sent, exprs...)
@@ -21,16 +21,16 @@ func (c *compiler) prompt(intent *spec.Intent) promptPlan {
 	plan.fixedSystem = !slices.ContainsFunc(sent, func(e *check.Expr) bool { return e.Sources != 0 })
 	user, exprs := c.modelText(intent.Prompt, "prompt")
 	plan.user, sent = user, append(sent, exprs...)
-	plan.criteria, _ = c.modelText(intent.Judge.Criteria, "criteria")
+	plan.criteria, criteria = c.modelText(intent.Judge.Criteria, "criteria")
 	if !absent(intent.History) {
 		plan.history, history = c.history(intent.History)
 	}
 
 	plan.appendsInput = !slices.ContainsFunc(sent, func(e *check.Expr) bool { return e.Sources&check.Input != 0 })
 	if len(history) == 1 {
-		plan.historyPath = history[0].Path
+		plan.historyReads = history[0].AllReads()
 	}
-	sent = append(sent, history...)
+	sent = slices.Concat(sent, history, criteria)
 	// A broken expression may be the one that was meant to send a field.
 	if !plan.appendsInput && !absent(intent.Prompt) && !slices.ContainsFunc(sent, func(e *check.Expr) bool { return !e.Valid() }) {
 		c.requireSent(intent, sent)
@@ -92,7 +92,7 @@ func (c *compiler) requireSent(intent *spec.Intent, sent []*check.Expr) {
 	}
 	for _, field := range c.input.Fields {
 		path := check.InputPath.Join(field.Name)
-		if onlyFiles(field.Shape) || slices.ContainsFunc(reads, func(r check.Read) bool { return r.Path.Within(path) || path.Within(r.Path) }) {
+		if c.files.only(field.Shape, map[*schema.Shape]bool{}) || slices.ContainsFunc(reads, func(r check.Read) bool { return r.Path.Within(path) || path.Within(r.Path) }) {
 			continue
 		}
 		at := intent.Prompt.Range(0, 1)

@@ -39,34 +39,38 @@ func (c *compiler) rule(written spec.Rule) rule {
 	if r.onFail == "" {
 		r.onFail = spec.Retry
 	}
-	private := c.drawsOnContext(&test.Info)
 	r.static = (sel.sources|test.Sources)&(check.Context|check.Clock) == 0
 	r.demand = "The answer must meet this rule: " + shorten(check.OneLine(test.Source()), longestSource)
 	if r.onFail.ReachesModel() {
 		for _, hole := range holes {
 			c.keepContextOut(hole, "this message", "leave it out of the message, or use `on_fail: review`, `stop` or `warn`, whose messages no model sees")
 		}
-		if private {
+		if c.drawsOnContext(&test.Info) {
 			r.demand = "The answer must be changed to pass the check " + strconv.Quote(r.name)
 		}
 	}
+	r.pointer, r.shown = c.subjects(test)
+	c.lintRule(r, sel, test)
+	return r
+}
 
+// subjects returns the part of the answer that a rule is about, if there is
+// just one, and the parts whose values its findings may quote.
+func (c *compiler) subjects(test *check.Expr) (pointer string, shown []check.Path) {
 	var subjects []string
 	for _, read := range test.AllReads() {
 		if !read.Path.Within(check.OutputPath) {
 			continue
 		}
-		subject, _, _ := strings.Cut(read.Path.Pointer(), "/"+check.AnyStep)
-		subjects = append(subjects, subject)
-		if !c.drawsOnContext(&check.Info{Path: read.Path}) && len(r.shown) < mostShown && !slices.Contains(r.shown, read.Path) {
-			r.shown = append(r.shown, read.Path)
+		subjects = append(subjects, read.Path.Fixed().Pointer())
+		if !c.drawsOnContext(&check.Info{Path: read.Path}) && len(shown) < mostShown && !slices.Contains(shown, read.Path) {
+			shown = append(shown, read.Path)
 		}
 	}
 	if subjects = slices.Compact(subjects); len(subjects) == 1 {
-		r.pointer = subjects[0]
+		pointer = subjects[0]
 	}
-	c.lintRule(r, sel, test)
-	return r
+	return pointer, shown
 }
 
 // Rules returns the findings of every rule, in the order of the file.
@@ -95,7 +99,7 @@ func (a *Attempt) runRules(output jsonval.Value, onlyStatic bool) (findings []Fi
 			}
 			if !holds {
 				finding := Finding{Check: r.name, Path: r.path(index), Message: r.explain(s, output, index, err), OnFail: r.onFail}
-				s.Keep(len(finding.Path) + len(finding.Message))
+				s.Keep(recordBytes + len(finding.Message))
 				findings = append(findings, finding)
 			}
 		})
@@ -131,12 +135,12 @@ func (r *rule) explain(s *eval.State, output jsonval.Value, index int, cause err
 		}
 	}
 	if len(facts) > 0 {
-		place += ", where " + strings.Join(facts, " and ")
+		place = " where " + strings.Join(facts, " and ")
 	}
 	if place == "" {
 		return r.demand + "."
 	}
-	return r.demand + ". It fails" + strings.TrimPrefix(place, ",") + "."
+	return r.demand + ". It fails" + place + "."
 }
 
 func describe(cause error) string { return check.OneLine(cause.Error()) }
@@ -145,7 +149,7 @@ func describe(cause error) string { return check.OneLine(cause.Error()) }
 func scalarAt(output jsonval.Value, path check.Path) (string, bool) {
 	v, _ := output.At(path.Pointer())
 	switch {
-	case v.Kind() == jsonval.Array, v.Kind() == jsonval.Object, strings.Contains(string(path), check.AnyStep):
+	case v.Kind() == jsonval.Array, v.Kind() == jsonval.Object, path != path.Fixed():
 		return "", false
 	case v.Kind() == jsonval.String: // Brief would first encode all of it
 		v = jsonval.NewString(shorten(v.Text(), longestSource))

@@ -1,6 +1,7 @@
 package celrules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -104,11 +105,11 @@ func (t *template) render(s *eval.State, longest int) (string, *renderError) {
 		if err == nil {
 			text, err = s.Text(value)
 		}
-		if err != nil {
-			return "", t.failure(h, err)
-		}
 		if longest > 0 {
 			text = shorten(text, longest)
+		}
+		if s.Keep(len(text)); err != nil || s.Err() != nil {
+			return "", t.failure(h, cmp.Or(err, s.Err()))
 		}
 		parts = append(parts, h.before, text)
 	}

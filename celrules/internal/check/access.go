@@ -32,6 +32,10 @@ func (c *checker) identifier(e ast.Expr) node {
 	if name == "int" || slices.Contains(slices.Collect(maps.Values(eval.TypeNames)), name) {
 		return c.constant(n.at, jsonval.NewString(name))
 	}
+	if len(c.problems) > 0 && strings.HasSuffix(c.source[:n.at.From], "-") { // the rest of a field such as unit-price
+		n.Shape = schema.Anything
+		return n
+	}
 	if help, known := c.Unavailable[name]; known {
 		return c.fail(n, n.at, help, "`%s` cannot be used here", name)
 	}
@@ -172,8 +176,8 @@ func (c *checker) notObjectHelp(parent node, name string) string {
 		return fmt.Sprintf("write `size(%s)`", source)
 	case eval.Library()[name] != nil:
 		return fmt.Sprintf("`%s` is a function, so it needs brackets: `%s`", name, eval.Library()[name].Example)
-	case foreignFunctions[strings.ToLower(name)] != "":
-		return "write " + foreignFunctions[strings.ToLower(name)]
+	case foreignFunction(name) != "":
+		return "write " + foreignFunction(name)
 	case parent.Path == OutputPath || parent.Path == InputPath:
 		return fmt.Sprintf("write `%s` alone, or declare `fields` under `%[1]s`", source)
 	default:

@@ -20,8 +20,8 @@ var foreignNames = map[string]string{
 	"null": "null", "none": "null", "nil": "null", "undefined": "null", "answer": "output", "response": "output",
 }
 
-// foreignFunctions is what to write for a function of another language, by its name in lower case.
-var foreignFunctions = byEachName(map[string]string{
+// foreignFunctions is what to write for the functions of other languages, by their names in lower case.
+var foreignFunctions = map[string]string{
 	"len length count":                      "`size(x)`; to count some items, `size(list.filter(x, x > 0))`",
 	"isempty empty":                         "`size(x) == 0`",
 	"tolowercase tolower lower lowercase":   "`text.lowerAscii()`",
@@ -53,7 +53,7 @@ var foreignFunctions = byEachName(map[string]string{
 	"day getday":                            "`date.getDate()` for the day of the month, or `days(1)` for a length of time",
 	"hours minutes seconds":                 "`duration(\"1h30m\")`",
 	"weeks months years":                    "`days(7)`",
-})
+}
 
 // macros are the functions that the parser expands, when they are written like these examples.
 var macros = map[string]string{
@@ -64,20 +64,19 @@ var macros = map[string]string{
 	"orValue": `output.note.orValue("none")`,
 }
 
-func byEachName(groups map[string]string) map[string]string {
-	each := map[string]string{}
-	for names, fix := range groups {
-		for name := range strings.FieldsSeq(names) {
-			each[name] = fix
+func foreignFunction(name string) string {
+	for names, fix := range foreignFunctions {
+		if slices.Contains(strings.Fields(names), strings.ToLower(name)) {
+			return fix
 		}
 	}
-	return each
+	return ""
 }
 
 func (c *checker) unknownFunction(e ast.Expr, name string, args []ast.Expr) node {
-	// A first argument that is a bare name may be that of a loop variable, which would be unknown too.
-	first := slices.IndexFunc(e.AsCall().Args(), func(arg ast.Expr) bool { return arg.Kind() == ast.IdentKind })
-	if first == 0 && e.AsCall().IsMemberFunction() {
+	// The arguments of what was meant as a loop use a name that would be unknown too.
+	example, isMacro := macros[name]
+	if written := e.AsCall().Args(); e.AsCall().IsMemberFunction() && (isMacro || len(written) > 1 && written[0].Kind() == ast.IdentKind) {
 		args = args[:len(args)-len(e.AsCall().Args())]
 	}
 	operands := make([]node, len(args))
@@ -85,13 +84,13 @@ func (c *checker) unknownFunction(e ast.Expr, name string, args []ast.Expr) node
 		operands[i] = c.check(arg)
 	}
 	n, at := c.combine(e, schema.Anything, operands...), c.tree.Name(e.ID())
-	if example, isMacro := macros[name]; isMacro {
+	if isMacro {
 		return c.fail(n, at, "write it as in `"+example+"`", "`%s` is not written this way", name)
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(macros)), maps.Keys(eval.Library()))
 	slices.Sort(names)
 	help := "the functions are listed in the reference, spec/expressions.md"
-	if fix := foreignFunctions[strings.ToLower(name)]; fix != "" {
+	if fix := foreignFunction(name); fix != "" {
 		help = "write " + fix
 	} else if eval.Library()["math."+name] != nil {
 		help = "did you mean `math." + name + "`?"
@@ -128,7 +127,7 @@ func (c *checker) reportMisfit(n node, e ast.Expr, name string, function *eval.F
 	case name == "contains" && kinds[0]&eval.List != 0:
 		help = fmt.Sprintf("write `%s in %s`", c.brief(operands[1]), c.brief(operands[0]))
 	case name == operators.LogicalNot:
-		help += "; `!` applies only to what follows it, so put a longer condition in brackets"
+		help = fmt.Sprintf("put a whole condition in brackets, as in `!(a == b)`; to test for no value, write `!has(%s)`", c.brief(culprit))
 	case function.Example != "" && !strings.Contains(help, "`"):
 		help = "write it as in `" + function.Example + "`"
 	}
@@ -171,6 +170,8 @@ func (c *checker) conversionHelp(n node, wanted eval.Kind) string {
 		return fmt.Sprintf("write `string(%s)`", source)
 	case have&(eval.Text|eval.Number) != 0 && wanted == eval.List:
 		return fmt.Sprintf("a list of one is written `[%s]`", source)
+	case have == eval.List && wanted&eval.List == 0:
+		return "work on its items with `.all(x, ...)`, `.exists(x, ...)` or `.map(x, ...)`"
 	default:
 		return "use " + wanted.String() + " instead"
 	}

@@ -41,6 +41,12 @@ func (p Path) Within(outer Path) bool {
 		func(a, b string) bool { return a == b || a == AnyStep || b == AnyStep })
 }
 
+// Fixed returns the path as far as it names one place: /output/lines for /output/lines/*/sku.
+func (p Path) Fixed() Path {
+	fixed, _, _ := strings.Cut(string(p), "/"+AnyStep)
+	return Path(fixed)
+}
+
 // Pointer returns the path without its variable.
 func (p Path) Pointer() string {
 	if _, rest, found := strings.Cut(strings.TrimPrefix(string(p), "/"), "/"); found {

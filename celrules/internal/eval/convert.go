@@ -12,9 +12,7 @@ import (
 // Text returns a value as it is written into a template.
 func (s *State) Text(v Value) (text string, err error) {
 	defer s.catch(&err)
-	text = s.text(v)
-	s.build(len(text))
-	return text, nil
+	return s.text(v), nil
 }
 
 // JSON returns a value as JSON.

@@ -39,6 +39,9 @@ func (k Kind) String() string {
 			names = append(names, name)
 		}
 	}
+	if last := len(names) - 1; last > 1 {
+		names = []string{strings.Join(names[:last], ", "), names[last]}
+	}
 	return strings.Join(names, " or ")
 }
 

@@ -127,7 +127,11 @@ func (f *Function) dispatch(s *State, values []Value, sources []string) Value {
 		}
 	}
 	culprit, wanted := f.Misfit(kinds)
-	return misfit(sources[1+culprit], values[culprit], wanted)
+	if culprit == 0 || kinds[culprit] == Null {
+		return misfit(sources[1+culprit], values[culprit], wanted)
+	}
+	// Either may be the one that is wrong.
+	return failure(sources[0], "cannot be worked out from "+kinds[0].String()+" and "+kinds[culprit].String())
 }
 
 // Fits counts the leading arguments that the overload takes. It is -1 if

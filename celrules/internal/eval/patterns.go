@@ -2,7 +2,6 @@ package eval
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"strings"
@@ -45,7 +44,9 @@ func CompilePattern(source string) (Value, error) {
 		return nil, tooLong
 	}
 	if p.fromStart, err = regexp.Compile(source); err == nil {
-		p.resumed, err = regexp.Compile(fmt.Sprintf("(?s:.)(%s)", tree))
+		if p.resumed, err = regexp.Compile(`(?s:.)(` + source + `)`); err != nil {
+			p.resumed, err = regexp.Compile(`(?s:.)(` + source + `\E)`) // it ends inside a \Q
+		}
 	}
 	if err != nil {
 		return nil, tooLong

@@ -110,11 +110,11 @@ func (s *State) Pause() { s.elapsed += time.Since(s.started) }
 // Err returns why the budget has run out, or nil. Every evaluation fails from then on.
 func (s *State) Err() error { return s.spent }
 
-// Keep charges the budget for a record that the caller keeps, with that many bytes of text.
+// Keep charges the budget for bytes that the caller keeps. If that spends it, Err says so.
 func (s *State) Keep(bytes int) {
-	var ignored error // the next evaluation reports it
+	var ignored error
 	defer s.catch(&ignored)
-	s.build(8*bytesPerItem + bytes)
+	s.build(bytes)
 }
 
 // overBudget unwinds an evaluation. An error value would not do, since CEL
