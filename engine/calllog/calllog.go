@@ -1,18 +1,18 @@
 // Package calllog keeps a record of calls in a file, one line of JSON each,
-// for `intentd replay` and `intentd calls`.
+// for `intentd replay`.
 //
 // A log holds every input, context and answer in full. Treat it as you treat
 // your users' data.
 package calllog
 
 import (
-	"context"
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"sync"
+	"iter"
 	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -21,58 +21,75 @@ import (
 	"github.com/intentd/intentd/provider"
 )
 
-// Version is the version of the format that a [Writer] writes.
-const Version = 1
+const (
+	version = 1
+	// opening is how every line of every version starts.
+	opening = `{"call_log":`
+)
 
-// Entry is one line of a log.
+// Entry is one call.
 type Entry struct {
 	Version int `json:"call_log"`
-	// Time is the clock that the rules saw, with its zone's offset.
-	Time           time.Time                      `json:"time"`
-	Input          json.RawMessage                `json:"input"`
-	Context        json.RawMessage                `json:"context"`
-	AskedForJudge  bool                           `json:"asked_for_judge"`
-	PromptRevision string                         `json:"prompt_revision"`
-	Dialect        provider.Dialect               `json:"dialect"`
-	Result         engine.Result[json.RawMessage] `json:"result"`
+	Line    int `json:"-"` // in the log, from 1; set by [Read]
+
+	Time           time.Time        `json:"time"` // the clock that the rules saw, with its zone's offset
+	Input          json.RawMessage  `json:"input"`
+	Context        json.RawMessage  `json:"context"`
+	AskedForJudge  bool             `json:"asked_for_judge"`
+	PromptRevision string           `json:"prompt_revision"`
+	Dialect        provider.Dialect `json:"dialect"`
+	// Validators names the intent's Go validators, whose issues look like those of rules.
+	Validators []string                       `json:"validators"`
+	Result     engine.Result[json.RawMessage] `json:"result"`
 }
 
-// Writer appends calls to a log.
-type Writer struct {
-	mu   sync.Mutex
-	file *os.File
-	err  error
-}
+// ErrTorn marks a line that a crash or a full disk cut short. The calls before and after it are whole.
+var ErrTorn = errors.New("the line is incomplete")
 
-// Open opens a log for appending.
-func Open(path string) (*Writer, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the call log: %w", err)
+// Read returns the calls of a log in order, holding one at a time. It goes on
+// after an error that matches [ErrTorn], and ends with any other.
+func Read(log io.Reader) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		lines, started := bufio.NewReaderSize(log, 64<<10), false
+		for number := 1; ; number++ {
+			line, err := lines.ReadBytes('\n')
+			if err != nil && !errors.Is(err, io.EOF) {
+				yield(Entry{}, err)
+				return
+			}
+			if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
+				entry, problem := parse(line, started)
+				if entry.Line, started = number, true; problem != nil {
+					problem = fmt.Errorf("line %d: %w", number, problem)
+				}
+				if !yield(entry, problem) || problem != nil && !errors.Is(problem, ErrTorn) {
+					return
+				}
+			}
+			if err != nil {
+				return
+			}
+		}
 	}
-	return &Writer{file: file}, nil
 }
 
-// Observer returns the observer that logs each call as it ends.
-func (w *Writer) Observer() engine.Observer {
-	return engine.Observer{OnResult: func(_ context.Context, call engine.Call, result engine.Result[json.RawMessage]) {
-		input, _ := call.Input.MarshalJSON()
-		facts, _ := call.Context.MarshalJSON()
-		line, err := jsonv2.Marshal(Entry{Version, call.Now, input, facts, call.AskedForJudge, call.Pipeline.PromptRevision, result.Dialect, result})
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if err == nil {
-			_, err = io.Writer(w.file).Write(append(line, '\n'))
+func parse(line []byte, inLog bool) (entry Entry, err error) {
+	err = jsonv2.Unmarshal(line, &entry)
+	switch {
+	case entry.Version > version && json.Valid(line):
+		return Entry{}, fmt.Errorf("a newer intentd wrote this call, in format %d", entry.Version)
+	case err == nil && entry.Version > 0:
+		entry.Result.Dialect = entry.Dialect
+		if !entry.Result.Success {
+			entry.Result.Value = nil
 		}
-		if w.err == nil {
-			w.err = err
-		}
-	}}
+		return entry, nil
+	case !json.Valid(line) && (inLog || startsLikeLog(line)):
+		return Entry{}, ErrTorn
+	}
+	return Entry{}, errors.New("this is not a logged call; a call log is what --log-calls writes")
 }
 
-// Close closes the log, and reports any call that could not be written.
-func (w *Writer) Close() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return errors.Join(w.err, w.file.Close())
+func startsLikeLog(start []byte) bool {
+	return bytes.HasPrefix([]byte(opening), start[:min(len(start), len(opening))])
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"log/slog"
+
 	"github.com/spf13/cobra"
 
 	"github.com/intentd/intentd/engine/calllog"
@@ -9,7 +11,7 @@ import (
 
 // callLogFlag adds --log-calls, which every catalog that the command opens then obeys.
 func (a *app) callLogFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.callLogPath, "log-calls", "", "append each call, with its input and context, to this `file`, for `intentd replay`")
+	cmd.Flags().StringVar(&a.callLogPath, "log-calls", "", "append each call, with its input and context, to this `file`, for intentd replay")
 }
 
 // openCallLog opens the log that --log-calls names, once for all catalogs.
@@ -21,6 +23,7 @@ func (a *app) openCallLog() error {
 	if err != nil {
 		return err
 	}
+	log.Logger = a.logger(slog.LevelError)
 	a.closeLater(log)
 	a.callLog, a.options = log, append([]loader.Option{loader.WithObserver(log.Observer())}, a.options...)
 	return nil

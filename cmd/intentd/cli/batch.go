@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/intentd/intentd/cmd/intentd/internal/batch"
+	"github.com/intentd/intentd/cmd/intentd/internal/cell"
+)
+
+const maxConcurrency = 4096
+
+type batchFlags struct {
+	judgeFlags
+	job                   batch.Job
+	contextPath, timezone string
+}
+
+func (a *app) batchCommand() *cobra.Command {
+	var flags batchFlags
+	cmd := &cobra.Command{
+		Use:   "batch NAME --input FILE --output FILE",
+		Short: "Make a checked call for each row of a spreadsheet",
+		Long: "Batch writes one output row for each input row, in order. Columns fill the input and context\n" +
+			"fields of the same names. If it is stopped or killed, the same command goes on from there.",
+		Example: `  intentd batch route-message --input messages.csv --output routed.csv
+  intentd batch purchase-request --input emails.jsonl --context limits.json --output orders.jsonl --max-cost 5`,
+		Args:              oneArgument("the intent's name"),
+		ValidArgsFunction: a.completeIntents,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			job, err := a.prepareBatch(args[0], &flags)
+			if err != nil {
+				return err
+			}
+			progress := newBatchProgress(a.stderr)
+			job.OnStart, job.OnProgress = progress.start, progress.update
+			status, err := batch.Run(cmd.Context(), job)
+			if progress.end(); err != nil {
+				return err
+			}
+			return a.reportBatch(job, status)
+		},
+	}
+	flags.register(cmd)
+	a.callLogFlag(cmd)
+	return cmd
+}
+
+func (f *batchFlags) register(cmd *cobra.Command) {
+	f.judgeFlags.register(cmd)
+	flags, job := cmd.Flags(), &f.job
+	flags.StringVar(&job.Input, "input", "", "the rows, as a .csv, .tsv or .jsonl `file`")
+	flags.StringVar(&job.Output, "output", "", "the .csv, .tsv or .jsonl `file` for the results")
+	flags.StringVar(&f.contextPath, "context", "", "trusted facts for the checks of all rows, as a JSON or YAML `file`")
+	flags.IntVar(&job.Concurrency, "concurrency", 16, "how many rows to run at a time")
+	flags.IntVar(&job.MaxTokens, "max-tokens", 0, "stop once the batch, earlier runs included, has used this many `tokens`")
+	flags.Float64Var(&job.MaxCostUSD, "max-cost", 0, "stop once the batch, earlier runs included, has cost this many `dollars`")
+	flags.BoolVar(&job.RetryFailed, "retry-failed", false, "run the rows that failed again")
+	flags.BoolVar(&job.Overwrite, "overwrite", false, "replace an output that is complete or cannot be resumed")
+	flags.BoolVar(&job.Mix, "mix", false, "keep the rows that are done although the intent, model or flags have changed")
+	flags.StringVar((*string)(&job.Cells.Decimal), "decimal", "", "the input's decimal `mark`: point or comma")
+	flags.StringVar((*string)(&job.Cells.Dates), "dates", "", "the `order` in the input's dates: dmy, mdy or ymd")
+	flags.IntVar(&job.Cells.Century, "century", 0, "the `year` to add to the input's years of two digits, such as 2000")
+	flags.StringVar(&f.timezone, "timezone", "", "the `zone` of the input's times that name none, such as Europe/Berlin")
+	cmd.MarkFlagsMutuallyExclusive("overwrite", "mix")
+	cmd.MarkFlagsMutuallyExclusive("overwrite", "retry-failed")
+}
+
+func (f *batchFlags) check() (err error) {
+	job := &f.job
+	switch {
+	case job.Input == "" || job.Output == "":
+		return errors.New("name the rows with --input FILE and the file for the results with --output FILE")
+	case job.Concurrency < 1 || job.Concurrency > maxConcurrency:
+		return fmt.Errorf("--concurrency must be from 1 to %d", maxConcurrency)
+	case job.MaxTokens < 0 || !(job.MaxCostUSD >= 0):
+		return errors.New("--max-tokens and --max-cost must be more than 0")
+	case !slices.Contains([]cell.DecimalMark{"", cell.Point, cell.Comma}, job.Cells.Decimal):
+		return errors.New("--decimal must be point or comma")
+	case !slices.Contains([]cell.DateOrder{"", cell.DayFirst, cell.MonthFirst, cell.YearFirst}, job.Cells.Dates):
+		return errors.New("--dates must be dmy, mdy or ymd")
+	case job.Cells.Century < 0 || job.Cells.Century%100 != 0:
+		return errors.New("--century must be a round year, such as 1900 or 2000")
+	case f.timezone != "":
+		if job.Cells.Zone, err = time.LoadLocation(f.timezone); err != nil {
+			return fmt.Errorf("--timezone: %w. Write it like UTC or Europe/Berlin", err)
+		}
+	}
+	return nil
+}
+
+func (a *app) prepareBatch(argument string, flags *batchFlags) (job batch.Job, err error) {
+	if err := flags.check(); err != nil {
+		return job, err
+	}
+	job = flags.job
+	if job.Revision, err = a.openIntent(argument, flags.loaderOptions()...); err != nil {
+		return job, err
+	}
+	if batch.SameFile(a.callLogPath, job.Output) {
+		return job, errors.New("--log-calls and --output name the same file")
+	}
+	job.Options = flags.callOptions()
+	job.Settings = map[string]string{
+		"the operator's judge mode":  string(a.config.JudgeMode),
+		"the operator's judge model": strings.Join(a.config.JudgeModels, ", "),
+	}
+	if a.config.Timezone != nil {
+		job.Settings["the operator's time zone"] = a.config.Timezone.String()
+	}
+	if flags.judge {
+		job.Settings["--judge"] = "set"
+	}
+	if flags.noJudge {
+		job.Settings["--no-judge"] = "set"
+	}
+	job.Context, err = a.readValue(flags.contextPath, job.Revision.ContextShape())
+	return job, err
+}

@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/intentd/intentd/cmd/intentd/internal/replay"
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/engine/calllog"
+	"github.com/intentd/intentd/loader"
+)
+
+type loggedCalls = iter.Seq2[calllog.Entry, error]
+
+func (a *app) replayCommand() *cobra.Command {
+	var intent string
+	var samples, testLine int
+	var held bool
+	cmd := &cobra.Command{
+		Use:   "replay LOG",
+		Short: "Run today's checks on the replies in a call log",
+		Long: "Replay shows what an edit will do before it goes live: it puts the logged replies through\n" +
+			"today's schema, adjustments and rules, and calls no model. It exits with 1 if any outcome changes.",
+		Example: `  intentd replay calls.jsonl
+  intentd replay calls.jsonl --held
+  intentd replay calls.jsonl --as-test 212`,
+		Args: oneArgument("the call log, or - for standard input"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			calls, err := a.readCallLog(args[0], intent)
+			switch {
+			case err != nil:
+				return err
+			case held:
+				return a.listHeld(calls)
+			case cmd.Flags().Changed("as-test"):
+				return a.printAsTest(calls, testLine)
+			}
+			report, err := replay.Run(cmd.Context(), calls, a.todaysIntents(), samples)
+			if err != nil {
+				return err
+			}
+			return a.reportReplay(report, intent)
+		},
+	}
+	cmd.Flags().StringVar(&intent, "intent", "", "take only the calls of the intent with this `name`")
+	cmd.Flags().IntVar(&samples, "samples", 3, "how many calls to show of each kind of change")
+	cmd.Flags().BoolVar(&held, "held", false, "list the calls that were held for review, and replay nothing")
+	cmd.Flags().IntVar(&testLine, "as-test", 0, "print the call on this `line` of the log as a test, and replay nothing")
+	cmd.MarkFlagsMutuallyExclusive("held", "as-test")
+	return cmd
+}
+
+func (a *app) readCallLog(path, intent string) (loggedCalls, error) {
+	var log io.Reader = a.stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("there is no file %s. Make a call log with --log-calls FILE", path)
+		} else if err != nil {
+			return nil, err
+		}
+		a.closeLater(file)
+		log = file
+	}
+	return func(yield func(calllog.Entry, error) bool) {
+		for entry, err := range calllog.Read(log) {
+			if err != nil {
+				err = fmt.Errorf("%s: %w", path, err)
+			} else if intent != "" && entry.Result.Intent != intent {
+				continue
+			}
+			if !yield(entry, err) {
+				return
+			}
+		}
+	}, nil
+}
+
+// todaysIntents finds drafts, which need neither the app's validators nor
+// passing tests: an edit is often replayed before its tests are brought up to date.
+func (a *app) todaysIntents() replay.Finder {
+	catalogs := make(map[int]*loader.Catalog)
+	return func(name string, offset int) (*loader.Revision, error) {
+		if catalogs[offset] == nil {
+			config, err := a.settings()
+			if err != nil {
+				return nil, err
+			}
+			zoned := *config
+			zoned.Timezone = time.FixedZone("", offset)
+			if catalogs[offset], err = a.openOnce(a.dir, nil, loader.WithConfig(&zoned)); err != nil {
+				return nil, err
+			}
+		}
+		if !slices.Contains(catalogs[offset].Names(), name) {
+			return nil, nil
+		}
+		revision, problems := catalogs[offset].Draft(name, nil)
+		if revision == nil {
+			return nil, problems
+		}
+		return revision, nil
+	}
+}
+
+func (a *app) printAsTest(calls loggedCalls, line int) error {
+	for entry, err := range calls {
+		if err != nil && (entry.Line == line || !errors.Is(err, calllog.ErrTorn)) {
+			return err
+		}
+		if entry.Line == line {
+			test, err := replay.AsTest(entry, a.todaysIntents())
+			if err == nil {
+				_, err = a.stdout.Write(test)
+			}
+			return err
+		}
+	}
+	return fmt.Errorf("the log has no call on line %d", line)
+}
+
+// heldCall is what --held --json prints, one to a line.
+type heldCall struct {
+	Line    int              `json:"line"`
+	Time    time.Time        `json:"time"`
+	Intent  string           `json:"intent"`
+	Input   json.RawMessage  `json:"input"`
+	Held    *json.RawMessage `json:"held"`
+	Reasons []engine.Issue   `json:"issues"`
+}
+
+func (a *app) listHeld(calls loggedCalls) error {
+	count, encoder := 0, json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	for entry, err := range calls {
+		if errors.Is(err, calllog.ErrTorn) {
+			fmt.Fprintln(a.stderr, "intentd:", err)
+		} else if err != nil {
+			return err
+		}
+		r := entry.Result
+		if r.Held == nil || len(r.Attempts) == 0 {
+			continue
+		}
+		count++
+		call := heldCall{entry.Line, entry.Time, r.Intent, entry.Input, r.Held, r.Attempts[len(r.Attempts)-1].Issues}
+		if !a.json {
+			showHeld(a.stdout, call)
+		} else if err := encoder.Encode(call); err != nil {
+			return err
+		}
+	}
+	if !a.json {
+		fmt.Fprintln(a.stdout, counted(count, "call"), "held for review.")
+	}
+	return nil
+}

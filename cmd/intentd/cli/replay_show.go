@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/intentd/intentd/cmd/intentd/internal/replay"
+	"github.com/intentd/intentd/engine"
+)
+
+func (a *app) reportReplay(report *replay.Report, intent string) error {
+	// A gate that passed on nothing would only mislead.
+	switch {
+	case report.Calls == 0 && intent != "":
+		return fmt.Errorf("the log has no call to `%s`", intent)
+	case report.Calls > 0 && report.Unknown.NoIntent == report.Calls:
+		return fmt.Errorf("none of the logged calls is to an intent in %s. Name the right folder with --dir", a.dir)
+	case !a.json:
+		showReplay(a.stdout, report)
+	default:
+		if err := a.printJSON(report); err != nil {
+			return err
+		}
+	}
+	if report.Changed > 0 {
+		return exitNotPassed
+	}
+	return nil
+}
+
+func showReplay(w io.Writer, report *replay.Report) {
+	s := styleFor(w)
+	verdict := s.good("No outcome changes.")
+	if report.Changed > 0 {
+		verdict = s.bad(fmt.Sprintf("%d would end differently.", report.Changed))
+	}
+	fmt.Fprintf(w, "Replayed %d of %s. %s\n", report.Replayed, counted(report.Calls, "call"), verdict)
+	for _, change := range report.Changes {
+		fmt.Fprintf(w, "\n%s\n", s.strong(printable(headline(change))))
+		for _, sample := range change.Samples {
+			fmt.Fprintf(w, "  Line %d\n", sample.Line)
+			showPart(w, "input", string(sample.Input))
+			if change.Kind == replay.OtherOutcome {
+				showPart(w, "reply", sample.Reply)
+			} else {
+				showPart(w, "was", string(sample.Before))
+				showPart(w, "now", string(sample.After))
+			}
+			label := "fails"
+			if change.Relaxed {
+				label = "had"
+			}
+			for _, issue := range sample.Issues[:min(len(sample.Issues), shownIssues)] {
+				showPart(w, label, issue.Check+": "+issue.Message)
+			}
+		}
+	}
+	showUnknown(w, report.Unknown)
+}
+
+func headline(change *replay.Change) string {
+	did := map[engine.Outcome]string{engine.Passed: "passed", engine.Review: "went to review", engine.Failed: "failed"}
+	would := map[engine.Outcome]string{engine.Passed: "pass", engine.Review: "go to review", engine.Failed: "fail"}
+	how := map[replay.Kind]string{replay.EarlierReply: " with an earlier reply", replay.OtherValue: " with another value"}
+	text := fmt.Sprintf("%s: %d that %s would now %s%s", change.Intent, change.Calls, did[change.From], would[change.To], how[change.Kind])
+	link := "by"
+	if change.Relaxed {
+		link = "no longer stopped by"
+	}
+	var causes []string
+	for _, check := range mostFirst(change.Checks) {
+		causes = append(causes, fmt.Sprintf("%d %s %s", change.Checks[check], link, check))
+	}
+	if len(causes) == 0 {
+		return text
+	}
+	return text + ": " + strings.Join(causes, ", ")
+}
+
+// mostFirst returns the names in order of their counts.
+func mostFirst(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+}
+
+func showUnknown(w io.Writer, unknown replay.Unknown) {
+	heading := "\nWhat this replay cannot judge:\n"
+	for _, gap := range []struct {
+		count      int
+		noun, what string
+	}{
+		{unknown.PromptChanged, "call", "had another prompt. Today's may draw other replies: try `intentd test --live`."},
+		{unknown.Judged, "call", "had or would have a judge, which did not run again. Its verdicts stand."},
+		{unknown.Validated, "call", "had or would have Go validators, which did not run again. Their findings stand."},
+		{unknown.NoReply, "call", "got no whole reply to check."},
+		{unknown.NoIntent, "call", "named an intent that does not exist now."},
+		{unknown.TornLines, "line", "of the log could not be read, as after a crash."},
+	} {
+		if gap.count > 0 {
+			fmt.Fprintf(w, "%s  %s %s\n", heading, counted(gap.count, gap.noun), gap.what)
+			heading = ""
+		}
+	}
+}
+
+func showHeld(w io.Writer, call heldCall) {
+	fmt.Fprintln(w, styleFor(w).strong(printable(fmt.Sprintf("Line %d: %s, %s", call.Line, call.Intent, call.Time.Format(time.RFC3339)))))
+	showPart(w, "input", string(call.Input))
+	showPart(w, "held", string(*call.Held))
+	for _, issue := range call.Reasons {
+		showPart(w, "why", issue.Check+": "+issue.Message)
+	}
+	fmt.Fprintln(w)
+}
+
+func showPart(w io.Writer, label, text string) {
+	fmt.Fprintf(w, "    %-5s  %s\n", label, printable(shortened(strings.Join(strings.Fields(text), " "))))
+}

@@ -1,0 +1,260 @@
+package batch_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/fstest"
+
+	"github.com/intentd/intentd/cmd/intentd/internal/batch"
+	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/provider"
+)
+
+const double = `
+prompt: ${input.n}
+input: {fields: {n: integer}}
+output: {fields: {twice: integer}}
+rules: [{name: doubled, rule: output.twice == 2 * input.n, message: Double it.}]
+limits: {attempts: 1}
+`
+
+// doubler is a model that doubles a number for 10 tokens, unless before says otherwise.
+type doubler struct {
+	calls  atomic.Int64
+	before func(ctx context.Context, n int) (wrong bool, err error)
+}
+
+func (*doubler) Dialect(string) provider.Dialect { return provider.PromptOnly }
+
+func (d *doubler) Complete(ctx context.Context, request *provider.Request) (provider.Reply, error) {
+	n, _ := strconv.Atoi(strings.TrimSpace(request.Messages[0].Text))
+	if d.calls.Add(1); d.before != nil {
+		if wrong, err := d.before(ctx, n); err != nil {
+			return provider.Reply{}, err
+		} else if wrong {
+			n = -1
+		}
+	}
+	return provider.Reply{Text: fmt.Sprintf(`{"twice": %d}`, 2*n), Stop: provider.Complete, Usage: provider.Usage{InputTokens: 10}}, nil
+}
+
+func revisionOf(t testing.TB, intent string, model provider.Provider) *loader.Revision {
+	catalog, err := loader.OpenFS(fstest.MapFS{"it.yaml": {Data: []byte(intent)}},
+		loader.WithoutWatching(), loader.WithProvider("test", model), loader.WithModels("test/model"))
+	must(t, err)
+	t.Cleanup(func() { must(t, catalog.Close()) })
+	revision, err := catalog.Lookup("it")
+	must(t, err)
+	return revision
+}
+
+// newJob returns a job for the numbers from 1, with a note that needs quoting beside each.
+func newJob(t *testing.T, rows int, model *doubler) batch.Job {
+	dir, input := t.TempDir(), "n,note\n"
+	for n := 1; n <= rows; n++ {
+		input += fmt.Sprintf("%d,\"é\n\"\"%[1]d\"\n", n)
+	}
+	job := batch.Job{Revision: revisionOf(t, double, model), Input: filepath.Join(dir, "in.csv"), Output: filepath.Join(dir, "out.csv"), Concurrency: 16}
+	writeFile(t, job.Input, input)
+	return job
+}
+
+func checkComplete(t *testing.T, job batch.Job, rows int) {
+	t.Helper()
+	want := "n,note,twice,outcome,failure_summary\n"
+	for n := 1; n <= rows; n++ {
+		want += fmt.Sprintf("%d,\"é\n\"\"%[1]d\",%d,passed,\n", n, 2*n)
+	}
+	if got := readFile(t, job.Output); got != want {
+		t.Errorf("the output is:\n%.600s\nwant:\n%.600s", got, want)
+	}
+	if left, _ := filepath.Glob(job.Output + "*"); len(left) != 2 || len(readFile(t, job.Output+".journal")) > 1000 {
+		t.Errorf("want only the output and a small journal, got %v", left)
+	}
+}
+
+func run(t *testing.T, job batch.Job) batch.Status {
+	t.Helper()
+	status, err := batch.Run(t.Context(), job)
+	must(t, err)
+	return status
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func writeFile(t testing.TB, path, text string) { must(t, os.WriteFile(path, []byte(text), 0o666)) }
+
+func readFile(t testing.TB, path string) string {
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+func TestASlowRowHoldsUpNothingAndLosesNothing(t *testing.T) {
+	const rows = 500
+	ctx, interrupt := context.WithCancel(t.Context())
+	model := &doubler{before: func(ctx context.Context, n int) (bool, error) {
+		if n != 1 {
+			return false, nil
+		}
+		<-ctx.Done()
+		return false, ctx.Err()
+	}}
+	job := newJob(t, rows, model)
+	job.OnProgress = func(status batch.Status) {
+		if status.Ran < rows-1 {
+			return
+		}
+		if _, err := batch.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), "another batch is writing") {
+			t.Errorf("a second run got %v", err)
+		}
+		interrupt()
+	}
+	status, err := batch.Run(ctx, job)
+	if must(t, err); status.Left != 1 || status.Failed != 0 || status.Stopped != "interrupted" {
+		t.Errorf("got %+v", status)
+	}
+	model.before, job.OnProgress = nil, nil
+	if run(t, job); model.calls.Load() != rows+1 {
+		t.Errorf("%d calls for %d rows", model.calls.Load(), rows)
+	}
+	checkComplete(t, job, rows)
+}
+
+// A kill leaves a beginning of the journal, and a beginning of the rows in that.
+func TestResumeFromTornFiles(t *testing.T) {
+	const rows = 6
+	model := &doubler{}
+	job := newJob(t, rows, model)
+	job.Concurrency, job.MaxTokens = 1, 50
+	run(t, job)
+	job.MaxTokens = 0
+	journal, output := readFile(t, job.Output+".journal"), readFile(t, job.Output)
+	for cut := strings.Index(journal, "\n") + 1; cut <= len(journal); cut += 37 {
+		kept := strings.Count(journal[:cut], "\n") - 1
+		published := len(strings.Join(strings.SplitAfter(output, "\n")[:1+2*kept], ""))
+		writeFile(t, job.Output+".journal", journal[:cut])
+		writeFile(t, job.Output, output[:published-cut%published/2])
+		model.calls.Store(0)
+		if status := run(t, job); status.Passed != rows || int(model.calls.Load()) != rows-kept {
+			t.Errorf("with %d rows kept: %d calls and %+v", kept, model.calls.Load(), status)
+		}
+		checkComplete(t, job, rows)
+	}
+}
+
+func TestARetryThatIsStoppedKeepsTheOutputWholeAndGoesOn(t *testing.T) {
+	const rows = 20
+	model := &doubler{before: func(_ context.Context, n int) (bool, error) { return n%5 == 0, nil }}
+	job := newJob(t, rows, model)
+	if status := run(t, job); status.Failed != 4 || status.Checks["doubled"] != 4 {
+		t.Fatalf("got %+v", status)
+	}
+
+	job.RetryFailed, job.Concurrency = true, 1
+	model.before = func(_ context.Context, n int) (bool, error) {
+		if n == 15 {
+			return false, &provider.Error{Fault: provider.OutOfQuota, Message: "no credit"}
+		}
+		return n == 5, nil
+	}
+	status := run(t, job)
+	if output := readFile(t, job.Output); status.Left != 2 || strings.Count(output, ",passed,") != 17 || strings.Count(output, ",failed,") != 3 {
+		t.Fatalf("got %+v and\n%s", status, output)
+	}
+
+	model.before = nil
+	if status := run(t, job); status.Ran != 2 || status.Failed != 1 {
+		t.Errorf("row 5 has had its retry, but got %+v", status)
+	}
+	if status := run(t, job); status.Ran != 1 || len(status.Checks) != 0 || status.Tokens != 250 {
+		t.Errorf("got %+v", status)
+	}
+	checkComplete(t, job, rows)
+}
+
+func TestWhatStopsARun(t *testing.T) {
+	const rows = 200
+	for fault, want := range map[provider.Fault]struct{ mostCalls, failed int }{
+		provider.Misconfigured: {4, 0},
+		provider.OutOfQuota:    {4, 0},
+		provider.Unavailable:   {54, 50},
+		provider.Rejected:      {rows, rows},
+	} {
+		model := &doubler{before: func(context.Context, int) (bool, error) { return false, &provider.Error{Fault: fault, Message: "no"} }}
+		job := newJob(t, rows, model)
+		job.Concurrency = 4
+		status := run(t, job)
+		if calls := int(model.calls.Load()); calls > want.mostCalls || status.Failed < want.failed || want.failed == 0 && status.Left != rows {
+			t.Errorf("%s: %d calls and %+v", fault, calls, status)
+		}
+		model.before, job.RetryFailed = nil, true
+		run(t, job)
+		checkComplete(t, job, rows)
+	}
+}
+
+func TestTheBudgetHoldsAtAnyConcurrencyAndOverAllRuns(t *testing.T) {
+	job := newJob(t, 100, &doubler{})
+	job.MaxTokens = 300
+	for range 2 {
+		if status := run(t, job); status.Tokens != 300 || status.Passed != 30 || status.Failed != 0 || !strings.Contains(status.Stopped, "--max-tokens") {
+			t.Errorf("got %+v", status)
+		}
+	}
+	job.MaxTokens = 1000
+	run(t, job)
+	checkComplete(t, job, 100)
+}
+
+func TestAnOutputThatIsChangedMidRunLosesNoRow(t *testing.T) {
+	model := &doubler{}
+	job := newJob(t, 3, model)
+	job.Concurrency = 1
+	model.before = func(_ context.Context, n int) (bool, error) {
+		if n == 3 {
+			return false, os.WriteFile(job.Output, []byte("mine"), 0o666)
+		}
+		return false, nil
+	}
+	for _, want := range []string{"changed by another program", "changed after the batch wrote it"} {
+		if _, err := batch.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(readFile(t, job.Output), "mine") {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	must(t, os.Remove(job.Output))
+	model.before = nil
+	if status := run(t, job); status.Ran > 1 {
+		t.Errorf("got %+v", status)
+	}
+	checkComplete(t, job, 3)
+}
+
+// The files in testdata/v1 were written in format 1, and are never to be regenerated.
+func TestJournalsOfFormat1Open(t *testing.T) {
+	for output, due := range map[string]int{"stopped.csv": 3, "finished.csv": 1} {
+		job := newJob(t, 4, &doubler{})
+		job.Output, job.RetryFailed, job.Mix = filepath.Join(t.TempDir(), output), true, true
+		must(t, os.CopyFS(filepath.Dir(job.Output), os.DirFS("testdata/v1")))
+		if status := run(t, job); status.Ran != due {
+			t.Errorf("%s: got %+v", output, status)
+		}
+		checkComplete(t, job, 4)
+
+		writeFile(t, job.Output+".journal", `{"batch_journal":2}`+"\n")
+		if _, err := batch.Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), "a newer intentd") {
+			t.Errorf("format 2: got %v", err)
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package batch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+)
+
+// The two values that columns fill.
+const (
+	toInput   = sheet.WholeInput
+	toContext = "context"
+)
+
+// target is the field that a column fills.
+type target struct {
+	path     []string // toInput or toContext, then the names of fields
+	shape    *schema.Shape
+	required bool
+	// within counts the leading steps of path that end at its last optional
+	// object. A required field is needed only once that object is there.
+	within int
+}
+
+func (t *target) String() string { return strings.Join(t.path, ".") }
+
+// fields are what the columns of a file can fill.
+type fields struct {
+	input, context *schema.Shape
+	typed          bool // a cell can hold a whole object, as in JSON Lines
+}
+
+func fieldsOf(p *engine.Pipeline, format sheet.Format) fields {
+	return fields{p.InputShape(), p.ContextShape(), format == sheet.JSONLines}
+}
+
+// find returns the target that a header names, or nil. A bare name is looked
+// for in the input first; input.NAME and context.NAME say which is meant.
+func (f fields) find(header string) *target {
+	roots := []target{{path: []string{toInput}, shape: f.input, required: true}, {path: []string{toContext}, shape: f.context}}
+	for _, root := range roots {
+		if found := root.descend(header, false); found != nil {
+			return found
+		}
+	}
+	first, rest, dotted := strings.Cut(header, ".")
+	for _, root := range roots {
+		switch {
+		case fold(first) != root.path[0]:
+		case dotted:
+			return root.descend(rest, len(root.shape.Fields) == 0)
+		case f.typed || root.path[0] == toInput && len(root.shape.Fields) == 0:
+			return &root
+		}
+	}
+	return nil
+}
+
+// descend follows a dotted name. With anyName, it may be one that the schema allows but does not list.
+func (t target) descend(name string, anyName bool) *target {
+	if field := fieldNamed(t.shape, name); field != nil {
+		return t.into(*field)
+	}
+	if first, rest, dotted := strings.Cut(name, "."); dotted {
+		if field := fieldNamed(t.shape, first); field != nil {
+			return t.into(*field).descend(rest, len(field.Shape.Fields) == 0)
+		}
+	}
+	if name = strings.TrimSpace(name); anyName && name != "" && t.shape.Types&schema.Object != 0 && t.shape.Others != nil {
+		return t.into(schema.Field{Name: name, Shape: t.shape.Others})
+	}
+	return nil
+}
+
+func (t target) into(field schema.Field) *target {
+	if len(t.path) > 1 && (!t.required || t.shape.Types&schema.Null != 0) {
+		t.within = len(t.path)
+	}
+	return &target{append(slices.Clip(t.path), field.Name), field.Shape, field.Required, t.within}
+}
+
+func fieldNamed(shape *schema.Shape, name string) *schema.Field {
+	if field := shape.Field(name); field != nil {
+		return field
+	}
+	folded := fold(name)
+	if i := slices.IndexFunc(shape.Fields, func(field schema.Field) bool { return fold(field.Name) == folded }); i >= 0 {
+		return &shape.Fields[i]
+	}
+	return nil
+}
+
+// fold makes " Max Quantity", "maxQuantity" and "max_quantity" the same.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("_- \t\r\n\u00a0\u200b\ufeff", r) {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}
+
+func (f fields) countKnown(header []string) (known int) {
+	for _, name := range header {
+		if f.find(name) != nil {
+			known++
+		}
+	}
+	return known
+}
+
+// match returns each column's target, which is nil for one that only rides
+// along. Facts are the context that all rows share.
+func (f fields) match(columns []string, facts jsonval.Value) ([]*target, error) {
+	targets := make([]*target, len(columns))
+	for i, name := range columns {
+		targets[i] = f.find(name)
+	}
+	if !fills(targets, toInput) && len(f.input.Fields) == 0 {
+		f.takeUnnamed(columns, targets)
+	}
+	filledBy := make(map[string]int)
+	for i, t := range targets {
+		if t == nil {
+			continue
+		}
+		if other, twice := filledBy[t.String()]; twice {
+			return nil, fmt.Errorf("columns %d (%q) and %d (%q) both give `%s`. Rename or remove one", other+1, columns[other], i+1, columns[i], t)
+		}
+		filledBy[t.String()] = i
+	}
+	return targets, f.checkComplete(columns, targets, facts)
+}
+
+// takeUnnamed fills an input that lists no fields: an object takes every
+// column that is left, and anything else takes the only one.
+func (f fields) takeUnnamed(columns []string, targets []*target) {
+	root := target{path: []string{toInput}, shape: f.input, required: true}
+	var left []int
+	for i, t := range targets {
+		if t == nil && fold(columns[i]) != "" {
+			left = append(left, i)
+			targets[i] = root.descend(columns[i], true)
+		}
+	}
+	if len(left) == 1 && targets[left[0]] == nil {
+		targets[left[0]] = &root
+	}
+}
+
+// fills reports whether a column gives the value at path, a part of it, or an object around it.
+func fills(targets []*target, path ...string) bool {
+	return slices.ContainsFunc(targets, func(t *target) bool {
+		if t == nil {
+			return false
+		}
+		shared := min(len(t.path), len(path))
+		return slices.Equal(t.path[:shared], path[:shared])
+	})
+}
+
+// checkComplete refuses a file in which no row could pass.
+func (f fields) checkComplete(columns []string, targets []*target, facts jsonval.Value) error {
+	for _, field := range f.input.Fields {
+		if field.Required && !fills(targets, toInput, field.Name) {
+			return fmt.Errorf("no column gives the input field `%s`; %s\nRename a column to `%[1]s`, or add a header row if there is none",
+				field.Name, diag.Suggest(field.Name, "columns", columns))
+		}
+	}
+	if !fills(targets, toInput) {
+		wanted := append(f.input.FieldNames(), toInput)[0]
+		return fmt.Errorf("no column gives the input; %s\nName the column to send `%s`", diag.Suggest(wanted, "columns", columns), wanted)
+	}
+	for _, field := range f.context.Fields {
+		if _, shared := facts.Lookup(field.Name); field.Required && !shared && !fills(targets, toContext, field.Name) {
+			return fmt.Errorf("nothing gives the context field `%s`. Add a column named `context.%[1]s`, or give it for all rows with --context FILE", field.Name)
+		}
+	}
+	return nil
+}

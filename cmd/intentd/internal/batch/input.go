@@ -1,0 +1,190 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/intentd/intentd/cmd/intentd/internal/cell"
+	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+)
+
+// input is a file whose columns are matched to an intent's fields.
+type input struct {
+	*sheet.File
+	targets []*target // by column
+	facts   jsonval.Value
+	options cell.Options
+	rows    int // known after survey
+}
+
+func openInput(job *Job) (*input, error) {
+	wanted := fieldsOf(job.Revision.Pipeline, sheet.FormatOf(job.Input))
+	file, err := sheet.Open(job.Input, wanted.countKnown)
+	if err != nil {
+		return nil, err
+	}
+	in := &input{File: file, facts: job.Context, options: job.Cells}
+	if in.options.Decimal == cell.AsInJSON {
+		in.options.Decimal = cell.EitherMark
+	}
+	if len(file.Columns) == 0 {
+		return in, nil
+	}
+	if in.targets, err = wanted.match(file.Columns, job.Context); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", job.Input, err), file.Close())
+	}
+	return in, nil
+}
+
+// call is what one row asks for.
+type call struct {
+	input, context jsonval.Value
+	issues         []engine.Issue // why it cannot be asked
+	ambiguity      error          // of the first cell that has two readings
+}
+
+func (in *input) read(row sheet.Row) (c call) {
+	if row.Problem != "" {
+		c.refuse(toInput, "", fmt.Sprintf("In %s, %s.", row.Place(), row.Problem))
+		return c
+	}
+	both := jsonval.NewObject(jsonval.Member{Name: toContext, Value: in.facts})
+	var empty []*target
+	for i, t := range in.targets {
+		if t == nil {
+			continue
+		}
+		if in.isEmpty(row.Cells[i], t.shape) {
+			empty = append(empty, t)
+			continue
+		}
+		value, err := in.convert(row.Cells[i], t.shape)
+		if err != nil {
+			problem := fmt.Sprintf("%s, column %q: %v", row.Place(), in.Columns[i], err)
+			c.refuse(t.path[0], pointerTo(t.path[1:]), "In "+problem+".")
+			if ambiguity, ok := errors.AsType[*cell.Ambiguity](err); ok && c.ambiguity == nil {
+				c.ambiguity = fmt.Errorf("%s, %s\n%s", in.Path, problem, flagFor[ambiguity.Question])
+			}
+		}
+		both = set(both, t.path, value)
+	}
+	for _, t := range empty {
+		both = in.fillEmpty(both, t)
+	}
+	c.input, c.context = both.Get(toInput), both.Get(toContext)
+	return c
+}
+
+var flagFor = [...]string{
+	cell.WhichDecimal:   "Say which with --decimal point or --decimal comma",
+	cell.WhichDateOrder: "Say which with --dates dmy (day first), --dates mdy (month first) or --dates ymd",
+	cell.WhichCentury:   "Say which with --century 2000 or --century 1900, or save the years with four digits",
+	cell.WhichZone:      "Name it with --timezone, such as --timezone UTC or --timezone Europe/Berlin",
+}
+
+func (c *call) refuse(check, path, message string) {
+	c.issues = append(c.issues, engine.Issue{Source: engine.FromInput, Check: check, Path: path, Message: message})
+}
+
+func (in *input) isEmpty(value jsonval.Value, shape *schema.Shape) bool {
+	if value.Kind() != jsonval.String {
+		return value.IsNull()
+	}
+	meant := in.Format == sheet.JSONLines && cell.IsFreeText(shape) // JSON can leave a key out, so "" is text
+	return !meant && strings.TrimSpace(value.Text()) == ""
+}
+
+func (in *input) convert(value jsonval.Value, shape *schema.Shape) (jsonval.Value, error) {
+	switch {
+	case value.Kind() == jsonval.String:
+		return cell.Convert(value.Text(), shape, in.options)
+	case value.Kind() == jsonval.Number && shape.Is(schema.String): // such as a postcode that a script took for a number
+		return jsonval.NewString(value.Text()), nil
+	}
+	return value, nil
+}
+
+// fillEmpty makes a required field null if it may be, or else empty text. Any
+// other field stays out, and the schema reports it if it is needed.
+func (in *input) fillEmpty(both jsonval.Value, t *target) jsonval.Value {
+	if !t.required {
+		return both
+	}
+	_, given := both.At(pointerTo(t.path))
+	_, needed := both.At(pointerTo(t.path[:t.within]))
+	switch {
+	case given || !needed:
+	case t.shape.Types&schema.Null != 0:
+		return set(both, t.path, jsonval.Value{})
+	case cell.IsFreeText(t.shape) && in.Format != sheet.JSONLines:
+		return set(both, t.path, jsonval.NewString(""))
+	}
+	return both
+}
+
+// set returns object with value at path. An object that is already there keeps its other members.
+func set(object jsonval.Value, path []string, value jsonval.Value) jsonval.Value {
+	if len(path) > 0 {
+		return object.With(path[0], set(object.Get(path[0]), path[1:], value))
+	}
+	if value.Kind() == jsonval.Object {
+		for _, member := range object.Members() {
+			if _, replaced := value.Lookup(member.Name); !replaced {
+				value = value.With(member.Name, member.Value)
+			}
+		}
+	}
+	return value
+}
+
+func pointerTo(path []string) (pointer string) {
+	for _, name := range path {
+		pointer = jsonval.Join(pointer, name)
+	}
+	return pointer
+}
+
+// survey reads every row before any is paid for. It counts them, stops at
+// anything ambiguous, and offers each readable row to sample until that accepts one.
+func (in *input) survey(ctx context.Context, sample func(call) bool) error {
+	sampled := false
+	for row, err := range in.Rows() {
+		if err != nil {
+			return err
+		}
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+		c := in.read(row)
+		if c.ambiguity != nil {
+			return c.ambiguity
+		}
+		sampled = sampled || len(c.issues) == 0 && sample(c)
+		in.noteDecimalMark(row)
+		in.rows++
+	}
+	if mark := in.options.Decimal; mark != cell.EitherMark {
+		in.Style.DecimalComma = mark == cell.Comma
+	}
+	return nil
+}
+
+// noteDecimalMark has the output write numbers as the input does.
+func (in *input) noteDecimalMark(row sheet.Row) {
+	for i, t := range in.targets {
+		text := row.Cells[i].Text()
+		if t == nil || in.Format == sheet.JSONLines || !t.shape.Is(schema.Number) || !strings.ContainsAny(text, ".,") {
+			continue
+		}
+		_, pointErr := cell.Convert(text, t.shape, cell.Options{Decimal: cell.Point})
+		_, commaErr := cell.Convert(text, t.shape, cell.Options{Decimal: cell.Comma})
+		if (pointErr == nil) != (commaErr == nil) {
+			in.Style.DecimalComma = commaErr == nil
+		}
+	}
+}

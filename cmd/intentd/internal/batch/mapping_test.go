@@ -1,0 +1,129 @@
+package batch
+
+import (
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/loader"
+)
+
+const order = `
+prompt: Check the order.
+input:
+  fields:
+    sku: string
+    unit_price?: number
+    due?: date
+    tags?: {items: string}
+    ship?: {fields: {city: string, 'express?': boolean}}
+context: {fields: {'limit?': integer, 'sku?': string}}
+`
+
+func compiled(t testing.TB, intent string) *loader.Revision {
+	catalog, err := loader.OpenFS(fstest.MapFS{"it.yaml": {Data: []byte(intent)}}, loader.WithoutWatching())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer catalog.Close()
+	revision, err := catalog.Lookup("it")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return revision
+}
+
+func opened(t *testing.T, revision *loader.Revision, name, content string) (*input, error) {
+	job := &Job{Revision: revision, Input: filepath.Join(t.TempDir(), name)}
+	if strings.Contains(name, "facts") {
+		job.Context = jsonval.NewObject(jsonval.Member{Name: "limit", Value: jsonval.NewInt(9)})
+	}
+	if err := os.WriteFile(job.Input, []byte(content), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	in, err := openInput(job)
+	if err != nil {
+		return nil, err
+	}
+	t.Cleanup(func() { in.Close() })
+	return in, in.survey(t.Context(), func(call) bool { return true })
+}
+
+func TestColumnsFillFields(t *testing.T) {
+	const schemaless, textual = "prompt: Read it.", "prompt: Read it.\ninput: string"
+	for _, c := range []struct{ intent, name, content, want string }{
+		{order, "names.csv", " SKU ;Unit Price;id\n007;1.234,5;x\n", `{"sku":"007","unit_price":1234.5} null`},
+		{order, "nested.csv", "sku,Ship.City,ship.express,tags\na,Oslo,yes,\"[\"\"b\"\"]\"\n", `{"sku":"a","ship":{"city":"Oslo","express":true},"tags":["b"]} null`},
+		{order, "empty.csv", "sku,ship.city,ship.express,due,id\n,,,,1\na,,no,,2\n", `{"sku":""} null {"sku":"a","ship":{"express":false,"city":""}} null`},
+		{order, "facts.csv", "sku,limit,context.sku\na,,b\na,5,\n", `{"sku":"a"} {"limit":9,"sku":"b"} {"sku":"a"} {"limit":5}`},
+		{order, "bad-cell.csv", "sku,unit_price\na,cheap\n", `In row 1 (line 2), column "unit_price": "cheap" is not a number`},
+		{order, "date.csv", "sku,due\na,25/03/2027\n\nb,03/04/2027\n", "row 2 (line 4), column \"due\": \"03/04/2027\" could be 3 April 2027 or 4 March 2027\nSay which with --dates"},
+		{order, "number.csv", "sku,unit_price\na,1.234\n", "--decimal point or --decimal comma"},
+		{order, "twice.csv", "sku,SKU\na,b\n", "columns 1 (\"sku\") and 2 (\"SKU\") both give `input.sku`"},
+		{order, "misspelt.csv", "skus,due\na,\n", "no column gives the input field `sku`; did you mean `skus`?"},
+		{order, "flat.jsonl", `{"SKU":7,"unit_price":1.234,"due":null,"ship":{"city":"Oslo"},"limit":"5"}`, `{"sku":"7","unit_price":1.234,"ship":{"city":"Oslo"}} {"limit":5}`},
+		{order, "facts.jsonl", `{"input":{"sku":"a"},"context":{"sku":"b"}}`, `{"sku":"a"} {"sku":"b","limit":9}`},
+		{schemaless, "all.csv", "Title,\nid,text,\n1,a,b\n", `{"id":"1","text":"a"} null`},
+		{schemaless, "named.csv", "id,input\n1,a\n", `"a" null`},
+		{textual, "only.csv", "review\ngood, really\n", `"good, really" null`},
+		{textual, "which.csv", "id,review\n1,good\n", "Name the column to send `input`"},
+	} {
+		var got []string
+		if in, err := opened(t, compiled(t, c.intent), c.name, c.content); err != nil {
+			got = append(got, err.Error())
+		} else {
+			for row := range in.Rows() {
+				call := in.read(row)
+				if got = append(got, call.input.String(), call.context.String()); len(call.issues) > 0 {
+					got = append(got, call.issues[0].Message)
+				}
+			}
+		}
+		if all := strings.Join(got, " "); !strings.Contains(all, c.want) {
+			t.Errorf("%s: got %s, want %s", c.name, all, c.want)
+		}
+	}
+}
+
+// Whatever file is accepted, each row gives one output row of the header's width, with no formula in it.
+func FuzzCSVMapping(f *testing.F) {
+	f.Add("Title\nsku;unit_price;due;=x\r\n\"a\nb\";-1,5;25.3.2027;@y\r\n")
+	f.Add("sep=,\nsku,ship.city,tags\n5\" nail,=1,[1],extra\n")
+	f.Add("\xff\xfes\x00k\x00u\x00\n\x00+\x00")
+	revision := compiled(f, order)
+	f.Fuzz(func(t *testing.T, content string) {
+		in, err := opened(t, revision, "in.csv", content)
+		if err != nil {
+			return
+		}
+		l := newCSVLayout(sheet.CSV, in, revision.OutputShape())
+		l.style.SepLine, l.style.Marked, l.style.UTF16 = false, false, false
+		output := l.header()
+		for row := range in.Rows() {
+			text, err := l.row(row, result{Report: engine.Report{Outcome: engine.Failed, FailureSummary: row.Cells[0].Text()}})
+			if output += text; err != nil {
+				t.Fatal(err)
+			}
+		}
+		reader := csv.NewReader(strings.NewReader(output))
+		reader.Comma = l.style.Separator
+		records, err := reader.ReadAll()
+		if err != nil || len(records) != in.rows+1 {
+			t.Fatalf("%d rows gave %q (%v)", in.rows, output, err)
+		}
+		for _, record := range records {
+			for _, cell := range record {
+				if cell = strings.TrimSpace(cell); strings.IndexAny(cell, "=+-@") == 0 && (cell[0] == '=' || strings.ContainsAny(cell[1:], "(=A@")) {
+					t.Errorf("the cell %s could run", strconv.Quote(cell))
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,246 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/registry"
+)
+
+const (
+	publishEvery = 200 * time.Millisecond
+	// outageRows is how many rows in a row may get no reply before the provider counts as down.
+	outageRows = 50
+)
+
+var errInterrupted = errors.New("interrupted")
+
+// runner is one run of a batch. A worker writes its row to the journal before
+// it takes another, so a kill loses only the calls under way.
+type runner struct {
+	job     *Job
+	input   *input
+	store   *store
+	started time.Time
+	cancel  context.CancelFunc // ends the calls under way
+
+	mu         sync.Mutex
+	rowEnded   sync.Cond
+	due, ran   int
+	underWay   int
+	before     Spending // in earlier runs
+	spent      Spending // in this one
+	paidRows   int
+	unanswered int    // rows in a row
+	stopped    string // why no more rows start
+	err        error
+}
+
+func newRunner(job *Job, in *input, s *store) *runner {
+	r := &runner{job: job, input: in, store: s, started: time.Now(), before: s.journal.tally.Spending}
+	r.rowEnded.L = &r.mu
+	return r
+}
+
+func (r *runner) run(ctx context.Context) (Status, error) {
+	if err := r.countDue(); err != nil {
+		return Status{}, err
+	}
+	if r.job.OnStart != nil {
+		r.job.OnStart(r.input.plan(r.due))
+	}
+	ctx, r.cancel = context.WithCancel(ctx)
+	defer r.cancel()
+
+	var workers, reporter sync.WaitGroup
+	rows := make(chan sheet.Row)
+	for range min(max(r.job.Concurrency, 1), r.due) {
+		workers.Go(func() {
+			for row := range rows {
+				r.do(ctx, row)
+			}
+		})
+	}
+	reporter.Go(func() { r.report(ctx) })
+	r.fail(r.feed(ctx, rows))
+	close(rows)
+	workers.Wait()
+	r.cancel()
+	reporter.Wait()
+
+	status := r.status()
+	if status.Left > 0 {
+		r.stop(errInterrupted.Error())
+		status.Stopped = r.stopped
+	}
+	if err := r.store.settle(status.Left == 0 && r.err == nil); r.err == nil {
+		r.err = err
+	}
+	return status, r.err
+}
+
+func (r *runner) countDue() error {
+	if r.store.journal.tally.Done() == 0 {
+		r.due = r.input.rows
+		return nil
+	}
+	for row := 1; row <= r.input.rows; row++ {
+		if due, err := r.store.journal.isDue(row, r.job.RetryFailed); err != nil {
+			return err
+		} else if due {
+			r.due++
+		}
+	}
+	return nil
+}
+
+func (r *runner) feed(ctx context.Context, rows chan<- sheet.Row) error {
+	for row, err := range r.input.Rows() {
+		if err != nil || ctx.Err() != nil {
+			return err
+		}
+		if due, err := r.store.journal.isDue(row.Number, r.job.RetryFailed); err != nil {
+			return err
+		} else if !due {
+			continue
+		}
+		if !r.admit() {
+			break
+		}
+		rows <- row
+	}
+	return nil
+}
+
+// admit waits until another row may start, and reports false if none will.
+// Each row under way is expected to spend what the average row has.
+func (r *runner) admit() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	hasBudget := r.job.MaxTokens > 0 || r.job.MaxCostUSD > 0
+	for r.underWay > 0 && (r.underWay >= r.job.Concurrency || hasBudget && (r.paidRows == 0 || r.budgetSpentAfter(r.underWay) != "")) {
+		r.rowEnded.Wait()
+	}
+	if r.stopped == "" {
+		r.stopped = r.budgetSpentAfter(0)
+	}
+	if r.stopped != "" {
+		return false
+	}
+	r.underWay++
+	return true
+}
+
+func (r *runner) budgetSpentAfter(moreRows int) string {
+	growth := 1 + float64(moreRows)/float64(max(r.paidRows, 1))
+	if limit := r.job.MaxTokens; limit > 0 && float64(r.before.Tokens)+float64(r.spent.Tokens)*growth >= float64(limit) {
+		return fmt.Sprintf("the budget of %d tokens is spent; raise --max-tokens", limit)
+	}
+	if limit := r.job.MaxCostUSD; limit > 0 && r.before.CostUSD+r.spent.CostUSD*growth >= limit {
+		return fmt.Sprintf("the budget of $%g is spent; raise --max-cost", limit)
+	}
+	return ""
+}
+
+func (r *runner) do(ctx context.Context, row sheet.Row) {
+	outcome := r.call(ctx, row)
+	entry := &record{Spent: spendingOf(outcome.Report)}
+	var err error
+	switch {
+	case outcome.Outcome == engine.Failed && ctx.Err() != nil: // cut short, so left for the next run
+	case outcome.Hopeless(), errors.Is(outcome.Err(), registry.ErrAborted): // no fault of the row, so left too
+		r.stop(outcome.Issues[len(outcome.Issues)-1].Message)
+		r.cancel()
+	default:
+		if entry.Text, err = r.store.layout.row(row, outcome); err == nil {
+			entry.Row, entry.Outcome, entry.Checks = row.Number, outcome.Outcome, checksOf(outcome.Issues)
+		}
+	}
+	if entry.Row > 0 || entry.Spent != (Spending{}) {
+		err = errors.Join(err, r.store.journal.append(entry))
+	}
+	r.fail(err)
+	r.ended(entry, outcome.Report)
+}
+
+func (r *runner) call(ctx context.Context, row sheet.Row) result {
+	revision, c := r.job.Revision, r.input.read(row)
+	if len(c.issues) == 0 {
+		return revision.Run(ctx, c.input, r.job.optionsFor(c)...)
+	}
+	messages := make([]string, len(c.issues))
+	for i, issue := range c.issues {
+		messages[i] = issue.Message
+	}
+	return result{Report: engine.Report{
+		Intent: revision.Name, Revision: revision.Revision, Outcome: engine.Failed,
+		Issues: c.issues, Warnings: revision.Warnings, FailureSummary: strings.Join(messages, "; "),
+	}}
+}
+
+func (r *runner) ended(entry *record, report engine.Report) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.rowEnded.Signal()
+	r.underWay--
+	r.spent.add(entry.Spent)
+	if entry.Row == 0 {
+		return
+	}
+	if r.ran++; report.ModelCalls > 0 {
+		r.paidRows, r.unanswered = r.paidRows+1, 0
+	} else if failure, ok := errors.AsType[*provider.Error](report.Err()); ok && failure.Fault != provider.Rejected {
+		if r.unanswered++; r.unanswered >= outageRows && r.stopped == "" {
+			r.stopped = fmt.Sprintf("%d rows in a row got no reply; --retry-failed redoes those too. %s", outageRows, report.FailureSummary)
+		}
+	}
+}
+
+// stop lets no more rows start. The first reason stands.
+func (r *runner) stop(reason string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stopped == "" {
+		r.stopped = reason
+	}
+}
+
+// fail ends the run if a file could not be read or written.
+func (r *runner) fail(err error) {
+	if err == nil {
+		return
+	}
+	r.cancel()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err == nil {
+		r.err = err
+	}
+}
+
+func (r *runner) report(ctx context.Context) {
+	for ticks := time.Tick(publishEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		if r.fail(r.store.publish()); r.job.OnProgress != nil {
+			r.job.OnProgress(r.status())
+		}
+	}
+}
+
+func (r *runner) status() Status {
+	tally, _ := r.store.journal.totals()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return Status{Rows: r.input.rows, Tally: tally, Ran: r.ran, Left: r.due - r.ran, Elapsed: time.Since(r.started)}
+}

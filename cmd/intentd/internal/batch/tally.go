@@ -1,0 +1,76 @@
+package batch
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/intentd/intentd/engine"
+)
+
+// Tally sums up the rows that are done, over all the runs of a batch.
+type Tally struct {
+	Passed int `json:"passed"`
+	Review int `json:"review"`
+	Failed int `json:"failed"`
+	// Checks counts, for each check, the rows in which it failed on any attempt.
+	Checks map[string]int `json:"failed_checks"`
+	Spending
+}
+
+// Spending is what was paid for, including rows that were cut short or redone.
+type Spending struct {
+	ModelCalls int     `json:"model_calls"`
+	Tokens     int     `json:"tokens"`
+	CostUSD    float64 `json:"cost_usd"` // of the calls whose models have a price
+}
+
+// Done returns the number of rows that have a result.
+func (t Tally) Done() int { return t.Passed + t.Review + t.Failed }
+
+// count adds a row's outcome or, with -1, takes it back.
+func (t *Tally) count(r *record, sign int) {
+	switch r.Outcome {
+	case engine.Passed:
+		t.Passed += sign
+	case engine.Review:
+		t.Review += sign
+	case engine.Failed:
+		t.Failed += sign
+	}
+	for _, check := range r.Checks {
+		if t.Checks == nil {
+			t.Checks = make(map[string]int)
+		}
+		if t.Checks[check] += sign; t.Checks[check] == 0 {
+			delete(t.Checks, check)
+		}
+	}
+}
+
+func (t Tally) clone() Tally {
+	t.Checks = maps.Clone(t.Checks)
+	return t
+}
+
+func (s *Spending) add(more Spending) {
+	s.ModelCalls += more.ModelCalls
+	s.Tokens += more.Tokens
+	s.CostUSD += more.CostUSD
+}
+
+func spendingOf(r engine.Report) Spending {
+	spent := Spending{ModelCalls: r.ModelCalls, Tokens: r.Usage.Total()}
+	if r.CostUSD != nil {
+		spent.CostUSD = *r.CostUSD
+	}
+	return spent
+}
+
+func checksOf(issues []engine.Issue) []string {
+	checks := make([]string, len(issues))
+	for i, issue := range issues {
+		checks[i] = issue.Check
+	}
+	slices.Sort(checks)
+	return slices.Compact(checks)
+}

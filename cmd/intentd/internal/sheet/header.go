@@ -1,0 +1,108 @@
+package sheet
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// The header is looked for this far into a file.
+const (
+	headerSearchBytes = 1 << 20
+	headerSearchRows  = 20
+)
+
+// wholeLines is the delimiter for one column. A spreadsheet quotes only its own
+// separator, and with one column nothing shows which that is.
+const wholeLines = '\x1f'
+
+// candidate is a row near the top, as read with one delimiter.
+type candidate struct {
+	cells     []string
+	line      int
+	delimiter rune
+	known     int
+}
+
+func (f *File) findHeader(known func([]string) int) error {
+	mark := make([]byte, len(utf8Mark))
+	n, _ := io.ReadFull(f.bytes(), mark) // the next read reports any error
+	top, err := io.ReadAll(io.LimitReader(f.text(), headerSearchBytes))
+	if err != nil {
+		return err
+	}
+	if end := bytes.IndexAny(top, "\r\n"); end >= 0 && top[end] == '\r' {
+		f.Style.CRLF = bytes.HasPrefix(bytes.TrimLeft(top[end:], "\r"), []byte("\n"))
+		f.bareCR = !f.Style.CRLF
+	}
+	delimiters := []rune{',', ';', '\t', '|'}
+	if f.Format == TSV {
+		delimiters = []rune{'\t', ',', ';', '|'}
+	}
+	if rest, ok := bytes.CutPrefix(bytes.TrimLeft(top, `"`), []byte("sep=")); ok && len(rest) > 0 && slices.Contains(delimiters, rune(rest[0])) {
+		delimiters, f.Style.SepLine, f.headerLine = []rune{rune(rest[0])}, true, 1
+	}
+
+	header, err := f.chooseHeader(f.candidates(top, delimiters, known))
+	if err != nil {
+		return err
+	}
+	if !isText(strings.Join(header.cells, "")) {
+		return f.notText(fmt.Sprint("line ", header.line))
+	}
+	f.Columns, f.headerLine, f.delimiter, f.Style.Separator = header.cells, header.line, header.delimiter, header.delimiter
+	if len(header.cells) == 1 && !f.Style.SepLine {
+		f.delimiter = wholeLines
+	}
+	f.Style.UTF16 = bytes.HasPrefix(mark, []byte("\xff\xfe")) || bytes.HasPrefix(mark, []byte("\xfe\xff"))
+	// Semicolons come from a spreadsheet whose language has accents, and Excel shows those only after a mark.
+	f.Style.Marked = string(mark[:n]) == utf8Mark || f.Style.Separator == ';'
+	f.Style.DecimalComma = f.Style.Separator == ';'
+	return nil
+}
+
+// candidates returns the first rows in order, each as split by the delimiter that suits it best.
+func (f *File) candidates(top []byte, delimiters []rune, known func([]string) int) []candidate {
+	var all []candidate
+	for _, delimiter := range delimiters {
+		records := f.records(bytes.NewReader(top), delimiter)
+		for rows := 0; rows < headerSearchRows; {
+			cells, line, err := records.next()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if err == nil && line > f.headerLine && len(bytes.Trim(records.raw, string(delimiters)+"\" \r\n")) > 0 {
+				all = append(all, candidate{cells, line, delimiter, known(cells)})
+				rows++
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int {
+		return cmp.Or(a.line-b.line, b.known-a.known, len(b.cells)-len(a.cells))
+	})
+	return slices.CompactFunc(all, func(a, b candidate) bool { return a.line == b.line })
+}
+
+func (f *File) chooseHeader(rows []candidate) (candidate, error) {
+	if len(rows) == 0 {
+		return candidate{}, fmt.Errorf("%s has no header. Its first row must name the columns", f.Path)
+	}
+	for i, row := range rows {
+		// A title may be the name of a field, but it fills one cell only.
+		isTitle := filled(row.cells) == 1 && i+1 < len(rows) && rows[i+1].known >= row.known && filled(rows[i+1].cells) > 1
+		if row.known > 0 && !isTitle {
+			return row, nil
+		}
+	}
+	// With no names to go by, a title shows by the empty cells that pad it.
+	for _, row := range rows {
+		if len(row.cells) == 1 || filled(row.cells) > 1 {
+			return row, nil
+		}
+	}
+	return rows[0], nil
+}

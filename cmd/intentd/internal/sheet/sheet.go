@@ -1,0 +1,154 @@
+// Package sheet reads rows from CSV, TSV and JSON Lines files as spreadsheets
+// and scripts save them, and writes CSV that the same spreadsheet opens.
+package sheet
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/jsonval"
+)
+
+// Format is a kind of file.
+type Format int
+
+// The formats.
+const (
+	Unknown Format = iota
+	CSV
+	TSV
+	JSONLines
+)
+
+// FormatOf goes by a file's extension.
+func FormatOf(path string) Format {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv":
+		return CSV
+	case ".tsv", ".tab", ".txt":
+		return TSV
+	case ".jsonl", ".ndjson":
+		return JSONLines
+	}
+	return Unknown
+}
+
+const maxRowBytes = engine.MaxInputBytes
+
+// File is an open file of rows, which can be read any number of times.
+type File struct {
+	Path    string
+	Format  Format
+	Columns []string // the header's cells, or the keys of all JSON lines
+	Style   Style
+
+	file       *os.File
+	opened     fs.FileInfo
+	delimiter  rune
+	headerLine int
+	bareCR     bool // lines end in a carriage return alone
+}
+
+// Row is one row that is not empty.
+type Row struct {
+	Number int // from 1; the header and empty rows do not count
+	Line   int // where it starts in the file
+	// Cells has one value for each column: text from CSV, and from JSON Lines
+	// any value, or null for a key that the line lacks.
+	Cells   []jsonval.Value
+	Problem string // why this row alone cannot be used
+}
+
+// Place names the row for a person.
+func (r Row) Place() string { return fmt.Sprintf("row %d (line %d)", r.Number, r.Line) }
+
+// Open opens a file and finds its columns. Known counts the cells of a would-be
+// header that name something wanted; that tells the header from a title above it.
+func Open(path string, known func(header []string) int) (*File, error) {
+	f := &File{Path: path, Format: FormatOf(path), Style: Style{Separator: ','}}
+	var err error
+	switch f.opened, err = os.Stat(path); {
+	case f.Format == Unknown:
+		return nil, fmt.Errorf("%s is not a .csv, .tsv or .jsonl file. From a spreadsheet, save it as \"CSV UTF-8\"", path)
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no file %s", path)
+	case err != nil:
+		return nil, err
+	case !f.opened.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not an ordinary file. A batch reads its input more than once, so save the rows to a file first", path)
+	}
+	if f.file, err = os.Open(path); err != nil {
+		return nil, err
+	}
+	if f.Format == JSONLines {
+		err = f.findKeys()
+	} else {
+		err = f.findHeader(known)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// Close closes the file.
+func (f *File) Close() error { return f.file.Close() }
+
+// Rows reads the rows from the start. An error ends them.
+func (f *File) Rows() iter.Seq2[Row, error] {
+	if f.Format == JSONLines {
+		return f.jsonRows
+	}
+	return f.csvRows
+}
+
+// Digest returns the SHA-256 of the file.
+func (f *File) Digest() (string, error) {
+	hash := sha256.New()
+	_, err := io.Copy(hash, f.bytes())
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+func (f *File) bytes() io.Reader { return io.NewSectionReader(unchanged{f}, 0, math.MaxInt64) }
+
+func (f *File) text() io.Reader { return Decode(f.bytes()) }
+
+// Decode drops a byte order mark, and turns UTF-16 that has one into UTF-8.
+func Decode(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// unchanged reads a file only while it is as it was when opened, so that
+// every pass over it sees the same rows.
+type unchanged struct{ *File }
+
+func (u unchanged) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := u.file.ReadAt(p, offset)
+	if now, statErr := u.file.Stat(); statErr != nil {
+		return 0, statErr
+	} else if now.Size() != u.opened.Size() || !now.ModTime().Equal(u.opened.ModTime()) {
+		return 0, fmt.Errorf("%s was changed while it was being read", u.Path)
+	}
+	return n, err
+}
+
+// isText is false for other encodings too: UTF-16 without its mark is full of NULs.
+func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
+
+func (f *File) notText(place string) error {
+	return fmt.Errorf("%s, %s: this is not UTF-8 text, so the file was saved in another encoding. Save it again as UTF-8; Excel calls that \"CSV UTF-8\"", f.Path, place)
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
