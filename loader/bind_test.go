@@ -75,6 +75,17 @@ func TestEditsAreHeldToTheBinding(t *testing.T) {
 	}
 }
 
+// With no `context`, nothing says what the app passes, unless the app does.
+func TestFirstContextOfABoundIntent(t *testing.T) {
+	for want, opts := range map[string][]loader.BindOption{"a rejected": nil, "a activated": {loader.ContextType[facts]()}} {
+		s := newSite(t, files{"a.yaml": counter(1)}).manual()
+		_, err := loader.Bind[string, struct{}](s.Catalog, "a", opts...)
+		must(t, err)
+		s.write("a.yaml", "context:\n  fields:\n    limit?: integer\n"+counter(1))
+		s.wantReload(want)
+	}
+}
+
 func TestFailedBindHoldsNothing(t *testing.T) {
 	s := newSite(t, files{"order.yaml": order}).manual()
 	_, err := loader.Bind[Email, struct{ Colour string }](s.Catalog, "order")

@@ -144,6 +144,7 @@ func TestBrokenAtStartUp(t *testing.T) {
 		t.Errorf("Bind returned %v", err)
 	}
 	wantText(t, s.Run(t.Context(), "b", nil).FailureSummary, "b.yaml:1:")
+	wantText(t, s.status("b").Problems, "b.yaml:1:")
 	s.write("b.yaml", counter(2))
 	s.wantReload("b activated")
 }

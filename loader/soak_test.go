@@ -86,8 +86,8 @@ func TestSoak(t *testing.T) {
 	close(turns)
 	calling.Wait()
 	t.Logf("%d calls; after warming up %+v, at the end %+v", calls.Load(), warm, end)
-	// Keeping even the smallest part of each revision would cost several times this much.
-	if end.goroutines > warm.goroutines+callers || end.watches > warm.watches || end.heap > warm.heap+2<<20 {
+	// A reload's workers may still be ending. The test's own record of revisions takes some of the memory.
+	if end.goroutines > warm.goroutines+4 || end.watches > warm.watches || end.heap > warm.heap+1<<20 {
 		t.Errorf("%+v grew to %+v", warm, end)
 	}
 }
