@@ -155,8 +155,8 @@ func (t *tool) logFault(ctx context.Context, report *engine.Report) {
 		return
 	}
 	reason := fault.Message
-	if fault.Fault == provider.Rejected { // its words may quote the input
-		reason = "the provider rejected this request; --log-calls records its words"
+	if fault.Fault == provider.Rejected || fault.Fault == provider.Unavailable && fault.Status != 0 {
+		reason = string(fault.Fault) + "; the provider's words may quote the input, so only a call log has them"
 	}
 	t.logger.WarnContext(ctx, "a tool call got no answer", "intent", report.Intent, "status", fault.Status, "reason", reason)
 }
