@@ -38,7 +38,9 @@ rules:
 func BenchmarkCompile(b *testing.B) {
 	intent, schemas := read(b, invoiceIntent)
 	for b.Loop() {
-		celrules.Compile(intent, schemas)
+		if _, problems := celrules.Compile(intent, schemas); len(problems) > 0 {
+			b.Fatal(problems)
+		}
 	}
 	heap := func() float64 {
 		var stats runtime.MemStats

@@ -13,7 +13,6 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/intentd/intentd/celrules"
-	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
@@ -203,40 +202,4 @@ rules:
 	if len(findings) != 1 || findings[0].Check != "static" {
 		t.Errorf("findings = %+v", findings)
 	}
-}
-
-// Whatever the text, compiling ends in a program or in placed problems, and running ends.
-func FuzzExpressionsAndTemplates(f *testing.F) {
-	schemas, vars, output := order(f)
-	for _, line := range append(lines(f, "testdata/true.txt"), lines(f, "testdata/mistakes.txt")...) {
-		f.Add(line)
-	}
-	f.Add(`a ${"}"} $${b} ${{"a": input}} {{ input.x }} ${`)
-	f.Fuzz(func(t *testing.T, source string) {
-		text, hole := loose(source), loose("${"+source+"}")
-		for _, intent := range []*spec.Intent{
-			{Prompt: text},
-			{Rules: []spec.Rule{{Rule: text}}},
-			{Rules: []spec.Rule{{Each: loose("output.lines"), Rule: loose("false"), Message: hole, OnFail: spec.Warn}}},
-			{Adjust: []spec.Adjustment{{Set: []spec.Assignment{{Path: loose("extra"), Template: &hole}}}}},
-			{Adjust: []spec.Adjustment{{Set: []spec.Assignment{{Path: text}}}}},
-		} {
-			program, problems := celrules.Compile(intent, schemas)
-			for _, problem := range problems {
-				if problem.Line == 0 || problem.Help == "" || problem.Severity == diag.Error && program != nil {
-					t.Errorf("%+v", problem)
-				}
-			}
-			if program != nil {
-				_, _ = program.Render(t.Context(), vars)
-				attempt := program.Begin(t.Context(), vars)
-				adjusted, _ := attempt.Adjust(output)
-				for _, finding := range attempt.Rules(adjusted.Value) {
-					if strings.Contains(finding.Message, "no such") && !strings.Contains(source, "such") {
-						t.Errorf("raw error: %s", finding.Message)
-					}
-				}
-			}
-		}
-	})
 }

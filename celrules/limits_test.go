@@ -16,11 +16,11 @@ import (
 
 // doubling returns let names v0 to v40, each made of the one before, as step says.
 func doubling(first, step string) string {
-	lets := "let:\n  v0: '" + first + "'\n"
+	lets := []string{"let:\n  v0: '" + first + "'\n"}
 	for i := range 40 {
-		lets += fmt.Sprintf("  v%d: '%s'\n", i+1, strings.ReplaceAll(step, "V", fmt.Sprint("v", i)))
+		lets = append(lets, fmt.Sprintf("  v%d: '%s'\n", i+1, strings.ReplaceAll(step, "V", fmt.Sprint("v", i))))
 	}
-	return lets
+	return strings.Join(lets, "")
 }
 
 // absorbing returns a rule that would pass if `|| true` could absorb the end of the budget, and a rule after it.

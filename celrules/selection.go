@@ -43,7 +43,7 @@ func (c *compiler) selection(each, when spec.Text) selected {
 		}
 		sel.scope = c.scope.With(map[string]check.Variable{
 			"item":  {Info: item, Op: eval.Read(eval.Item)},
-			"index": {Info: index, Op: eval.Read(eval.Index)},
+			"index": {Info: index, Op: eval.Index},
 		})
 	}
 	if !absent(when) {

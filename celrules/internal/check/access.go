@@ -20,7 +20,7 @@ func (c *checker) identifier(e ast.Expr) node {
 	name, n := e.AsIdent(), node{at: c.tree.Name(e.ID())}
 	for i, local := range slices.Backward(c.locals) {
 		if local.name == name {
-			n.Info, n.local, n.code = local.Info, i+1, c.Builder.NewIdent(c.Builder.ID(), name)
+			n.Info, n.local, n.code = local.Info, i+1, c.Builder.Apply(eval.Local(name))
 			return n
 		}
 	}

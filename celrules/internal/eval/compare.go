@@ -12,9 +12,10 @@ import (
 // compare orders two values, if they are of a kind that has an order.
 func (s *State) compare(a, b Value) (order int, ok bool) {
 	switch a := a.(type) {
-	case number:
-		b, ok := b.(number)
-		return a.Cmp(b.Number), ok
+	case *number:
+		if b, ok := b.(*number); ok {
+			return a.Cmp(b.Number), true
+		}
 	case types.Duration:
 		b, ok := b.(types.Duration)
 		return cmp.Compare(a.Duration, b.Duration), ok
@@ -79,7 +80,7 @@ func (s *State) appendKey(key []byte, v Value) []byte {
 			}
 		}
 		return append(key, '}')
-	case number:
+	case *number:
 		return s.appendTagged(key, 'n', v.Key())
 	case types.String:
 		return s.appendTagged(key, 't', string(v))

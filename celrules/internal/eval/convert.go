@@ -31,7 +31,7 @@ func (s *State) text(v Value) string {
 	switch v := v.(type) {
 	case types.String:
 		return string(v)
-	case number:
+	case *number:
 		return v.String()
 	case types.Bool:
 		return strconv.FormatBool(bool(v))
@@ -70,7 +70,7 @@ func (s *State) json(v Value) jsonval.Value {
 			members[i] = jsonval.Member{Name: v.name(i), Value: s.json(v.at(s, i))}
 		}
 		return jsonval.NewObject(members...)
-	case number:
+	case *number:
 		return s.weighed(jsonval.NewNumber(v.String()))
 	case types.Bool:
 		return jsonval.NewBool(bool(v))

@@ -51,7 +51,7 @@ type Value = ref.Val
 // KindOf returns the kind of a value.
 func KindOf(v Value) Kind {
 	switch v.(type) {
-	case number:
+	case *number:
 		return Number
 	case types.String, *pattern:
 		return Text

@@ -186,7 +186,7 @@ func stock(name, cause string) implementation {
 			switch arg := arg.(type) {
 			case types.String:
 				s.needRoom(5 * len(arg)) // most copy their text as runes, and back
-			case number:
+			case *number:
 				n, ok := arg.Int64()
 				if !ok {
 					return problem("needs a whole number")
@@ -198,7 +198,7 @@ func stock(name, cause string) implementation {
 		case *types.Err:
 			return problem(cause)
 		case types.Int:
-			return whole(int(result))
+			return s.whole(int(result))
 		case types.String:
 			s.build(len(result))
 			return result
@@ -259,10 +259,10 @@ func (l library) addGeneral() {
 	same := func(_ *State, a []Value) Value { return a[0] }
 	l.add("dyn", "dyn(output.value)", gives(schema.Anything), same, Any)
 	l.add("value", "output.?note.value()", givesFirst, same, Present)
-	l.add("size", "size(output.lines)", givesNumber, func(_ *State, a []Value) Value { return whole(size(a[0])) }, Text|List|Object)
+	l.add("size", "size(output.lines)", givesNumber, func(s *State, a []Value) Value { return s.whole(size(a[0])) }, Text|List|Object)
 	l.add("bool", `bool("true")`, givesBool, stock("bool", "is given text that is neither true nor false"), Text|Bool)
 	l.add("type", "type(output.value) == string", givesText, func(_ *State, a []Value) Value {
-		if n, ok := a[0].(number); ok && n.IsWhole() {
+		if n, ok := a[0].(*number); ok && n.IsWhole() {
 			return types.String("int")
 		}
 		return types.String(TypeNames[KindOf(a[0])])

@@ -141,7 +141,7 @@ func countUp(s *State, args []Value) Value {
 	numbers := make([]Value, count)
 	for i := range numbers {
 		s.work(1)
-		numbers[i] = whole(i)
+		numbers[i] = s.whole(i)
 	}
 	return &list{built: numbers}
 }

@@ -14,7 +14,7 @@ import (
 
 const maxPlaces = 100
 
-func num(v Value) decimal.Number { return v.(number).Number }
+func num(v Value) decimal.Number { return v.(*number).Number }
 
 // position returns a whole number from 0 to last.
 func position(v Value, last int) (int, bool) {
@@ -29,7 +29,7 @@ func (s *State) number(n decimal.Number) Value {
 	if size := n.ExtraBytes(); size > 0 {
 		s.build(size)
 	}
-	return number{Number: n}
+	return s.numbers.new(number{Number: n})
 }
 
 func (l library) addNumbers() {
@@ -115,12 +115,12 @@ func squareRoot(s *State, args []Value) Value {
 	return s.number(decimal.Parse(jsonval.NewFloat(root).Text()))
 }
 
-func toNumber(_ *State, args []Value) Value {
+func toNumber(s *State, args []Value) Value {
 	if KindOf(args[0]) == Number {
 		return args[0]
 	}
 	if n, ok := ParseNumber(strings.TrimSpace(str(args[0]))); ok {
-		return Literal(n)
+		return s.number(decimal.Parse(n.Text()))
 	}
 	return problem("is given text that is not a number")
 }

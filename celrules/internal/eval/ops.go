@@ -32,6 +32,17 @@ func Read(variable Variable) Op {
 	return func(s *State, _ *frame, _ operands) Value { return s.variables[variable] }
 }
 
+// Index returns the position of the current item.
+func Index(s *State, _ *frame, _ operands) Value { return s.whole(s.index) }
+
+// Local returns a variable of an enclosing loop.
+func Local(name string) Op {
+	return func(_ *State, f *frame, _ operands) Value {
+		v, _ := f.ResolveName(name)
+		return v.(Value)
+	}
+}
+
 // Now returns the current moment.
 func Now(s *State, _ *frame, _ operands) Value { return date{time: s.now} }
 
@@ -184,7 +195,7 @@ func (l *loop) Next() ref.Val {
 // Fold visits the positions and items of a list, or the names and values of an object.
 func (l *loop) Fold(folder traits.Folder) {
 	for i := range size(l.over) {
-		key, value := whole(i), l.Next()
+		key, value := l.state.whole(i), l.Next()
 		if o, ok := l.over.(*object); ok {
 			key, value = value, o.at(l.state, i)
 		}

@@ -30,20 +30,20 @@ const (
 var (
 	errTime      = errors.New("the expressions took longer than their time limit of 2 s")
 	errMemory    = errors.New("the expressions built more than their memory limit of 256 MiB")
+	errFault     = errors.New("it met a fault in intentd itself")
 	errCancelled = errors.New("the call was cancelled or ran out of time")
 )
 
 // Variable is a name whose value comes from outside the expression.
 type Variable int
 
-// The variables that hold JSON, then those of `each`.
+// The variables.
 const (
 	Input Variable = iota
 	Context
 	Output
 	Result
 	Item
-	Index
 	variableCount
 )
 
@@ -54,6 +54,9 @@ type State struct {
 	now       time.Time
 	frame     interpreter.ExecutionFrame
 	variables [variableCount]Value
+	index     int // of Item
+	numbers   slab[number]
+	objects   slab[object]
 	arguments []Value // a stack, so that a call allocates nothing
 
 	output   identity
@@ -93,7 +96,7 @@ func (s *State) Bind(variable Variable, v jsonval.Value, shape *schema.Shape) {
 
 // BindItem sets `item` and `index` to an element of a list.
 func (s *State) BindItem(of Value, index int) {
-	s.variables[Item], s.variables[Index] = of.(*list).at(s, index), whole(index)
+	s.variables[Item], s.index = of.(*list).at(s, index), index
 }
 
 // Resume starts the clock, which should run only while expressions do.
@@ -128,12 +131,12 @@ func (s *State) stop(cause error) {
 
 // catch, when deferred, turns the end of the budget into an error.
 func (s *State) catch(err *error) {
-	switch r := recover().(type) {
+	switch recover().(type) {
 	case nil:
 	case overBudget:
 		s.arguments, *err = s.arguments[:0], s.spent
-	default:
-		panic(r)
+	default: // a bug here must cost one check, not the service
+		s.arguments, *err = s.arguments[:0], errFault
 	}
 }
 

@@ -57,7 +57,7 @@ func (l library) addText() {
 }
 
 func indexOf(last bool) implementation {
-	return func(_ *State, args []Value) Value {
+	return func(s *State, args []Value) Value {
 		text, part := str(args[0]), str(args[1])
 		from, to := 0, len(text)
 		if len(args) == 3 {
@@ -78,9 +78,9 @@ func indexOf(last bool) implementation {
 			at += from
 		}
 		if at < 0 {
-			return whole(-1)
+			return s.whole(-1)
 		}
-		return whole(utf8.RuneCountInString(text[:at]))
+		return s.whole(utf8.RuneCountInString(text[:at]))
 	}
 }
 

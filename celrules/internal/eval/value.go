@@ -30,7 +30,29 @@ type number struct {
 	decimal.Number
 }
 
-func whole(n int) Value { return number{Number: decimal.Int(int64(n))} }
+func (s *State) whole(n int) Value { return s.numbers.new(number{Number: decimal.Int(int64(n))}) }
+
+// slab allocates the small values that a loop churns through in batches.
+type slab[T any] struct {
+	free []T
+	made int
+}
+
+func (s *slab[T]) new(v T) *T {
+	// A value that is kept pins its whole batch, which the budget does not
+	// count, so batching stops while that is still negligible.
+	const batch, mostBatched = 20, 100_000
+	if len(s.free) == 0 {
+		size := 1
+		if s.made < mostBatched {
+			size = min(2+s.made, batch)
+		}
+		s.free, s.made = make([]T, size), s.made+size
+	}
+	slot := &s.free[0]
+	*slot, s.free = v, s.free[1:]
+	return slot
+}
 
 // list is a JSON array read in place, or the items that an expression built.
 type list struct {
@@ -188,7 +210,7 @@ func identify(v jsonval.Value) identity {
 func (s *State) wrap(v jsonval.Value, shape *schema.Shape) Value {
 	switch v.Kind() {
 	case jsonval.Number:
-		return number{Number: decimal.Parse(v.Text())}
+		return s.numbers.new(number{Number: decimal.Parse(v.Text())})
 	case jsonval.String:
 		if shape.Format == formatDay || shape.Format == formatMoment {
 			if d, ok := parseDate(v.Text()); ok {
@@ -203,23 +225,23 @@ func (s *State) wrap(v jsonval.Value, shape *schema.Shape) Value {
 	}
 	id := identify(v)
 	if id.size <= smallContainer {
-		return container(v, shape)
+		return s.container(v, shape)
 	}
 	// A large container keeps one wrapper, and with it any index it has built.
 	if s.containers == nil {
 		s.containers = map[identity]Value{}
 	}
 	if s.containers[id] == nil {
-		s.containers[id] = container(v, shape)
+		s.containers[id] = s.container(v, shape)
 	}
 	return s.containers[id]
 }
 
-func container(v jsonval.Value, shape *schema.Shape) Value {
+func (s *State) container(v jsonval.Value, shape *schema.Shape) Value {
 	if v.Kind() == jsonval.Array {
 		return &list{json: v.Items(), shape: ItemsOf(shape)}
 	}
-	o := &object{json: v.Members(), shape: shape}
+	o := s.objects.new(object{json: v.Members(), shape: shape})
 	if len(o.json) > smallContainer {
 		o.more = &objectExtras{}
 	}
@@ -227,4 +249,4 @@ func container(v jsonval.Value, shape *schema.Shape) Value {
 }
 
 // Literal returns a JSON scalar as a value.
-func Literal(v jsonval.Value) Value { return (*State)(nil).wrap(v, schema.Anything) }
+func Literal(v jsonval.Value) Value { return new(State).wrap(v, schema.Anything) }
