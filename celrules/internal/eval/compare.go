@@ -95,7 +95,7 @@ func (s *State) appendKey(key []byte, v Value) []byte {
 }
 
 func (s *State) appendTagged(key []byte, tag byte, text string) []byte {
-	s.needRoom(4 * (len(key) + len(text))) // a growing buffer leaves copies behind
+	s.needRoom(6 * (len(key) + len(text))) // a growing buffer leaves copies behind
 	s.work(len(text) / bytesPerStep)
 	return append(binary.AppendUvarint(append(key, tag), uint64(len(text))), text...)
 }
