@@ -115,8 +115,7 @@ func (c *call) checkFit(t reflect.Type) *halt {
 
 // ErrNoModel is the cause of a call that needs a model when none is configured.
 var ErrNoModel = errors.New("no model is configured. Set INTENTD_MODEL and that provider's key, for example " +
-	"INTENTD_MODEL=openai/gpt-6-luna and OPENAI_API_KEY; for a local server set OPENAI_BASE_URL in place of the key. " +
-	"--model, and `models: {default: ...}` in intentd.yaml, do the same")
+	"INTENTD_MODEL=openai/gpt-6-luna and OPENAI_API_KEY; for a local server set OPENAI_BASE_URL in place of the key")
 
 func (c *call) chooseModels() (err error) {
 	config, p := &c.engine.config, c.pipeline

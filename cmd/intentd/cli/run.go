@@ -19,7 +19,7 @@ import (
 type callFlags struct {
 	inputFlags
 	judgeFlags
-	showRequests bool
+	showRequests, dryRun bool
 }
 
 func (f *callFlags) register(cmd *cobra.Command) {
@@ -57,7 +57,11 @@ type preparedCall struct {
 }
 
 func (a *app) prepareCall(argument string, flags *callFlags) (preparedCall, error) {
-	revision, err := a.openIntent(argument, flags.loaderOptions()...)
+	load := a.openIntent
+	if flags.dryRun {
+		load = a.draft
+	}
+	revision, err := load(argument, flags.loaderOptions()...)
 	if err != nil {
 		return preparedCall{}, err
 	}
@@ -71,7 +75,6 @@ func (a *app) prepareCall(argument string, flags *callFlags) (preparedCall, erro
 func (a *app) runCommand() *cobra.Command {
 	var flags callFlags
 	var testName string
-	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "run NAME",
 		Short: "Make one checked call",
@@ -82,13 +85,13 @@ func (a *app) runCommand() *cobra.Command {
 		ValidArgsFunction: a.completeIntents,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("test") {
-				return a.runScripted(cmd.Context(), args[0], testName, &flags, dryRun)
+				return a.runScripted(cmd.Context(), args[0], testName, &flags)
 			}
 			call, err := a.prepareCall(args[0], &flags)
 			if err != nil {
 				return err
 			}
-			if dryRun {
+			if flags.dryRun {
 				return a.preview(cmd.Context(), call)
 			}
 			return a.reportCall(call.revision.Run(cmd.Context(), call.input, call.options...))
@@ -97,16 +100,14 @@ func (a *app) runCommand() *cobra.Command {
 	flags.register(cmd)
 	a.callLogFlag(cmd)
 	cmd.Flags().StringVar(&testName, "test", "", "use the input and scripted replies of the test with this `name`; no model is called")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the exact first request and send nothing")
+	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print the exact first request and send nothing")
 	for _, flag := range []string{"input", "set", "context", "judge", "no-judge", "log-calls"} {
 		cmd.MarkFlagsMutuallyExclusive("test", flag)
 	}
 	return cmd
 }
 
-// runScripted works on a draft, so that a test that fails, and so keeps its
-// intent from going live, can still be watched.
-func (a *app) runScripted(ctx context.Context, argument, testName string, flags *callFlags, dryRun bool) error {
+func (a *app) runScripted(ctx context.Context, argument, testName string, flags *callFlags) error {
 	revision, err := a.draft(argument)
 	if err != nil {
 		return err
@@ -115,7 +116,7 @@ func (a *app) runScripted(ctx context.Context, argument, testName string, flags 
 	for _, test := range revision.Tests {
 		switch names = append(names, test.Name); {
 		case test.Name != testName:
-		case dryRun:
+		case flags.dryRun:
 			return a.preview(ctx, preparedCall{revision, test.Input, []engine.Option{engine.WithContext(test.Context), engine.At(clockOf(test))}})
 		case !test.Scripted:
 			return fmt.Errorf("the test %q has no replies, so it needs a real model: run `intentd test %s --live`", testName, argument)
@@ -129,12 +130,13 @@ func (a *app) runScripted(ctx context.Context, argument, testName string, flags 
 	return fmt.Errorf("%s has no test named %q; %s", revision.Name, testName, diag.Suggest(testName, "tests", names))
 }
 
-func (a *app) draft(argument string) (*loader.Revision, error) {
+// draft loads an intent even if its tests fail, which is when its author most wants to look at it.
+func (a *app) draft(argument string, options ...loader.Option) (*loader.Revision, error) {
 	dir, name, err := a.locateIntent(argument)
 	if err != nil {
 		return nil, err
 	}
-	catalog, err := a.openOnce(dir, nil)
+	catalog, err := a.openOnce(dir, nil, options...)
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +186,7 @@ func (a *app) reportCall(result engine.Result[json.RawMessage]) error {
 			return err
 		}
 	case notStarted:
-		a.explainNotStarted(result.Issues)
+		a.explainNotStarted(result.Report)
 	default:
 		showResult(a.stdout, result)
 	}
@@ -209,10 +211,13 @@ func (a *app) reportBadInput(p *engine.Pipeline, err error) error {
 	return a.reportCall(engine.Result[json.RawMessage]{Report: report})
 }
 
-func (a *app) explainNotStarted(issues []engine.Issue) {
-	hints := map[string]string{
+func (a *app) explainNotStarted(report engine.Report) {
+	issues, hints := report.Issues, map[string]string{
 		engine.CheckInput:   "Give the input with --set key=value or --input FILE.",
 		engine.CheckContext: "Give the context with --context FILE.",
+	}
+	if errors.Is(report.Err(), engine.ErrNoModel) {
+		hints[engine.CheckSetup] = "Or name the model with --model, or under `models: {default: ...}` in intentd.yaml."
 	}
 	for i, issue := range issues {
 		fmt.Fprintln(a.stderr, "intentd:", printable(issue.Message))

@@ -23,15 +23,18 @@ const (
 func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 	s := styleFor(w)
 	for _, attempt := range r.Attempts {
-		by := ""
+		by, mark := "", s.bad("✗")
 		if attempt.Provider != "" {
-			by = s.faint(printable(" " + attempt.Provider + "/" + attempt.Model))
+			by = s.faint(printable(" (" + strings.Join(slices.Compact([]string{attempt.Provider, attempt.Model}), "/") + ")"))
+		}
+		if r.Outcome == engine.Review && attempt.Number == len(r.Attempts) {
+			mark = s.caution("?")
 		}
 		fmt.Fprintf(w, "%s%s\n", s.strong(fmt.Sprint("Attempt ", attempt.Number)), by)
 		if reply := strings.TrimSpace(attempt.RawOutput); reply != "" {
 			fmt.Fprintln(w, indented("  ", shortened(reply)))
 		}
-		showIssues(w, s, attempt.Issues)
+		showIssues(w, mark, attempt.Issues)
 		if attempt.Passed {
 			fmt.Fprintf(w, "  %s every check passed\n", s.good("✓"))
 		}
@@ -41,7 +44,7 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 		return i.Attempt >= 1 && i.Attempt <= len(r.Attempts)
 	}); len(unfinished) > 0 {
 		fmt.Fprintln(w, s.strong("Stopped"))
-		showIssues(w, s, unfinished)
+		showIssues(w, s.bad("✗"), unfinished)
 		fmt.Fprintln(w)
 	}
 	for _, change := range r.Adjustments {
@@ -64,13 +67,13 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 	}
 }
 
-func showIssues(w io.Writer, s style, issues []engine.Issue) {
+func showIssues(w io.Writer, mark string, issues []engine.Issue) {
 	for _, issue := range issues[:min(len(issues), shownIssues)] {
 		label := issue.Check
 		if path := jsonval.Dotted(issue.Path); !strings.Contains(issue.Message, path) {
 			label += " at " + path
 		}
-		fmt.Fprintf(w, "  %s %s\n", s.bad("✗"), strings.TrimSpace(indented("    ", label+": "+issue.Message)))
+		fmt.Fprintf(w, "  %s %s\n", mark, strings.TrimSpace(indented("    ", label+": "+issue.Message)))
 	}
 	if rest := len(issues) - shownIssues; rest > 0 {
 		fmt.Fprintf(w, "  and %d more; --json lists them all\n", rest)
@@ -79,7 +82,7 @@ func showIssues(w io.Writer, s style, issues []engine.Issue) {
 
 func effort(r engine.Report) string {
 	parts := []string{counted(len(r.Attempts), "attempt"), counted(r.ModelCalls, "model call"), counted(r.Usage.Total(), "token")}
-	if r.CostUSD != nil {
+	if r.CostUSD != nil && *r.CostUSD > 0 {
 		parts = append(parts, fmt.Sprintf("$%.6f", *r.CostUSD))
 	}
 	if r.Judged {
