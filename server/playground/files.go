@@ -1,0 +1,88 @@
+package playground
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/intentd/intentd/server/internal/problem"
+	"github.com/intentd/intentd/server/playground/internal/folder"
+)
+
+// buffer is a file as the editor has it, saved or not.
+type buffer struct {
+	Path string `json:"path"`
+	Text string `json:"text"`
+}
+
+type listing struct {
+	Dir     string         `json:"dir"`
+	Intents []listedIntent `json:"intents"`
+	Shared  []string       `json:"shared"`
+}
+
+type listedIntent struct {
+	Name     string    `json:"name"`
+	Path     string    `json:"path"`
+	State    string    `json:"state"`    // live, off, rejected (an older revision serves) or broken
+	Revision string    `json:"revision"` // the live one
+	Since    time.Time `json:"since"`
+}
+
+func (p *playground) list(*http.Request, struct{}) (listing, *problem.Problem) {
+	all := listing{Dir: p.catalog.Dir(), Shared: p.folder.Shared()}
+	for _, status := range p.catalog.Status() {
+		intent := listedIntent{Name: status.Name, Path: status.File, State: "broken", Since: status.Since}
+		if live := status.Live; live != nil {
+			intent.Revision = live.Revision
+			switch {
+			case status.Problems.HasErrors():
+				intent.State = "rejected"
+			case live.Disabled:
+				intent.State = "off"
+			default:
+				intent.State = "live"
+			}
+		}
+		all.Intents = append(all.Intents, intent)
+	}
+	return all, nil
+}
+
+type readRequest struct {
+	Path string `json:"path"`
+}
+
+// read gives a file that is not there an empty hash, which is also the base for creating it.
+func (p *playground) read(_ *http.Request, in readRequest) (folder.File, *problem.Problem) {
+	file, err := p.folder.Read(in.Path)
+	if errors.Is(err, folder.ErrMissing) {
+		return folder.File{}, nil
+	}
+	return file, fileProblem(in.Path, err)
+}
+
+type saveRequest struct {
+	buffer
+	Base string `json:"base"` // the hash of the content that the edit started from
+}
+
+type saved struct {
+	Hash string `json:"hash"`
+}
+
+func (p *playground) save(_ *http.Request, in saveRequest) (saved, *problem.Problem) {
+	hash, err := p.folder.Save(in.Path, in.Text, in.Base)
+	return saved{hash}, fileProblem(in.Path, err)
+}
+
+func fileProblem(path string, err error) *problem.Problem {
+	if err == nil {
+		return nil
+	}
+	status := http.StatusUnprocessableEntity
+	if errors.Is(err, folder.ErrChanged) || errors.Is(err, folder.ErrExists) {
+		status = http.StatusConflict
+	}
+	return problem.New(status, "`%s` %v.", path, err)
+}

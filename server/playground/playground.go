@@ -1,0 +1,103 @@
+// Package playground is a web page on which to edit, run and test the intents
+// of a catalog. It is for one's own machine: whoever reaches it can change the
+// files, so it answers only requests from loopback that no other site's page made.
+//
+// The page is embedded and loads nothing from elsewhere. Its routes, / and
+// those below /playground/, are private to it.
+package playground
+
+import (
+	"embed"
+	"errors"
+	"net/http"
+	"net/netip"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/server"
+	"github.com/intentd/intentd/server/internal/guard"
+	"github.com/intentd/intentd/server/internal/problem"
+	"github.com/intentd/intentd/server/playground/internal/folder"
+)
+
+//go:embed web
+var web embed.FS
+
+// contentPolicy allows the page its own files only, and no way to turn text into markup.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+
+// Config holds a playground's settings. Every field is optional.
+type Config struct {
+	// Service answers the paths that are not the playground's.
+	Service http.Handler
+	// Options are those that the catalog was opened with. An unsaved shared
+	// file is checked in a catalog of its own, which must know the same validators.
+	Options []loader.Option
+}
+
+type playground struct {
+	catalog *loader.Catalog
+	options []loader.Option
+	folder  *folder.Folder
+	runs    recentRuns
+}
+
+// New returns the playground for a catalog that came from [loader.Open].
+func New(catalog *loader.Catalog, config Config) http.Handler {
+	p := &playground{catalog: catalog, options: config.Options, folder: &folder.Folder{Dir: catalog.Dir()}}
+
+	page := http.NewServeMux()
+	page.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/index.html") })
+	page.Handle("GET /playground/web/", http.StripPrefix("/playground/", http.FileServerFS(web)))
+	page.Handle("POST /playground/list", endpoint(p.list))
+	page.Handle("POST /playground/read", endpoint(p.read))
+	page.Handle("POST /playground/save", endpoint(p.save))
+	page.Handle("POST /playground/check", endpoint(p.check))
+	page.Handle("POST /playground/run", endpoint(p.run))
+	page.Handle("POST /playground/keep", endpoint(p.keep))
+
+	return guard.Local(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if peer, err := netip.ParseAddrPort(r.RemoteAddr); err != nil || !peer.Addr().IsLoopback() {
+			problem.Write(w, http.StatusForbidden, "The playground answers only the machine that it runs on.")
+			return
+		}
+		if _, pattern := page.Handler(r); pattern == "" && config.Service != nil {
+			config.Service.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		page.ServeHTTP(w, r)
+	}))
+}
+
+// endpoint serves a function from one JSON object to another.
+func endpoint[In, Out any](serve func(*http.Request, In) (Out, *problem.Problem)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		// No other site can send this type without asking first, even from a browser that names no origin.
+		if r.Header.Get("Content-Type") != "application/json" {
+			problem.Write(w, http.StatusUnsupportedMediaType, "Send JSON, with the header `Content-Type: application/json`.")
+			return
+		}
+		var in In
+		err := jsonv2.UnmarshalRead(http.MaxBytesReader(w, r.Body, server.DefaultMaxBodyBytes), &in, jsonv2.RejectUnknownMembers(true))
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			problem.Write(w, http.StatusRequestEntityTooLarge, "That is more than the limit of %d MiB. Use a smaller input.", server.DefaultMaxBodyBytes>>20)
+			return
+		} else if err != nil {
+			problem.Write(w, http.StatusBadRequest, "The request cannot be read: %v.", err)
+			return
+		}
+		out, refusal := serve(r, in)
+		if refusal != nil {
+			refusal.Write(w)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = jsonv2.MarshalWrite(w, out, jsontext.AllowInvalidUTF8(true)) // fails only if the page has left
+	}
+}
