@@ -135,6 +135,14 @@ func TestBodyAtTheLimit(t *testing.T) {
 	}
 }
 
+func TestNestingAtTheLimit(t *testing.T) {
+	s := start(t, server.Config{}, scripted.New())
+	for depth, want := range map[int]int{200: http.StatusOK, 201: http.StatusBadRequest} {
+		body := `{"reply": "Fine.", "input": ` + strings.Repeat("[", depth) + strings.Repeat("]", depth) + `}`
+		equal(t, fmt.Sprint(depth, " levels"), s.post("/v1/intents/jobs/run/verify", body).status, want)
+	}
+}
+
 func TestCapOnCallsInFlight(t *testing.T) {
 	model := newStalled()
 	s := start(t, server.Config{MaxInFlight: 1}, model)
@@ -142,7 +150,7 @@ func TestCapOnCallsInFlight(t *testing.T) {
 		finished := make(chan int)
 		go func() {
 			w := httptest.NewRecorder()
-			s.handler.ServeHTTP(w, httptest.NewRequest("POST", "http://localhost"+runOrder, strings.NewReader(orderBody)))
+			s.handler.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "http://localhost"+runOrder, strings.NewReader(orderBody)))
 			finished <- w.Code
 		}()
 		<-model.asked

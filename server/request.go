@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/server/internal/problem"
@@ -25,7 +27,7 @@ const bodyExample = `{"input": ...}`
 func readCall(body string, act action) (callRequest, *problem.Problem) {
 	request := callRequest{action: act}
 	body = strings.TrimPrefix(body, "\ufeff")
-	fields, err := jsonval.Parse(body)
+	fields, err := parseBody(body)
 	switch {
 	case err != nil && strings.TrimSpace(body) == "":
 		return request, badRequest("The body is empty. Send a JSON object such as %s.", bodyExample)
@@ -56,6 +58,20 @@ func readCall(body string, act action) (callRequest, *problem.Problem) {
 		return request, badRequest("`reply` must be the model's reply as one string. If the reply is JSON, send its text, quoted.")
 	}
 	return request, nil
+}
+
+// parseBody does not count the body's own braces against an input's limit on nesting.
+func parseBody(body string) (jsonval.Value, error) {
+	parsed, err := jsonval.Parse(body)
+	var fields map[string]jsonval.Value
+	if !errors.Is(err, jsonval.ErrTooDeep) || jsonv2.Unmarshal([]byte(body), &fields) != nil {
+		return parsed, err
+	}
+	var members []jsonval.Member
+	for name, value := range fields {
+		members = append(members, jsonval.Member{Name: name, Value: value})
+	}
+	return jsonval.NewObject(members...), nil
 }
 
 func whereIn(err error) string {

@@ -75,12 +75,12 @@ func TestTracesReachACollectorBeforeTheProcessEnds(t *testing.T) {
 	s.must(server.process.Process.Signal(syscall.SIGTERM))
 	s.must(server.process.Wait())
 
-	var spans string
+	var spans strings.Builder
 	for len(received) > 0 {
-		spans += <-received
+		spans.WriteString(<-received)
 	}
 	for text, want := range map[string]bool{traceID: true, "intent sales/order": true, "chat mock": true, "Confidential": false} {
-		if strings.Contains(spans, text) != want {
+		if strings.Contains(spans.String(), text) != want {
 			t.Errorf("the spans hold %q: %v, want %v", text, !want, want)
 		}
 	}
