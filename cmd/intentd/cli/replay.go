@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"iter"
 	"os"
@@ -60,7 +59,7 @@ func (a *app) replayCommand() *cobra.Command {
 }
 
 func (a *app) readCallLog(path, intent string) (loggedCalls, error) {
-	var log io.Reader = a.stdin
+	log := a.stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -12,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/intentd/intentd/cmd/intentd/internal/batch"
+	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
 )
@@ -56,22 +58,22 @@ func revisionOf(t testing.TB, intent string, model provider.Provider) *loader.Re
 
 // newJob returns a job for the numbers from 1, with a note that needs quoting beside each.
 func newJob(t *testing.T, rows int, model *doubler) batch.Job {
-	dir, input := t.TempDir(), "n,note\n"
+	dir, input := t.TempDir(), []byte("n,note\n")
 	for n := 1; n <= rows; n++ {
-		input += fmt.Sprintf("%d,\"é\n\"\"%[1]d\"\n", n)
+		input = fmt.Appendf(input, "%d,\"é\n\"\"%[1]d\"\n", n)
 	}
 	job := batch.Job{Revision: revisionOf(t, double, model), Input: filepath.Join(dir, "in.csv"), Output: filepath.Join(dir, "out.csv"), Concurrency: 16}
-	writeFile(t, job.Input, input)
+	writeFile(t, job.Input, string(input))
 	return job
 }
 
 func checkComplete(t *testing.T, job batch.Job, rows int) {
 	t.Helper()
-	want := "n,note,twice,outcome,failure_summary\n"
+	want := []byte("n,note,twice,outcome,failure_summary\n")
 	for n := 1; n <= rows; n++ {
-		want += fmt.Sprintf("%d,\"é\n\"\"%[1]d\",%d,passed,\n", n, 2*n)
+		want = fmt.Appendf(want, "%d,\"é\n\"\"%[1]d\",%d,passed,\n", n, 2*n)
 	}
-	if got := readFile(t, job.Output); got != want {
+	if got := readFile(t, job.Output); got != string(want) {
 		t.Errorf("the output is:\n%.600s\nwant:\n%.600s", got, want)
 	}
 	if left, _ := filepath.Glob(job.Output + "*"); len(left) != 2 || len(readFile(t, job.Output+".journal")) > 1000 {
@@ -132,6 +134,32 @@ func TestASlowRowHoldsUpNothingAndLosesNothing(t *testing.T) {
 	checkComplete(t, job, rows)
 }
 
+func TestRowsBehindASlowOneDoNotStayInMemory(t *testing.T) {
+	const early, late = 2, 3
+	var heap [late + 1]int64
+	measured := make(chan struct{})
+	job := newJob(t, 0, &doubler{before: func(_ context.Context, n int) (bool, error) {
+		switch n {
+		case 1:
+			<-measured
+		case late:
+			defer close(measured)
+			fallthrough
+		case early:
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			heap[n] = int64(stats.HeapAlloc)
+		}
+		return false, nil
+	}})
+	job.Concurrency = 2
+	writeFile(t, job.Input, "n,note\n1,\n2,\n"+strings.Repeat("9,"+strings.Repeat("a", 4000)+"\n", 1000)+"3,\n")
+	if run(t, job); heap[late]-heap[early] > 1<<20 {
+		t.Errorf("4 MB of waiting rows grew the heap by %d bytes", heap[late]-heap[early])
+	}
+}
+
 // A kill leaves a beginning of the journal, and a beginning of the rows in that.
 func TestResumeFromTornFiles(t *testing.T) {
 	const rows = 6
@@ -182,6 +210,19 @@ func TestARetryThatIsStoppedKeepsTheOutputWholeAndGoesOn(t *testing.T) {
 		t.Errorf("got %+v", status)
 	}
 	checkComplete(t, job, rows)
+}
+
+func TestARetryKeepsTheSpreadsheetsForm(t *testing.T) {
+	model := &doubler{before: func(_ context.Context, n int) (bool, error) { return n == 2, nil }}
+	job, utf16 := newJob(t, 0, model), sheet.Style{UTF16: true}
+	writeFile(t, job.Input, string(utf16.Encode("\ufeffn\tnote\r\n1\t\"é\n上\"\r\n2\t\r\n")))
+	run(t, job)
+	model.before, job.RetryFailed = nil, true
+	run(t, job)
+	want := "\ufeffn\tnote\ttwice\toutcome\tfailure_summary\r\n1\t\"é\n上\"\t2\tpassed\t\r\n2\t\t4\tpassed\t\r\n"
+	if got := readFile(t, job.Output); got != string(utf16.Encode(want)) {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestWhatStopsARun(t *testing.T) {

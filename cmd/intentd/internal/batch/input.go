@@ -35,7 +35,10 @@ func openInput(job *Job) (*input, error) {
 	if len(file.Columns) == 0 {
 		return in, nil
 	}
-	if in.targets, err = wanted.match(file.Columns, job.Context); err != nil {
+	if in.targets, err = wanted.match(file.Columns, job.Context); err == nil && file.Doubtful > 0 {
+		err = fmt.Errorf("line %d could be a title, or the header of the only column. Remove the title, or name the column `%s`", file.Doubtful, toInput)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", job.Input, err), file.Close())
 	}
 	return in, nil
@@ -132,14 +135,13 @@ func set(object jsonval.Value, path []string, value jsonval.Value) jsonval.Value
 	if len(path) > 0 {
 		return object.With(path[0], set(object.Get(path[0]), path[1:], value))
 	}
-	if value.Kind() == jsonval.Object {
-		for _, member := range object.Members() {
-			if _, replaced := value.Lookup(member.Name); !replaced {
-				value = value.With(member.Name, member.Value)
-			}
-		}
+	if value.Kind() != jsonval.Object || object.Kind() != jsonval.Object {
+		return value
 	}
-	return value
+	for _, member := range value.Members() {
+		object = object.With(member.Name, member.Value)
+	}
+	return object
 }
 
 func pointerTo(path []string) (pointer string) {

@@ -78,17 +78,18 @@ func openJournal(path string) (_ *journal, err error) {
 func (j *journal) load() error {
 	for lines := bufio.NewReader(j.file); ; {
 		line, err := lines.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
+		ended := errors.Is(err, io.EOF)
+		if err != nil && !ended {
 			return err
 		}
 		var r record
-		whole := err == nil && jsonv2.Unmarshal(line, &r) == nil
+		whole := !ended && jsonv2.Unmarshal(line, &r) == nil
 		switch {
 		case r.Version > journalVersion:
 			return fmt.Errorf("a newer intentd wrote it, in format %d", r.Version)
 		case j.size == 0 && (!whole || r.Version == 0 || r.Identity == nil):
 			return errNotJournal
-		case err != nil: // the next write goes over a torn last line
+		case ended: // the next write goes over a torn last line
 			return nil
 		case !whole: // damage costs only this row, which is done again
 			r = record{}

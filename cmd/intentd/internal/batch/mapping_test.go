@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"bytes"
 	"encoding/csv"
 	"os"
 	"path/filepath"
@@ -69,8 +70,9 @@ func TestColumnsFillFields(t *testing.T) {
 		{order, "twice.csv", "sku,SKU\na,b\n", "columns 1 (\"sku\") and 2 (\"SKU\") both give `input.sku`"},
 		{order, "misspelt.csv", "skus,due\na,\n", "no column gives the input field `sku`; did you mean `skus`?"},
 		{order, "flat.jsonl", `{"SKU":7,"unit_price":1.234,"due":null,"ship":{"city":"Oslo"},"limit":"5"}`, `{"sku":"7","unit_price":1.234,"ship":{"city":"Oslo"}} {"limit":5}`},
-		{order, "facts.jsonl", `{"input":{"sku":"a"},"context":{"sku":"b"}}`, `{"sku":"a"} {"sku":"b","limit":9}`},
+		{order, "facts.jsonl", `{"input":{"sku":"a"},"context":{"sku":"b"}}`, `{"sku":"a"} {"limit":9,"sku":"b"}`},
 		{schemaless, "all.csv", "Title,\nid,text,\n1,a,b\n", `{"id":"1","text":"a"} null`},
+		{schemaless, "doubtful.csv", "Names\nLee, Dana\nPark, Sam\n", "line 1 could be a title"},
 		{schemaless, "named.csv", "id,input\n1,a\n", `"a" null`},
 		{textual, "only.csv", "review\ngood, really\n", `"good, really" null`},
 		{textual, "which.csv", "id,review\n1,good\n", "Name the column to send `input`"},
@@ -105,14 +107,14 @@ func FuzzCSVMapping(f *testing.F) {
 		}
 		l := newCSVLayout(sheet.CSV, in, revision.OutputShape())
 		l.style.SepLine, l.style.Marked, l.style.UTF16 = false, false, false
-		output := l.header()
+		output := []byte(l.header())
 		for row := range in.Rows() {
 			text, err := l.row(row, result{Report: engine.Report{Outcome: engine.Failed, FailureSummary: row.Cells[0].Text()}})
-			if output += text; err != nil {
+			if output = append(output, text...); err != nil {
 				t.Fatal(err)
 			}
 		}
-		reader := csv.NewReader(strings.NewReader(output))
+		reader := csv.NewReader(bytes.NewReader(output))
 		reader.Comma = l.style.Separator
 		records, err := reader.ReadAll()
 		if err != nil || len(records) != in.rows+1 {

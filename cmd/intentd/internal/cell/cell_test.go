@@ -31,21 +31,21 @@ func TestConvert(t *testing.T) {
 		options cell.Options
 		cases   map[string]string
 	}{
-		{text, either, map[string]string{"007": `"007"`, " a ": `" a "`, "": `""`, "null": `"null"`}},
+		{text, either, map[string]string{"007": `"007"`, "  a  ": `"  a  "`, "": `""`, "null": `"null"`}},
 		{schema.Anything, either, map[string]string{"12": `"12"`}},
 		{enum, either, map[string]string{" HIGH ": `"high"`, "M": `"M"`, "m ": `"m "`, "low": `"low"`}},
-		{boolean, either, map[string]string{"TRUE": "true", " no": "false", "WAHR": "true", "0": "false", "maybe": "!not true or false"}},
+		{boolean, either, map[string]string{"TRUE": "true", "  no": "false", "WAHR": "true", "0": "false", "maybe": "!not true or false"}},
 		{nullable, either, map[string]string{"": "null", "NULL": "null", "3": "3"}},
 		{list, either, map[string]string{` ["a", 1]`: `["a",1]`, "a, b": "!write it as JSON", "[1,": "!not valid JSON"}},
 		{integer, either, map[string]string{
-			"007": "7", "+5": "5", "1,234,567": "1234567", "1 234": "1234", "9007199254740993": "9007199254740993",
+			"007": "7", "12.00": "12", "+5": "5", "1,234,567": "1234567", "1 234": "1234", "9007199254740993": "9007199254740993",
 			"1,000": "?1000 (decimal point) or 1.000 (decimal comma)", "1.23457E+15": "!lost digits", "": "!not a whole number",
 		}},
 		{number, cell.Options{}, map[string]string{"1.234": "1.234", "1,234": "?could be", "1,5": "1.5"}},
 		{number, either, map[string]string{
 			"1.5": "1.5", "1,5": "1.5", ",5": "0.5", "0,123": "0.123", "1234.567": "1234.567", "1.234": "?could be", "-1,234": "?could be",
 			"1,234.5": "1234.5", "1.234,5": "1234.5", "1'234.5": "1234.5", "1\u202f234,5": "1234.5", "12,34,567.8": "1234567.8",
-			"(12.5)": "-12.5", "−3": "-3", "1,5E-03": "1.5e-03",
+			"(12.5)": "-12.5", "−3": "-3", "1,5E-03": "0.0015", "2-": "-2", "１２": "12",
 			"1,23,4": "!not a number", "$5": "!no unit, currency", "12%": "!percent", "NaN": "!not a number", "1e999": "!not a number", "--1": "!not a number",
 		}},
 		{number, point, map[string]string{"1.234": "1.234", "1,234": "1234", "1,5": "!decimal point"}},
@@ -55,7 +55,7 @@ func TestConvert(t *testing.T) {
 			"25.03.2027": `"2027-03-25"`, "3/25/2027": `"2027-03-25"`, "3/3/2027": `"2027-03-03"`, "04-Mar-2027": `"2027-03-04"`,
 			"Thursday, March 4th, 2027": `"2027-03-04"`, "4 sept. 2027": `"2027-09-04"`,
 			"03/04/2027": "?3 April 2027 or 4 March 2027", "25/03/45": "?two digits",
-			"2027-02-30": "!not a date", "46450": "!not a date", "2027-03-04 14:30": "!time of day",
+			"2027-02-30": "!not a date", "46450": "!format the column as dates", "2027-03-04 14:30": "!time of day",
 		}},
 		{date, cell.Options{Dates: cell.DayFirst, Century: 2000}, map[string]string{
 			"03/04/2027": `"2027-04-03"`, "3/4/27": `"2027-04-03"`, "2027-03-04": `"2027-03-04"`, "Mar 4, 2027": `"2027-03-04"`, "3/25/2027": "!order dmy",

@@ -37,6 +37,8 @@ func convertDate(text string, withTime bool, o Options) (jsonval.Value, error) {
 	date, clock, offset, clockFits := cutTime(strings.ToUpper(strings.Join(strings.Fields(text), " ")))
 	days := readingsOf(date, o)
 	switch {
+	case len(days) == 0 && len(text) == len("46471") && allDigits(text):
+		return jsonval.Value{}, fmt.Errorf("%s looks like a spreadsheet's number for a day; format the column as dates and save it again", quote(text))
 	case !clockFits || len(days) == 0 && o.Dates == "":
 		return jsonval.Value{}, fmt.Errorf("%s is not %s", quote(text), example)
 	case len(days) == 0:

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )
@@ -28,6 +30,7 @@ func convertNumber(text string, types schema.Types, mark DecimalMark) (value jso
 			return value, true, nil
 		}
 	}
+	text = width.Narrow.String(text)
 	withPoint, pointFits := readNumber(text, ".", ",")
 	withComma, commaFits := readNumber(text, ",", ".")
 	switch {
@@ -46,7 +49,23 @@ func convertNumber(text string, types schema.Types, mark DecimalMark) (value jso
 	if types&schema.Fraction == 0 && strings.Contains(value.Text(), ".") && strings.Contains(value.Text(), "e") {
 		return value, true, fmt.Errorf("%s may have lost digits; format the column as a number without decimals and save it again", quote(text))
 	}
+	if strings.Contains(value.Text(), "e") || value.IsInteger() && types&schema.Fraction == 0 {
+		value = inPlainDigits(value)
+	}
 	return value, true, nil
+}
+
+// inPlainDigits undoes a spreadsheet's display format, so that a prompt shows 1200 and not 1.2e+03 or 1200.00.
+func inPlainDigits(number jsonval.Value) jsonval.Value {
+	if allDigits(number.Text()) {
+		return number
+	}
+	exact := number.Rat()
+	places, _ := exact.FloatPrec()
+	if plain, err := jsonval.Parse(exact.FloatString(places)); err == nil {
+		return plain
+	}
+	return number
 }
 
 // readNumber reads text with the given decimal and thousands marks.
@@ -74,7 +93,7 @@ func readNumber(text, decimal, thousands string) (jsonval.Value, bool) {
 	return value, err == nil
 }
 
-// cutSign also knows the typographic minus and an accountant's brackets.
+// cutSign also knows the typographic minus, and an accountant's brackets and trailing minus.
 func cutSign(text string) (sign, rest string) {
 	if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
 		return "-", text[1 : len(text)-1]
@@ -83,6 +102,9 @@ func cutSign(text string) (sign, rest string) {
 		if rest, negative := strings.CutPrefix(text, minus); negative {
 			return "-", rest
 		}
+	}
+	if rest, negative := strings.CutSuffix(text, "-"); negative {
+		return "-", rest
 	}
 	return "", strings.TrimPrefix(text, "+")
 }

@@ -119,13 +119,13 @@ func TestWhatCountsAsAChange(t *testing.T) {
 			log := logOf(t, base+c.then, c.replies)
 			for intent, want := range map[string]string{c.then: "", c.now: c.want} {
 				report := must(replay.Run(t.Context(), calllog.Read(bytes.NewReader(log)), finderOf(base+intent), 1))
-				got := ""
+				var got []byte
 				for _, change := range report.Changes {
-					if got += fmt.Sprintf("%s %s>%s %v", change.Kind, change.From, change.To, change.Checks); change.Relaxed {
-						got += " relaxed"
+					if got = fmt.Appendf(got, "%s %s>%s %v", change.Kind, change.From, change.To, change.Checks); change.Relaxed {
+						got = append(got, " relaxed"...)
 					}
 				}
-				if got != want || (report.Changed == 1) != (want != "" && !strings.HasPrefix(want, "value")) {
+				if string(got) != want || (report.Changed == 1) != (want != "" && !strings.HasPrefix(want, "value")) {
 					t.Errorf("against %q: got %q with %d changed, want %q", intent, got, report.Changed, want)
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/intentd/intentd/internal/jsonval"
 )
@@ -24,7 +25,7 @@ func (f *File) csvRows(yield func(Row, error) bool) {
 		case err != nil:
 			yield(row, f.explain(row, err))
 			return
-		case !isText(string(records.raw)):
+		case !utf8.Valid(records.raw):
 			yield(row, f.notText(row.Place()))
 			return
 		case filled(cells) == 0, filled(cells) > 1 && slices.Equal(cells, f.Columns): // files joined together repeat their header
@@ -82,7 +83,7 @@ type records struct {
 func (f *File) records(source io.Reader, delimiter rune) *records {
 	r := &records{source: source, bareCR: f.bareCR}
 	r.reader = csv.NewReader(r)
-	r.reader.Comma, r.reader.FieldsPerRecord = delimiter, -1
+	r.reader.Comma, r.reader.TrimLeadingSpace, r.reader.FieldsPerRecord = delimiter, f.spaced, -1
 	return r
 }
 
@@ -118,7 +119,7 @@ func (r *records) next() (cells []string, line int, err error) {
 func (r *records) withBareQuotes() ([]string, error) {
 	const end = "\nend"
 	lazy := csv.NewReader(bytes.NewReader(append(slices.Clip(r.raw), end...)))
-	lazy.Comma, lazy.LazyQuotes = r.reader.Comma, true
+	lazy.Comma, lazy.TrimLeadingSpace, lazy.LazyQuotes = r.reader.Comma, r.reader.TrimLeadingSpace, true
 	cells, err := lazy.Read()
 	if lazy.InputOffset() == int64(len(r.raw)+len(end)) {
 		return nil, csv.ErrQuote

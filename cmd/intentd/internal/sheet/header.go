@@ -58,6 +58,10 @@ func (f *File) findHeader(known func([]string) int) error {
 	if len(header.cells) == 1 && !f.Style.SepLine {
 		f.delimiter = wholeLines
 	}
+	f.spaced = f.delimiter != '\t' && len(header.cells) > 1 && !slices.ContainsFunc(header.cells[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
+	for i := 0; f.spaced && i < len(f.Columns); i++ {
+		f.Columns[i] = strings.TrimLeft(f.Columns[i], " ")
+	}
 	f.Style.UTF16 = bytes.HasPrefix(mark, []byte("\xff\xfe")) || bytes.HasPrefix(mark, []byte("\xfe\xff"))
 	// Semicolons come from a spreadsheet whose language has accents, and Excel shows those only after a mark.
 	f.Style.Marked = string(mark[:n]) == utf8Mark || f.Style.Separator == ';'
@@ -99,10 +103,17 @@ func (f *File) chooseHeader(rows []candidate) (candidate, error) {
 		}
 	}
 	// With no names to go by, a title shows by the empty cells that pad it.
-	for _, row := range rows {
-		if len(row.cells) == 1 || filled(row.cells) > 1 {
+	for i, row := range rows {
+		if len(row.cells) == 1 && isTable(rows[i+1:]) {
+			f.Doubtful = row.line
+		} else if len(row.cells) == 1 || filled(row.cells) > 1 {
 			return row, nil
 		}
 	}
 	return rows[0], nil
+}
+
+// isTable reports whether there are rows, and all have the same several cells.
+func isTable(rows []candidate) bool {
+	return len(rows) > 1 && !slices.ContainsFunc(rows, func(row candidate) bool { return len(row.cells) == 1 || len(row.cells) != len(rows[0].cells) })
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/intentd/intentd/internal/jsonval"
 )
@@ -63,7 +64,7 @@ func (f *File) eachLine(visit func(Row, []jsonval.Member) bool) error {
 		if row.Line++; isBlank(text) {
 			continue
 		}
-		if row.Number++; !isText(text) {
+		if row.Number++; !utf8.ValidString(text) || row.Number == 1 && !isText(text) {
 			return f.notText(row.Place())
 		}
 		value, err := jsonval.Parse(text)

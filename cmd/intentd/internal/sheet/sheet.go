@@ -55,11 +55,14 @@ type File struct {
 	Format  Format
 	Columns []string // the header's cells, or the keys of all JSON lines
 	Style   Style
+	// Doubtful is the line of what was taken for a title, but could be the header of a single column.
+	Doubtful int
 
 	file       *os.File
 	opened     fs.FileInfo
 	delimiter  rune
 	headerLine int
+	spaced     bool // a space follows each delimiter
 	bareCR     bool // lines end in a carriage return alone
 }
 
@@ -144,7 +147,7 @@ func (u unchanged) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
-// isText is false for other encodings too: UTF-16 without its mark is full of NULs.
+// isText is for the first row, where NULs mean UTF-16 without its mark.
 func isText(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
 
 func (f *File) notText(place string) error {

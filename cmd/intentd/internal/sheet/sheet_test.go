@@ -35,14 +35,14 @@ func read(path string) string {
 		return err.Error()
 	}
 	defer file.Close()
-	got := fmt.Sprintf("%q", file.Columns)
+	got := fmt.Appendf(nil, "%q", file.Columns)
 	for row, err := range file.Rows() {
 		if err != nil {
 			return err.Error()
 		}
-		got += fmt.Sprintf(" %d:%s%s", row.Number, jsonval.NewArray(row.Cells...), row.Problem)
+		got = fmt.Appendf(got, " %d:%s%s", row.Number, jsonval.NewArray(row.Cells...), row.Problem)
 	}
-	return got
+	return string(got)
 }
 
 func TestSavedFormsReadAlike(t *testing.T) {
@@ -64,6 +64,7 @@ func TestSavedFormsReadAlike(t *testing.T) {
 		"title-a-field.csv": "Text,\n" + clean,
 		"empty-rows.csv":    strings.Replace(clean, "\n2", "\n\n,\n , \n2", 1) + ",,,\n",
 		"header-again.csv":  strings.Replace(clean, "\n2", "\nid,text\n2", 1),
+		"spaced.csv":        "id, text\n007, \"é, \"\"b\"\"\nc\"\n2, d\n",
 		"spare-cells.csv":   strings.Replace(clean, "2,d", "2,d,,", 1),
 		"lines.jsonl":       "\ufeff" + `{"id":"007","text":"é, \"b\"\nc"}` + "\r\n\r\n" + `{"text":"d","id":"2"}`,
 	} {
@@ -105,11 +106,12 @@ func TestAChangedFileIsNotReadOn(t *testing.T) {
 	if err := os.WriteFile(path, []byte("text\nother\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	for _, err = range file.Rows() {
+	for _, err := range file.Rows() {
+		if err != nil && strings.Contains(err.Error(), "was changed") {
+			return
+		}
 	}
-	if err == nil || !strings.Contains(err.Error(), "was changed") {
-		t.Errorf("got %v", err)
-	}
+	t.Error("the change went unnoticed")
 }
 
 func TestNoCellRunsAsAFormula(t *testing.T) {
