@@ -16,7 +16,6 @@ type buffer struct {
 }
 
 type listing struct {
-	Dir     string         `json:"dir"`
 	Intents []listedIntent `json:"intents"`
 	Shared  []string       `json:"shared"`
 }
@@ -26,11 +25,11 @@ type listedIntent struct {
 	Path     string    `json:"path"`
 	State    string    `json:"state"`    // live, off, rejected (an older revision serves) or broken
 	Revision string    `json:"revision"` // the live one
-	Since    time.Time `json:"since"`
+	Since    time.Time `json:"since"`    // a change has the page check its buffer again
 }
 
 func (p *playground) list(*http.Request, struct{}) (listing, *problem.Problem) {
-	all := listing{Dir: p.catalog.Dir(), Shared: p.folder.Shared()}
+	all := listing{Shared: p.folder.Shared()}
 	for _, status := range p.catalog.Status() {
 		intent := listedIntent{Name: status.Name, Path: status.File, State: "broken", Since: status.Since}
 		if live := status.Live; live != nil {

@@ -14,10 +14,11 @@ const clip = (text) => text.replace(/^(data:[\w/]+;base64,)[\w+/=]{80,}$/, "$1â€
 
 const members = (value) => (isObject(value) || Array.isArray(value) ? Object.entries(value) : []);
 
-/** Returns the fields of a value as rows, depth first. A finding on a field that is missing goes to its parent. */
+/** Returns the fields of a value as rows, depth first. A field that is missing gets a row if it has a finding. */
 function rowsOf(value, issues, depth) {
   const byStep = Map.groupBy(issues, (issue) => issue.steps[depth]);
-  const rows = members(value).flatMap(([name, member]) => {
+  const missing = isObject(value) ? [...byStep.keys()].filter((name) => name !== undefined && !Object.hasOwn(value, name)) : [];
+  const rows = [...members(value), ...missing.map((name) => [name])].flatMap(([name, member]) => {
     const below = rowsOf(member, byStep.get(name) ?? [], depth + 1);
     byStep.delete(name);
     return [{ name: Array.isArray(value) ? `[${name}]` : name, value: member, depth, issues: below.own }, ...below.rows];
@@ -26,7 +27,10 @@ function rowsOf(value, issues, depth) {
 }
 
 function row({ name, value, depth, issues }, tone) {
-  const shown = members(value).length > 0 ? "" : typeof value === "string" && value !== "" ? value : JSON.stringify(value);
+  const shown =
+    members(value).length > 0 ? ""
+    : typeof value === "string" && value !== "" ? value
+    : (JSON.stringify(value) ?? "(missing)");
   const element = el(issues.length > 0 ? `div.row.flagged.${tone}` : "div.row",
     el("dt", name),
     el("dd", el("span.value", clip(shown)), issues.map((issue) => finding(issue, tone))),

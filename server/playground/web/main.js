@@ -173,12 +173,13 @@ addEventListener("hashchange", () => location.hash && open(decodeURI(location.ha
 addEventListener("beforeunload", (event) => unsavedPaths().length > 0 && event.preventDefault());
 byId("save").onclick = () => save(current);
 byId("compare").onclick = () => compare(current);
-byId("new").onclick = create;
+byId("new").onclick = byId("first").onclick = create;
 for (const hint of document.querySelectorAll("[data-key]")) {
   hint.textContent = `${/Mac|iP/.test(navigator.platform) ? "⌘" : "Ctrl+"}${hint.dataset.key}`;
 }
 
-for (;;) {
+if (!JSON.rawJSON) say(byId("offline"), "This browser is too old to keep large numbers exact. Open the page in an up-to-date one.");
+while (JSON.rawJSON) {
   await refresh();
   await new Promise((resolve) => setTimeout(resolve, POLL_MS));
 }

@@ -2,7 +2,7 @@
 
 import { answer } from "./answer.js";
 import { call } from "./api.js";
-import { byId, count, el, fill, prose, sentence } from "./dom.js";
+import { byId, el, fill, prose, sentence } from "./dom.js";
 import { Form } from "./form.js";
 import { parse } from "./json.js";
 import { showTests } from "./tests.js";
@@ -58,6 +58,7 @@ export class Runner {
       this.#buffer = buffer;
       fill(byId("inputs"), this.#bench.input.element, this.#bench.context.element);
       fill(byId("result"), this.#bench.result);
+      byId("result").closest(".scroll").scrollTo(0, 0);
     }
     this.#report = report;
     if (report.intent) this.#bench.fit(report.intent);
@@ -95,7 +96,7 @@ export class Runner {
     for (const part of ["input", "context"]) bench[part].mark(refused.filter((issue) => issue.check === part));
     if (refused.length > 0) {
       byId("run-status").textContent = result.failure_summary;
-      fill(bench.result, el("p.note.bad", `Nothing was run. Fix the ${count(refused.length, "problem")} marked above.`));
+      fill(bench.result, el("p.note.bad", "Nothing was run. Fix what is marked above."));
     } else {
       byId("run-status").textContent = headline(result);
       fill(bench.result, timeline(run, () => this.#actions.keep(buffer, run)));

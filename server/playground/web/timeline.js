@@ -22,7 +22,7 @@ export function timeline(run, onKeep) {
     el("div.outcome",
       el("div",
         el("h2", el(`span.dot.${TONES[result.outcome]}`), headline(result), run.scripted && el("span.badge.accent", "scripted")),
-        el("p.muted", totals(result, run.scripted)),
+        el("p.muted", totals(result, run)),
       ),
       result.attempts.length > 0 && !run.scripted && el("button", { id: "keep", type: "button", onclick: onKeep }, "Keep as a test"),
     ),
@@ -43,9 +43,9 @@ export function timeline(run, onKeep) {
 
 const tokens = (usage) => `${usage.input_tokens.toLocaleString("en")} tokens in, ${usage.output_tokens.toLocaleString("en")} out`;
 
-function totals(result, scripted) {
-  if (scripted) return "The replies are the test's own. No model was called.";
-  if (result.model_calls === 0) return "No model replied";
+function totals(result, { scripted, failures, requests }) {
+  if (scripted) return `${failures.length === 0 ? "As the test expects. " : ""}No model was called.`;
+  if (requests.length === 0) return "No model was called.";
   const cost = result.cost_usd === null ? "no price set" : `$${result.cost_usd.toLocaleString("en", { maximumSignificantDigits: 3 })}`;
   return [count(result.model_calls, "model call"), tokens(result.usage), cost, `${result.elapsed_ms.toLocaleString("en")} ms`].join(" · ");
 }

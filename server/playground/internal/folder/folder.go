@@ -70,9 +70,10 @@ func IntentName(file string) string {
 
 // Shared lists the editable files that are not intents.
 func (f *Folder) Shared() (files []string) {
-	_ = fs.WalkDir(os.DirFS(f.Dir), ".", func(file string, entry fs.DirEntry, err error) error {
+	// A folder that cannot be read is passed over: the rest is still worth listing.
+	_ = fs.WalkDir(os.DirFS(f.Dir), ".", func(file string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil: // the rest is still worth listing
+		case entry == nil: // the directory itself is gone
 		case entry.IsDir() && file != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
 		case !entry.IsDir() && CheckPath(file) == nil && IntentName(file) == "":
