@@ -1,0 +1,116 @@
+// Package playground_test drives `intentd dev` in a real Chromium.
+package playground_test
+
+import (
+	"bufio"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/intentd/intentd/internal/mockmodel"
+)
+
+var screenshots = flag.String("screenshots", "", "write a picture of each state, light and dark, to this `folder`")
+
+var binary, chromium string
+
+// patience is how long anything may take on a loaded machine.
+const patience = 60 * time.Second
+
+func TestMain(m *testing.M) {
+	if chromium, _ = exec.LookPath("chromium"); chromium != "" {
+		dir, err := os.MkdirTemp("", "intentd-playground")
+		if err != nil {
+			panic(err)
+		}
+		defer os.RemoveAll(dir)
+		binary = filepath.Join(dir, "intentd")
+		build := exec.Command("go", "build", "-o", binary, "./cmd/intentd")
+		build.Dir = "../.."
+		if output, err := build.CombinedOutput(); err != nil {
+			panic(fmt.Sprintf("%v\n%s", err, output))
+		}
+	}
+	m.Run()
+}
+
+// project is a folder with a copy of some intents.
+type project struct {
+	*testing.T
+	dir string
+	env []string // all of it, so that no real model is ever configured
+}
+
+func newProject(t *testing.T, intents string) *project {
+	if chromium == "" {
+		t.Skip("chromium is not on PATH")
+	}
+	p := &project{T: t, dir: t.TempDir(), env: []string{}}
+	p.must(os.CopyFS(p.path(""), os.DirFS(intents)))
+	return p
+}
+
+func (p *project) must(err error) {
+	p.Helper()
+	if err != nil {
+		p.Fatal(err)
+	}
+}
+
+func (p *project) path(file string) string { return filepath.Join(p.dir, "intents", file) }
+
+func (p *project) read(file string) string {
+	p.Helper()
+	data, err := os.ReadFile(p.path(file))
+	p.must(err)
+	return string(data)
+}
+
+func (p *project) write(file, text string) {
+	p.Helper()
+	p.must(os.WriteFile(p.path(".next"), []byte(text), 0o644))
+	p.must(os.Rename(p.path(".next"), p.path(file))) // so the page never sees half of it
+}
+
+func (p *project) wantInFile(file string, wanted ...string) {
+	p.Helper()
+	for _, want := range wanted {
+		if text := p.read(file); !strings.Contains(text, want) {
+			p.Errorf("%s lacks %q:\n%s", file, want, text)
+		}
+	}
+}
+
+// mock has a model on loopback give these replies in turn.
+func (p *project) mock(replies ...string) {
+	server := mockmodel.Start(strings.Join(replies, "\n"))
+	p.Cleanup(server.Close)
+	for name, value := range mockmodel.Env(server) {
+		p.env = append(p.env, name+"="+value)
+	}
+}
+
+func (p *project) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd.Dir, cmd.Env = p.dir, p.env
+	return cmd
+}
+
+// dev starts the playground, and returns its address.
+func (p *project) dev() string {
+	cmd := p.command(p.Context(), "dev", "--addr", "127.0.0.1:0")
+	stdout, err := cmd.StdoutPipe()
+	p.must(err)
+	p.must(cmd.Start())
+	p.Cleanup(func() { _ = cmd.Wait() }) // killed as the test's context ends
+	greeting, err := bufio.NewReader(stdout).ReadString('\n')
+	p.must(err)
+	_, url, _ := strings.Cut(greeting, " is at ")
+	return strings.TrimSpace(url)
+}
