@@ -94,6 +94,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.initCommand(),
 		a.listCommand(),
 		a.genCommand(),
+		a.serveCommand(),
+		a.devCommand(),
+		a.mcpCommand(),
 		a.versionCommand(),
 	)
 	return root
