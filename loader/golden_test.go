@@ -87,17 +87,14 @@ func diagnose(t *testing.T, directory files) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
+// FuzzOpenFS loads an intent beside one other file, which it may include, refer to or read.
 func FuzzOpenFS(f *testing.F) {
 	for _, archive := range brokenCases(f) {
-		archive.Files = archive.Files[:len(archive.Files)-1]
-		f.Add(txtar.Format(archive))
+		f.Add(string(archive.Files[0].Data), string(archive.Files[1].Data))
 	}
-	f.Add([]byte("-- a.yaml --\n" + guarded + "-- _house.yaml --\n" + guardedHouse))
-	f.Fuzz(func(t *testing.T, directory []byte) {
-		catalog, err := loader.OpenFS(filesOf(txtar.Parse(directory)).fs())
-		if err != nil {
-			t.Skip("the names make no directory")
-		}
+	f.Add(guarded, guardedHouse)
+	f.Fuzz(func(t *testing.T, intent, other string) {
+		catalog := openFS(t, files{"a.yaml": intent, "_house.yaml": other, "order.schema.yaml": other, "order.schema.json": other, "_mail.json": other})
 		for _, status := range catalog.Status() {
 			if status.Problems.HasErrors() != (status.Live == nil) || strings.Contains(status.Problems.Error(), "a fault of its own") {
 				t.Errorf("live: %v, problems: %v", status.Live != nil, status.Problems)

@@ -20,10 +20,11 @@ func (c *Catalog) watch() {
 	defer next.Stop()
 
 	for {
-		if !c.options.deaf && hints.Follow(c.folders()) {
-			next.Reset(c.options.quiet) // what happened before the watch began raised no event
-		}
 		var doubt tree.Doubt
+		if !c.options.deaf && hints.Follow(c.folders()) {
+			doubt.All = true // what happened before the watch began raised no event
+			next.Reset(c.options.quiet)
+		}
 		select {
 		case <-c.closed:
 			return

@@ -118,8 +118,9 @@ func (h *Hints) Gather(quiet time.Duration) map[string]bool {
 	return names
 }
 
-// Follow watches what those paths lead to now, and nothing else. It reports whether any watch is new.
-func (h *Hints) Follow(folders map[string]bool) (added bool) {
+// Follow watches what those paths lead to now, and nothing else. It reports
+// whether a change may have gone unheard, because a watch is new or came too late.
+func (h *Hints) Follow(folders map[string]bool) (gap bool) {
 	if h.events == nil {
 		return false
 	}
@@ -129,7 +130,7 @@ func (h *Hints) Follow(folders map[string]bool) (added bool) {
 			wanted[actual] = info
 		}
 	}
-	h.followRoot(wanted)
+	gap = h.followRoot(wanted)
 
 	active := map[string]bool{} // the system drops the watch of a folder that is moved or deleted
 	for _, folder := range h.events.WatchList() {
@@ -141,25 +142,30 @@ func (h *Hints) Follow(folders map[string]bool) (added bool) {
 		if active[folder] {
 			continue
 		}
-		if err := h.events.Add(folder); err != nil && !os.IsNotExist(err) {
+		if err := h.events.Add(folder); os.IsNotExist(err) {
+			gap = true
+		} else if err != nil {
 			h.warn(err)
 		}
 	}
 	h.watched = wanted
-	return slices.ContainsFunc(h.events.WatchList(), func(folder string) bool { return !active[folder] })
+	return gap || slices.ContainsFunc(h.events.WatchList(), func(folder string) bool { return !active[folder] })
 }
 
-// followRoot adds the folder above a root that is missing or a link, since only there does its return or its swap show.
-func (h *Hints) followRoot(wanted map[string]fs.FileInfo) {
+// followRoot adds the folder above a root that is missing or a link, since only
+// there does its return or its swap show. It reports a root that is on the move right now.
+func (h *Hints) followRoot(wanted map[string]fs.FileInfo) (moving bool) {
 	above := ""
-	if root, err := os.Lstat(h.root); err != nil || !root.IsDir() {
-		if parent, info := resolve(filepath.Dir(h.root)); info != nil && wanted[parent] == nil {
-			above, wanted[parent] = parent, info
-		}
+	if root, err := os.Lstat(h.root); err == nil && root.IsDir() {
+		actual, _ := resolve(h.root)
+		moving = actual != "" && wanted[actual] == nil
+	} else if parent, info := resolve(filepath.Dir(h.root)); info != nil && wanted[parent] == nil {
+		above, wanted[parent] = parent, info
 	}
 	h.lock.Lock()
 	defer h.lock.Unlock()
 	h.above = above
+	return moving
 }
 
 func resolve(folder string) (actual string, info fs.FileInfo) {
