@@ -49,3 +49,20 @@ func (w Want) echoes(v, doc jsonval.Value) bool {
 	}
 	return false
 }
+
+// allowsNesting reports whether v has real data under an undeclared
+// `properties`, in a schema that takes any field and requires none that v
+// lacks. That is valid by the author's own words, so the schema has the say.
+func (w Want) allowsNesting(v jsonval.Value) bool {
+	if w.Shape == nil || w.Shape.Others == nil {
+		return false
+	}
+	for _, field := range w.Shape.Fields {
+		if _, given := v.Lookup(field.Name); field.Required && !given {
+			return false
+		}
+	}
+	return slices.ContainsFunc(v.Get("properties").Members(), func(m jsonval.Member) bool {
+		return w.Shape.Field(m.Name) != nil && m.Value.Kind() != jsonval.Object // as a subschema would be
+	})
+}

@@ -45,7 +45,10 @@ func Read(text string, want Want) (value jsonval.Value, repairs []string, proble
 	}
 	switch {
 	case want.echoedBy(value):
-		return jsonval.Value{}, nil, &Problem{Message: echoed}
+		if !want.allowsNesting(value) {
+			return jsonval.Value{}, nil, &Problem{Message: echoed}
+		}
+		repairs = append(repairs, "The answer has its fields under `properties`, which the schema allows. Mark a field as required to refuse that.")
 	case value.Kind() == jsonval.String && !want.admits(value) && startsContainer(value.Text()):
 		return jsonval.Value{}, nil, &Problem{Message: quoted}
 	}
