@@ -21,11 +21,12 @@ type checked struct {
 	findings    []finding
 	adjustments []Adjustment
 	warnings    []string
+	warned      []string // the checks among the warnings
 }
 
 func (k *checked) add(f finding) {
 	if f.onFail == spec.Warn {
-		k.warnings = append(k.warnings, f.Message)
+		k.warnings, k.warned = append(k.warnings, f.Message), append(k.warned, f.Check)
 	} else {
 		k.findings = append(k.findings, f)
 	}

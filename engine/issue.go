@@ -59,12 +59,14 @@ type Issue struct {
 	Message string `json:"message"`
 	Path    string `json:"path"` // a JSON Pointer into the answer, or into bad input
 	Check   string `json:"check"`
+	// OnFail is what the intent says that this failure means. It is empty for an issue that cuts a call short.
+	OnFail spec.OnFail `json:"-"`
 }
 
 // finding is an issue with what the attempt loop needs to act on it.
 type finding struct {
 	Issue
-	onFail spec.OnFail
+	onFail spec.OnFail // OnFail, or review once a retry_then_review has had its retry
 	// advice is what the model is told. It differs from Message where that
 	// holds something that a model must not see.
 	advice string
@@ -72,11 +74,11 @@ type finding struct {
 
 // repairable returns a finding that the model is asked to fix.
 func repairable(source Source, check, path, message string) finding {
-	return finding{Issue{Source: source, Check: check, Path: path, Message: message}, spec.Retry, message}
+	return finding{Issue{Source: source, Check: check, Path: path, Message: message, OnFail: spec.Retry}, spec.Retry, message}
 }
 
 func (f finding) means(onFail spec.OnFail) finding {
-	f.onFail = onFail
+	f.OnFail, f.onFail = onFail, onFail
 	return f
 }
 

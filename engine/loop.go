@@ -96,6 +96,8 @@ func (c *call) record(ctx context.Context, got answer, findings []finding, stop 
 	}
 	if stop != nil {
 		attempt.Issues = append(attempt.Issues, stop.issues...)
+	} else {
+		attempt.Warned = c.last.warned
 	}
 	for i := range attempt.Issues {
 		attempt.Issues[i].Attempt = c.number

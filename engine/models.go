@@ -28,6 +28,16 @@ type model struct {
 	health
 }
 
+// Models returns the models that a call of p would ask, as provider/model in fallback order.
+func (e *Engine) Models(p *Pipeline) ([]string, error) {
+	models, err := e.resolve(firstSet(e.config.Models, p.Models, defaultModels), e.limitsFor(spec.Limits{}, p.Limits))
+	names := make([]string, len(models))
+	for i, m := range models {
+		names[i] = m.fullName
+	}
+	return names, err
+}
+
 // resolve spells out aliases into models, in fallback order.
 func (e *Engine) resolve(names []string, limits spec.Limits) ([]*model, error) {
 	models, err := e.expand(nil, names, nil)

@@ -16,6 +16,14 @@ import (
 // Pipeline is one revision of an intent, compiled. Package loader builds it;
 // after that it never changes, so any number of calls and engines share it.
 type Pipeline struct {
+	Definition
+
+	formats sync.Map // provider.Dialect to *format
+	misfits sync.Map // reflect.Type to []gotype.Misfit
+}
+
+// Definition is what a [Pipeline] is made from.
+type Definition struct {
 	Name        string
 	Revision    string
 	Description string
@@ -42,9 +50,6 @@ type Pipeline struct {
 	CacheFor time.Duration
 	Fallback jsonval.Value // null if there is none
 	Warnings []string      // from loading; every result repeats them
-
-	formats sync.Map // provider.Dialect to *format
-	misfits sync.Map // reflect.Type to []gotype.Misfit
 }
 
 // Example is a rendered request and its right answer.

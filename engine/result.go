@@ -76,6 +76,8 @@ type Attempt struct {
 	Usage     provider.Usage `json:"usage"` // without the judge's
 	ElapsedMS int64          `json:"elapsed_ms"`
 	Issues    []Issue        `json:"issues"`
+	// Warned names the failed checks that only warn, once for each failure.
+	Warned []string `json:"-"`
 }
 
 // Adjustment is one recorded change to an answer.

@@ -27,7 +27,7 @@ var verdicts = sync.OnceValue(func() *Pipeline {
 	if err != nil || output == nil {
 		panic(fmt.Sprint("the verdict's schema does not compile: ", err, problems))
 	}
-	return &Pipeline{Output: output}
+	return &Pipeline{Definition: Definition{Output: output}}
 })
 
 // askModelJudge asks for a verdict, and once more if the reply is not JSON.

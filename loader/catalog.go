@@ -26,7 +26,6 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/loader/internal/compile"
-	"github.com/intentd/intentd/loader/internal/testrun"
 	"github.com/intentd/intentd/loader/internal/tree"
 )
 
@@ -105,7 +104,7 @@ func open(dir tree.Dir, shown string, opts []Option) (*Catalog, error) {
 	c := &Catalog{
 		options: o, settings: settings, dir: dir,
 		engine:  engine.New(settings.Engine),
-		offline: engine.New(engine.Config{Timezone: settings.Engine.Timezone, Cache: testrun.NoCache{}, Logger: o.engine.Logger}),
+		offline: engine.New(engine.Config{Timezone: settings.Engine.Timezone, Logger: o.engine.Logger}),
 		entries: map[string]*entry{}, files: tree.NewCache(dir), closed: make(chan struct{}),
 	}
 	if _, err := c.scan(tree.Doubt{}); err != nil {
@@ -167,7 +166,7 @@ func (e notFoundError) Error() string {
 func (c *Catalog) pipeline(name string) *engine.Pipeline {
 	revision, err := c.Lookup(name)
 	if err != nil {
-		return &engine.Pipeline{Name: name, Unavailable: err}
+		return &engine.Pipeline{Definition: engine.Definition{Name: name, Unavailable: err}}
 	}
 	return revision.Pipeline
 }

@@ -64,6 +64,9 @@ func (r *Revision) Preview(ctx context.Context, input any, opts ...engine.Option
 	return engine.Preview(ctx, r.catalog.engine, r.Pipeline, input, opts...)
 }
 
+// ResolveModels returns the models that Run would ask, as provider/model in fallback order.
+func (r *Revision) ResolveModels() ([]string, error) { return r.catalog.engine.Models(r.Pipeline) }
+
 // Recheck is Verify with only the checks that the files spell out: the judge
 // and Go validators count as passed. No observer sees it, it adds nothing to
 // the totals, and it works on an intent that is switched off.

@@ -27,7 +27,7 @@ import (
 
 var (
 	call = engine.Call{
-		Pipeline: &engine.Pipeline{PromptRevision: "p1", Validators: []spec.Validator{{Name: spec.Text{Value: "in-stock"}}}},
+		Pipeline: &engine.Pipeline{Definition: engine.Definition{PromptRevision: "p1", Validators: []spec.Validator{{Name: spec.Text{Value: "in-stock"}}}}},
 		Input:    registry.Data(jsonval.NewString("two\nlines")), Context: registry.Data(jsonval.NewInt(9007199254740993)),
 		Now: time.Date(2026, 10, 1, 0, 30, 0, 0, time.FixedZone("", 2*3600)), AskedForJudge: true,
 	}

@@ -1,13 +1,9 @@
 package playground
 
 import (
-	"context"
-	"errors"
 	"net/http"
 	"path/filepath"
 
-	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/playground/internal/folder"
@@ -64,7 +60,11 @@ func (p *playground) check(r *http.Request, in buffer) (report, *problem.Problem
 		return report{Problems: problems}, nil
 	}
 	intent := &draftIntent{Revision: revision.Revision, Input: formFor(revision.Input), Context: formFor(revision.Context)}
-	intent.Model, intent.ModelProblem = p.firstModel(r.Context(), revision)
+	if models, err := revision.ResolveModels(); err != nil {
+		intent.ModelProblem = err.Error()
+	} else {
+		intent.Model = models[0]
+	}
 	for _, test := range revision.Tests {
 		state := testState{Name: test.Name, Scripted: test.Scripted, Input: string(test.Input), Context: string(test.Context)}
 		if test.Scripted {
@@ -80,29 +80,4 @@ func failuresOf(result loader.TestResult) (failures []testFailure) {
 		failures = append(failures, testFailure{f.Diagnostic.Line, f.Diagnostic.Message, f.Expected, f.Actual})
 	}
 	return failures
-}
-
-// firstModel previews a bare intent with the revision's models, since the
-// revision itself says nothing of them until it has a valid input.
-func (p *playground) firstModel(ctx context.Context, revision *loader.Revision) (model, whyNot string) {
-	bare := jsonval.NewObject().With("prompt", jsonval.NewString("?"))
-	if len(revision.Models) > 0 {
-		var models []jsonval.Value
-		for _, name := range revision.Models {
-			models = append(models, jsonval.NewString(name))
-		}
-		bare = bare.With("model", jsonval.NewArray(models...))
-	}
-	probe, problems := p.catalog.Draft(revision.Name, bare.AppendJSON(nil))
-	if probe == nil {
-		return "", problems.Error()
-	}
-	request, err := probe.Preview(ctx, nil)
-	if failure, ok := errors.AsType[*engine.Error](err); ok {
-		return "", failure.Issues[0].Message
-	}
-	if request.Provider == "" {
-		return "", engine.ErrNoModel.Error()
-	}
-	return request.Provider + "/" + request.Model, ""
 }

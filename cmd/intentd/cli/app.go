@@ -44,12 +44,11 @@ type app struct {
 // closeLater has closer closed when the command ends, the latest first.
 func (a *app) closeLater(closer io.Closer) { a.closers = append(a.closers, closer) }
 
-func (a *app) close() {
+func (a *app) close() (err error) {
 	for _, closer := range slices.Backward(a.closers) {
-		if err := closer.Close(); err != nil {
-			fmt.Fprintln(a.stderr, "intentd:", err)
-		}
+		err = errors.Join(err, closer.Close())
 	}
+	return err
 }
 
 // settings reads intentd.yaml and settles the intents folder.

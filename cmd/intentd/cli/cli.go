@@ -33,14 +33,21 @@ func Main(options ...loader.Option) {
 // Run is [Main] with its surroundings passed in. It returns the exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer, options ...loader.Option) int {
 	a := &app{options: options, stdin: stdin, stdout: stdout, stderr: stderr}
-	defer a.close()
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	err := root.ExecuteContext(ctx)
+	code := a.exitCode(root.ExecuteContext(ctx))
+	if err := a.close(); err != nil { // such as calls that never reached the log
+		fmt.Fprintln(stderr, "intentd:", err)
+		return max(code, int(exitNotPassed))
+	}
+	return code
+}
+
+func (a *app) exitCode(err error) int {
 	if err == nil {
 		return 0
 	}
@@ -48,9 +55,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return int(code)
 	}
 	if problems, ok := errors.AsType[loader.Diagnostics](err); ok {
-		styleFor(stderr).diagnostics(stderr, problems)
+		styleFor(a.stderr).diagnostics(a.stderr, problems)
 	} else {
-		fmt.Fprintln(stderr, "intentd:", printable(err.Error()))
+		fmt.Fprintln(a.stderr, "intentd:", printable(err.Error()))
 	}
 	return int(exitNotStarted)
 }

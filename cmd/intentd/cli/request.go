@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/intentd/intentd/engine"
@@ -74,11 +75,11 @@ func turnsOf(request engine.Request) (turns []turn) {
 		turns = append(turns, turn{"system", request.System})
 	}
 	for _, message := range request.Messages {
-		text := message.Text
+		lines := []string{message.Text}
 		for _, file := range message.Files {
-			text += fmt.Sprintf("\n(attached: %s, %s)", file.Name, file.MediaType)
+			lines = append(lines, fmt.Sprintf("(attached: %s, %s)", file.Name, file.MediaType))
 		}
-		turns = append(turns, turn{string(message.Role), text})
+		turns = append(turns, turn{string(message.Role), strings.Join(lines, "\n")})
 	}
 	if request.Schema != nil {
 		turns = append(turns, turn{"schema", string(request.Schema)})

@@ -122,7 +122,7 @@ func (c *compiler) report(problems ...diag.Diagnostic) { c.Problems.Add(problems
 
 func (c *compiler) newPipeline() *engine.Pipeline {
 	intent := c.Spec
-	p := &engine.Pipeline{
+	p := &engine.Pipeline{Definition: engine.Definition{
 		Name: c.Name, Revision: revisionOf(c.Files), PromptRevision: c.promptRevision(),
 		Description: intent.Description, Disabled: intent.Disabled,
 		Models: values(intent.Models), Params: intent.Params,
@@ -130,7 +130,7 @@ func (c *compiler) newPipeline() *engine.Pipeline {
 		Program: c.program, Validators: intent.Validators, Examples: c.examples,
 		JudgeMode: intent.Judge.Mode, JudgeModels: values(intent.Judge.Models), PassUnreadableJudge: intent.Judge.PassUnreadable,
 		Limits: intent.Limits, CacheFor: intent.Cache,
-	}
+	}}
 	if intent.Fallback != nil {
 		p.Fallback = c.arranged(intent.Fallback.Value)
 	}

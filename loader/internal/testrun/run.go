@@ -48,7 +48,6 @@ type run struct {
 	vars     celrules.Vars
 
 	lock      sync.Mutex // validators run on goroutines of their own
-	warned    []string
 	consulted map[*spec.StandIn]bool
 }
 
@@ -108,7 +107,7 @@ func (c *Case) outcomeIsScripted() bool {
 
 func (r *run) call(ctx context.Context, e *engine.Engine, now time.Time, opts []engine.Option) {
 	all := []engine.Option{
-		engine.At(now), engine.WithContext(r.test.ContextValue), engine.SkipCache(), engine.Validate(r.noteWarnings),
+		engine.At(now), engine.WithContext(r.test.ContextValue), engine.SkipCache(),
 		engine.Observe(engine.Observer{OnResult: func(_ context.Context, call engine.Call, _ engine.Result[json.RawMessage]) {
 			r.vars = celrules.Vars{Input: jsonval.Value(call.Input), Context: jsonval.Value(call.Context), Now: call.Now}
 		}}),
@@ -118,29 +117,14 @@ func (r *run) call(ctx context.Context, e *engine.Engine, now time.Time, opts []
 	}
 	r.Call = engine.Run[json.RawMessage](ctx, e, r.pipeline, r.test.InputValue, append(all, opts...)...)
 
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	r.FailedChecks = slices.Clone(r.warned)
+	for _, attempt := range r.Call.Attempts {
+		r.FailedChecks = append(r.FailedChecks, attempt.Warned...)
+	}
 	for _, issue := range r.Call.Issues {
 		r.FailedChecks = append(r.FailedChecks, issue.Check)
 	}
 	slices.Sort(r.FailedChecks)
 	r.FailedChecks = slices.Compact(r.FailedChecks)
-}
-
-// noteWarnings finds the names of the `warn` rules that fail, which a result leaves out.
-func (r *run) noteWarnings(ctx context.Context, answer json.RawMessage, call registry.Call) ([]string, error) {
-	value, err := jsonval.Parse(string(answer))
-	vars := celrules.Vars{Input: jsonval.Value(call.Input), Context: jsonval.Value(call.Context), Now: call.Now}
-	findings := r.pipeline.Program.Begin(ctx, vars).Rules(value)
-	r.lock.Lock()
-	defer r.lock.Unlock()
-	for _, finding := range findings {
-		if finding.OnFail == spec.Warn {
-			r.warned = append(r.warned, finding.Check)
-		}
-	}
-	return nil, err
 }
 
 const scriptedModel = scripted.Model + "/" + scripted.Model
@@ -160,7 +144,6 @@ func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider
 		Providers: func(string) (provider.Provider, error) { return script, nil },
 		Prices:    map[string]spec.Price{scriptedModel: {}},
 		Registry:  r.standIns(script),
-		Cache:     NoCache{},
 		Logger:    slog.New(slog.DiscardHandler),
 	}), cmp.Or(r.test.Now, spec.DefaultNow), opts)
 	return script
@@ -206,9 +189,6 @@ func (r *run) standIns(script *scripted.Provider) *registry.Registry {
 					messages = append(messages, standIn.Messages...)
 				}
 			}
-			if len(messages) > 0 {
-				r.warned = append(r.warned, name)
-			}
 			return messages, nil
 		})
 	}
@@ -218,20 +198,7 @@ func (r *run) standIns(script *scripted.Provider) *registry.Registry {
 // Variant returns a copy of p that may be changed. It is switched on, since
 // an intent that is switched off must still be able to pass its tests.
 func Variant(p *engine.Pipeline) *engine.Pipeline {
-	return &engine.Pipeline{
-		Name: p.Name, Revision: p.Revision, Description: p.Description, PromptRevision: p.PromptRevision,
-		Models: p.Models, Params: p.Params, Input: p.Input, Context: p.Context, Output: p.Output,
-		Program: p.Program, Validators: p.Validators, Examples: p.Examples,
-		JudgeMode: p.JudgeMode, JudgeModels: p.JudgeModels, PassUnreadableJudge: p.PassUnreadableJudge,
-		Limits: p.Limits, Fallback: p.Fallback, Warnings: p.Warnings,
-	}
+	variant := &engine.Pipeline{Definition: p.Definition}
+	variant.Disabled = false
+	return variant
 }
-
-// NoCache spares an engine that never caches the cost of building a cache.
-type NoCache struct{}
-
-// Get finds nothing.
-func (NoCache) Get(context.Context, string) ([]byte, error) { return nil, nil }
-
-// Set keeps nothing.
-func (NoCache) Set(context.Context, string, []byte, time.Duration) error { return nil }

@@ -6,12 +6,10 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/loader"
-	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -71,9 +69,9 @@ func (c *rechecker) stands(issue engine.Issue) bool {
 	return true
 }
 
-func (c *rechecker) recheck(ctx context.Context, reply string, more ...engine.Option) result {
+func (c *rechecker) recheck(ctx context.Context, reply string) result {
 	return c.revision.Recheck(ctx, c.entry.Input, reply,
-		append(more, engine.WithContext(c.entry.Context), engine.At(c.entry.Time), engine.WrittenFor(c.entry.Dialect))...)
+		engine.WithContext(c.entry.Context), engine.At(c.entry.Time), engine.WrittenFor(c.entry.Dialect))
 }
 
 // compareAccepted takes the reply with which a call passed or was held.
@@ -97,13 +95,8 @@ func (c *rechecker) compareAccepted(ctx context.Context, attempt engine.Attempt,
 // compareRejected takes a reply that was not accepted, and reports whether the call would now end on it.
 func (c *rechecker) compareRejected(ctx context.Context, attempt engine.Attempt, standing bool) (_ *difference, ends bool) {
 	then := &c.entry.Result
-	wentOn := false
-	now := c.recheck(ctx, attempt.RawOutput, engine.Validate(func(context.Context, json.RawMessage, registry.Call) ([]string, error) {
-		wentOn = true
-		return nil, nil
-	}))
-	// Of the rules, only one that means `stop` keeps the validators from running.
-	stopped := !wentOn && slices.ContainsFunc(now.Issues, func(issue engine.Issue) bool { return slices.Contains(c.revision.Checks, issue.Check) })
+	now := c.recheck(ctx, attempt.RawOutput)
+	stopped := slices.ContainsFunc(now.Issues, func(issue engine.Issue) bool { return issue.OnFail == spec.Stop })
 	switch {
 	case stopped && then.Outcome == engine.Failed:
 		return nil, true
@@ -111,7 +104,7 @@ func (c *rechecker) compareRejected(ctx context.Context, attempt engine.Attempt,
 		return &difference{kind: OtherOutcome, outcome: engine.Failed, reply: attempt.RawOutput, issues: now.Issues}, true
 	case standing, now.Outcome == engine.Failed:
 		return nil, false
-	case now.Outcome == engine.Review && !c.wasLastChance(attempt) && c.getsRetry(ctx, *now.Held):
+	case now.Outcome == engine.Review && !c.wasLastChance(attempt) && c.getsRetry(now.Issues):
 		return nil, false
 	}
 	found := &difference{kind: OtherOutcome, outcome: now.Outcome, reply: attempt.RawOutput, value: answerOf(&now), issues: attempt.Issues, relaxed: true}
@@ -131,12 +124,11 @@ func (c *rechecker) wasLastChance(attempt engine.Attempt) bool {
 
 // getsRetry reports whether an answer was held only because a recheck has no
 // second attempt to give to a rule that means retry_then_review.
-func (c *rechecker) getsRetry(ctx context.Context, held json.RawMessage) (retry bool) {
-	vars := celrules.Vars{Input: valueOf(c.entry.Input), Context: valueOf(c.entry.Context), Now: c.entry.Time}
+func (c *rechecker) getsRetry(issues []engine.Issue) (retry bool) {
 	spent := c.retried
-	for _, finding := range c.revision.Program.Begin(ctx, vars).Rules(valueOf(held)) {
-		if finding.OnFail == spec.RetryThenReview && !slices.Contains(spent, finding.Check) {
-			retry, c.retried = true, append(c.retried, finding.Check)
+	for _, issue := range issues {
+		if issue.OnFail == spec.RetryThenReview && !slices.Contains(spent, issue.Check) {
+			retry, c.retried = true, append(c.retried, issue.Check)
 		}
 	}
 	return retry
