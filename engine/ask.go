@@ -13,30 +13,42 @@ import (
 
 // ask gets one reply from the first of the models that gives one, and moves
 // that model to the front, so that a repair goes to the model that erred.
-func (c *call) ask(ctx context.Context, models *[]*model, build func(*model) *provider.Request) (answer, *halt) {
+func (c *call) ask(ctx context.Context, models *[]*model, build func(*model) *provider.Request) (*answer, *halt) {
 	if stop := cmp.Or(c.interrupted(ctx), c.exhausted()); stop != nil {
-		return answer{}, stop
+		return nil, stop
 	}
-	var issues []Issue
-	var causes []error
+	var faults []*halt
 	line := restedFirst(*models)
 	for i, m := range line {
 		got, fault := c.askOne(ctx, m, build(m), i < len(line)-1)
 		if fault == nil {
-			for _, issue := range issues {
-				c.warn(fmt.Sprintf("%s answered as a fallback. %s", m.fullName, issue.Message))
-			}
 			if len(line) > 1 {
+				c.fellBack(m, faults)
 				*models = slices.Concat(line[i:], line[:i])
 			}
 			return got, nil
 		}
 		if stop := c.interrupted(ctx); stop != nil {
-			return answer{}, &halt{append(issues, stop.issues...), stop.cause}
+			return nil, joined(append(faults, stop))
 		}
-		issues, causes = append(issues, fault.issues...), append(causes, fault.cause)
+		faults = append(faults, fault)
 	}
-	return answer{}, &halt{issues, errors.Join(causes...)}
+	return nil, joined(faults)
+}
+
+func (c *call) fellBack(to *model, faults []*halt) {
+	for _, fault := range faults {
+		c.warn(fmt.Sprintf("%s answered as a fallback. %s", to.fullName, fault.issues[0].Message))
+	}
+}
+
+func joined(halts []*halt) *halt {
+	var issues []Issue
+	var causes []error
+	for _, h := range halts {
+		issues, causes = append(issues, h.issues...), append(causes, h.cause)
+	}
+	return &halt{issues, errors.Join(causes...)}
 }
 
 func restedFirst(models []*model) []*model {
@@ -54,9 +66,10 @@ func restedFirst(models []*model) []*model {
 	return append(ready, resting...)
 }
 
-func (c *call) askOne(ctx context.Context, m *model, built *provider.Request, hasFallback bool) (answer, *halt) {
+// askOne keeps its frame small, since thousands of calls may be waiting in it.
+func (c *call) askOne(ctx context.Context, m *model, built *provider.Request, hasFallback bool) (*answer, *halt) {
 	request := Request{Request: built, Provider: m.providerName, Attempt: c.number, model: m}
-	requestCtx := observers(c.observers).request(ctx, request)
+	requestCtx := c.observers.request(ctx, request)
 	allowed := c.limits.RequestTime
 	if deadline, _ := ctx.Deadline(); allowed == 0 && hasFallback {
 		allowed = time.Until(deadline) / 2
@@ -67,19 +80,24 @@ func (c *call) askOne(ctx context.Context, m *model, built *provider.Request, ha
 		defer cancel()
 	}
 
-	reply, err := m.provider.Complete(requestCtx, built)
-	observers(c.observers).reply(requestCtx, request, reply, err)
-	if err == nil {
-		m.answered()
-		c.report.ModelCalls++
-		c.bill(m, reply.Usage)
-		for _, warning := range reply.Warnings {
-			c.warn(warning)
-		}
-		reply.Model = cmp.Or(reply.Model, m.name)
-		return answer{reply, m.providerName, m.dialect}, nil
+	got := &answer{providerName: m.providerName, dialect: m.dialect}
+	var err error
+	got.Reply, err = m.provider.Complete(requestCtx, built)
+	c.observers.reply(requestCtx, request, &got.Reply, err)
+	if err != nil {
+		return nil, c.unanswered(ctx, requestCtx, m, allowed, err)
 	}
+	m.answered()
+	c.report.ModelCalls++
+	c.bill(m, got.Usage)
+	for _, warning := range got.Warnings {
+		c.warn(warning)
+	}
+	got.Model = cmp.Or(got.Model, m.name)
+	return got, nil
+}
 
+func (c *call) unanswered(ctx, requestCtx context.Context, m *model, allowed time.Duration, err error) *halt {
 	failure, described := errors.AsType[*provider.Error](err)
 	if described && failure.Usage.Total() > 0 {
 		c.bill(m, failure.Usage)
@@ -88,10 +106,10 @@ func (c *call) askOne(ctx context.Context, m *model, built *provider.Request, ha
 		m.failed() // neither the caller nor this one request is to blame
 	}
 	if requestCtx.Err() != nil {
-		return answer{}, haltf(FromGuardrail, CheckRequestTime, "%s did not answer within %v. Raise limits.request_time to wait longer.",
+		return haltf(FromGuardrail, CheckRequestTime, "%s did not answer within %v. Raise limits.request_time to wait longer.",
 			m.fullName, allowed.Round(time.Millisecond)).because(err)
 	}
-	return answer{}, haltf(FromProvider, CheckProvider, "%s gave no answer: %v", m.fullName, err).because(err)
+	return haltf(FromProvider, CheckProvider, "%s gave no answer: %v", m.fullName, err).because(err)
 }
 
 func (c *call) bill(m *model, usage provider.Usage) {

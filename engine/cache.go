@@ -75,14 +75,13 @@ func (c *call) throughCache(ctx context.Context) *halt {
 func (c *call) reuse(ctx context.Context, entry *cacheEntry) *halt {
 	c.number = 1
 	started := time.Now()
-	got := answer{provider.Reply{Text: entry.Text, Model: entry.Model, Stop: provider.Complete}, entry.Provider, entry.Dialect}
-	k, stop := c.check(ctx, got)
-	if stop != nil || len(k.findings) > 0 {
+	got := &answer{provider.Reply{Text: entry.Text, Model: entry.Model, Stop: provider.Complete}, entry.Provider, entry.Dialect}
+	if stop := c.check(ctx, got); stop != nil || len(c.last.findings) > 0 {
+		c.last = checked{}
 		return stop
 	}
-	c.last = k
 	c.adopt(got)
-	c.record(observers(c.observers).attempt(ctx, c.number), got, nil, nil, started)
+	c.record(c.observers.attempt(ctx, c.number), got, nil, nil, started)
 	c.report.Outcome, c.report.FromCache, c.report.Judged = Passed, true, c.judging
 	return nil
 }

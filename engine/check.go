@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/reply"
 	"github.com/intentd/intentd/provider"
@@ -32,24 +33,26 @@ func (k *checked) add(f finding) {
 	}
 }
 
-// check runs checks 1 to 6. Each step needs the one before it to have passed.
-func (c *call) check(ctx context.Context, got answer) (k checked, stop *halt) {
-	if c.finished(&k, got) && c.readable(&k, got) && c.fitsSchema(&k) {
+// check runs checks 1 to 6 into c.last. Each step needs the one before it to have passed.
+func (c *call) check(ctx context.Context, got *answer) (stop *halt) {
+	k := &c.last
+	*k = checked{}
+	if c.finished(k, got) && c.readable(k, got) && c.fitsSchema(k) {
 		rules := c.pipeline.Program.Begin(ctx, c.vars)
-		if c.adjust(&k, rules) && c.fitsGoType(&k) {
+		if c.adjust(k, rules) && c.fitsGoType(k) {
 			k.addRules(rules.Rules(k.value))
-			stop = c.runValidators(ctx, &k)
+			stop = c.runValidators(ctx, k)
 		}
 	}
 	if interruption := c.interrupted(ctx); interruption != nil {
 		k.findings = nil // checks that were cut short say nothing of the answer
-		return k, interruption
+		return interruption
 	}
-	return k, stop
+	return stop
 }
 
 // finished is checks 1 and 2: the model meant to answer, and got to the end.
-func (c *call) finished(k *checked, got answer) bool {
+func (c *call) finished(k *checked, got *answer) bool {
 	const shorter = "Your reply was cut off at the output limit. Give a complete answer that is shorter."
 	switch got.Stop {
 	case provider.Complete:
@@ -80,7 +83,7 @@ func explained(detail string) string {
 }
 
 // readable is checks 3 and 4: there is an answer, and only one way to read it.
-func (c *call) readable(k *checked, got answer) bool {
+func (c *call) readable(k *checked, got *answer) bool {
 	if len(got.Text) > provider.MaxReplyBytes {
 		message := fmt.Sprintf("The reply is larger than the limit of %d MiB. Give a shorter answer.", provider.MaxReplyBytes>>20)
 		k.add(repairable(FromVerification, CheckSize, "", message))
@@ -147,7 +150,8 @@ func (c *call) adjust(k *checked, rules *celrules.Attempt) bool {
 }
 
 func (c *call) fitsGoType(k *checked) bool {
-	mismatch := c.read(k.value)
+	c.answer.SetZero()
+	mismatch := gotype.Decode(k.value, c.answer.Addr().Interface())
 	if mismatch != nil {
 		k.add(repairable(FromVerification, CheckGoType, mismatch.Path, mismatch.Message).advising(k.withoutContext(mismatch.Message)))
 	}

@@ -33,8 +33,8 @@ func (c *call) wantsJudge() bool {
 
 // judge is check 7.
 func (c *call) judge(ctx context.Context) (findings []finding, stop *halt) {
-	judgeCtx := observers(c.observers).judge(ctx)
-	defer func() { observers(c.observers).judgeEnd(judgeCtx, findings) }()
+	judgeCtx := c.observers.judge(ctx)
+	defer func() { c.observers.judgeEnd(judgeCtx, findings) }()
 
 	var problems []string
 	if c.engine.config.Judge != nil {

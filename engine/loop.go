@@ -18,7 +18,7 @@ type answer struct {
 // attempts is the loop: ask, check, and ask again with the findings.
 func (c *call) attempts(ctx context.Context) *halt {
 	for c.number = 1; ; c.number++ {
-		attemptCtx, started := observers(c.observers).attempt(ctx, c.number), time.Now()
+		attemptCtx, started := c.observers.attempt(ctx, c.number), time.Now()
 		got, findings, stop := c.attempt(attemptCtx)
 		c.record(attemptCtx, got, findings, stop, started)
 		switch {
@@ -38,11 +38,11 @@ func (c *call) attempts(ctx context.Context) *halt {
 }
 
 // attempt gets one answer and puts it through the seven checks.
-func (c *call) attempt(ctx context.Context) (got answer, findings []finding, stop *halt) {
+func (c *call) attempt(ctx context.Context) (got *answer, findings []finding, stop *halt) {
 	if got, stop = c.obtain(ctx); stop != nil {
 		return got, nil, stop
 	}
-	c.last, stop = c.check(ctx, got) // 1 to 6
+	stop = c.check(ctx, got) // 1 to 6
 	findings = c.escalate(c.last.findings)
 	if stop != nil || !onlyForReview(findings) {
 		return got, findings, stop
@@ -62,9 +62,9 @@ func onlyForReview(findings []finding) bool {
 }
 
 // obtain asks a model, unless the caller has supplied the reply.
-func (c *call) obtain(ctx context.Context) (got answer, stop *halt) {
+func (c *call) obtain(ctx context.Context) (got *answer, stop *halt) {
 	if c.supplied != nil {
-		got = *c.supplied
+		got = c.supplied
 	} else if got, stop = c.ask(ctx, &c.candidates, c.answerRequest); stop != nil {
 		return got, stop
 	}
@@ -73,7 +73,7 @@ func (c *call) obtain(ctx context.Context) (got answer, stop *halt) {
 }
 
 // adopt makes got the answer that the result describes.
-func (c *call) adopt(got answer) {
+func (c *call) adopt(got *answer) {
 	r := &c.report
 	r.Provider, r.Model, r.RawOutput, r.Dialect, r.Judged = got.providerName, got.Model, got.Text, got.dialect, false
 }
@@ -89,7 +89,10 @@ func (c *call) escalate(findings []finding) []finding {
 	return findings
 }
 
-func (c *call) record(ctx context.Context, got answer, findings []finding, stop *halt, started time.Time) {
+func (c *call) record(ctx context.Context, got *answer, findings []finding, stop *halt, started time.Time) {
+	if got == nil {
+		got = new(answer)
+	}
 	attempt := Attempt{
 		Number: c.number, Provider: got.providerName, Model: got.Model, RawOutput: got.Text, Usage: got.Usage,
 		Passed: stop == nil && len(findings) == 0, ElapsedMS: time.Since(started).Milliseconds(), Issues: issuesOf(findings),
@@ -106,5 +109,5 @@ func (c *call) record(ctx context.Context, got answer, findings []finding, stop 
 	if stop == nil {
 		c.report.Attempts = append(c.report.Attempts, attempt)
 	}
-	observers(c.observers).attemptEnd(ctx, attempt)
+	c.observers.attemptEnd(ctx, attempt)
 }

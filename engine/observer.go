@@ -108,10 +108,10 @@ func (all observers) request(ctx context.Context, request Request) context.Conte
 	return ctx
 }
 
-func (all observers) reply(ctx context.Context, request Request, reply provider.Reply, err error) {
+func (all observers) reply(ctx context.Context, request Request, reply *provider.Reply, err error) {
 	for _, o := range all {
 		if o.OnReply != nil {
-			o.OnReply(ctx, request, reply, err)
+			o.OnReply(ctx, request, *reply, err)
 		}
 	}
 }

@@ -20,7 +20,7 @@ type options struct {
 	limits    spec.Limits
 	now       time.Time
 	checks    []registry.Validator
-	observers []Observer
+	observers observers
 	dialect   provider.Dialect
 }
 

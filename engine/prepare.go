@@ -92,12 +92,12 @@ func (c *call) checkGoSide() *halt {
 				"%s needs the validator %s, which this program does not have. Run it in the app that registers the validator.", c.pipeline.Name, v.Name.Value)
 		}
 	}
-	if stop := c.checkFit(c.answerType); stop != nil {
+	if stop := c.checkFit(c.answer.Type()); stop != nil {
 		return stop
 	}
 	for _, check := range c.checks {
-		if check.Type != c.answerType && c.answerType != reflect.TypeFor[json.RawMessage]() {
-			return haltf(FromGuardrail, CheckSetup, "A check passed to this call takes %s, but the answer is %s. Make it take %[2]s.", check.Type, c.answerType)
+		if check.Type != c.answer.Type() && c.answer.Type() != reflect.TypeFor[json.RawMessage]() {
+			return haltf(FromGuardrail, CheckSetup, "A check passed to this call takes %s, but the answer is %s. Make it take %[2]s.", check.Type, c.answer.Type())
 		}
 		if stop := c.checkFit(check.Type); stop != nil {
 			return stop

@@ -10,7 +10,6 @@ import (
 
 	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/internal/gotype"
-	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
@@ -19,7 +18,10 @@ import (
 // Run makes one checked call. The input is any Go value that fits the
 // intent's input schema; a json.RawMessage is read as JSON.
 func Run[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, opts ...Option) Result[Out] {
-	return execute[Out](ctx, newCall(e, p, opts), input)
+	c := newCall(e, p, opts)
+	value := expectAnswer[Out](c)
+	c.run(ctx, input)
+	return resultOf(c, value)
 }
 
 // Verify puts a reply obtained elsewhere through the same checks, as a single
@@ -28,7 +30,9 @@ func Verify[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, rep
 	c := newCall(e, p, opts)
 	c.supplied = &answer{Reply: provider.Reply{Text: reply, Stop: provider.Complete}, dialect: c.dialect}
 	c.limits.Attempts = 1
-	return execute[Out](ctx, c, input)
+	value := expectAnswer[Out](c)
+	c.run(ctx, input)
+	return resultOf(c, value)
 }
 
 // Preview returns the first request that [Run] would send, and sends nothing.
@@ -36,7 +40,7 @@ func Verify[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, rep
 // schema in the prompt. An error is an [*Error].
 func Preview(ctx context.Context, e *Engine, p *Pipeline, input any, opts ...Option) (Request, error) {
 	c := newCall(e, p, opts)
-	c.answerType = reflect.TypeFor[json.RawMessage]()
+	expectAnswer[json.RawMessage](c)
 	stop := c.admit(input)
 	if stop == nil {
 		stop = c.prepare(ctx)
@@ -59,9 +63,7 @@ type call struct {
 	started  time.Time
 	supplied *answer // the reply given to Verify
 
-	answerType reflect.Type
-	// read keeps a value as the caller's type, in case it passes.
-	read func(jsonval.Value) *gotype.Mismatch
+	answer reflect.Value // the last answer as the caller's type
 
 	vars       celrules.Vars
 	prompt     celrules.Prompt
@@ -94,23 +96,18 @@ func newCall(e *Engine, p *Pipeline, opts []Option) *call {
 	return c
 }
 
-func execute[Out any](ctx context.Context, c *call, input any) Result[Out] {
-	var value Out
-	c.answerType = reflect.TypeFor[Out]()
-	c.read = func(v jsonval.Value) *gotype.Mismatch {
-		value = *new(Out)
-		return gotype.Decode(v, &value)
-	}
-	c.run(ctx, input)
-	return resultOf(c, value)
+// expectAnswer returns where the call will put each answer that it checks.
+func expectAnswer[Out any](c *call) *Out {
+	value := new(Out)
+	c.answer = reflect.ValueOf(value).Elem()
+	return value
 }
 
 func (c *call) run(ctx context.Context, input any) {
+	admitted := c.guard(func() *halt { return c.admit(input) })
 	c.guard(func() *halt {
-		stop := c.admit(input)
-		ctx = observers(c.observers).call(ctx, c.observed())
-		if stop != nil {
-			return stop
+		if ctx = c.observers.call(ctx, c.observed()); !admitted {
+			return nil
 		}
 		limited, cancel := context.WithTimeoutCause(ctx, c.limits.Time-time.Since(c.started), errTimeLimit)
 		defer cancel()
@@ -123,28 +120,42 @@ func (c *call) run(ctx context.Context, input any) {
 		return c.attempts(limited)
 	})
 	c.finish()
+	if len(c.observers) > 0 {
+		c.announce(ctx)
+	}
+}
 
+func (c *call) announce(ctx context.Context) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			c.engine.config.Logger.Error("an observer panicked", "intent", c.pipeline.Name, "panic", panicked)
 		}
 	}()
-	observers(c.observers).result(ctx, c.observed(), func() Result[json.RawMessage] {
-		return resultOf(c, json.RawMessage(c.last.value.AppendJSON(nil)))
+	c.observers.result(ctx, c.observed(), func() Result[json.RawMessage] {
+		return resultOf(c, c.answerJSON())
 	})
+}
+
+func (c *call) answerJSON() *json.RawMessage {
+	if raw, untyped := c.answer.Addr().Interface().(*json.RawMessage); untyped {
+		return raw
+	}
+	return new(json.RawMessage(c.last.value.AppendJSON(nil)))
 }
 
 // guard records how steps were cut short, by a halt or by a panic in an app's
 // provider, cache, observer or marshaling method.
-func (c *call) guard(steps func() *halt) {
+func (c *call) guard(steps func() *halt) (completed bool) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			c.abandon(haltf(FromGuardrail, CheckPanic, "The call ended in a panic: %v. Ask a developer to look into it.", panicked))
 		}
 	}()
-	if stop := steps(); stop != nil {
+	stop := steps()
+	if stop != nil {
 		c.abandon(stop)
 	}
+	return stop == nil
 }
 
 func (c *call) abandon(stop *halt) {
@@ -172,13 +183,13 @@ func (c *call) finish() {
 }
 
 // resultOf is the one place where a value leaves the engine.
-func resultOf[Out any](c *call, value Out) Result[Out] {
-	result := Result[Out]{Report: c.report}
+func resultOf[Out any](c *call, value *Out) (result Result[Out]) {
+	result.Report = c.report
 	switch {
 	case c.report.Outcome == Passed:
-		result.Value = value
+		result.Value = *value
 	case c.report.Outcome == Review:
-		result.Held = new(value)
+		result.Held = value
 	case !c.pipeline.Fallback.IsNull():
 		if fallback := new(Out); gotype.Decode(c.pipeline.Fallback, fallback) == nil {
 			result.Fallback = fallback

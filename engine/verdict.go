@@ -82,7 +82,7 @@ func (c *call) judgeBrief() jsonval.Value {
 	return brief
 }
 
-func readVerdict(got answer) (jsonval.Value, bool) {
+func readVerdict(got *answer) (jsonval.Value, bool) {
 	if got.Stop != provider.Complete {
 		return jsonval.Value{}, false
 	}
