@@ -32,7 +32,6 @@ func CompileAssertion(expr spec.Text, schemas Schemas) (*Assertion, diag.List) {
 
 // Holds evaluates the assertion. The result is that of the call, as JSON.
 func (a *Assertion) Holds(ctx context.Context, vars Vars, output, result jsonval.Value) (bool, error) {
-	vars.Input, _ = a.takeFiles(vars.Input)
 	s := a.state(ctx, vars)
 	s.Bind(eval.Output, output, a.output)
 	s.Bind(eval.Result, result, schema.Anything)

@@ -30,7 +30,6 @@ type Attempt struct {
 func (p *Program) Begin(ctx context.Context, vars Vars) *Attempt {
 	a := &Attempt{program: p}
 	if len(p.rules)+len(p.adjustments) > 0 {
-		vars.Input, _ = p.takeFiles(vars.Input)
 		a.state = p.state(ctx, vars)
 	}
 	return a

@@ -65,6 +65,26 @@ func BenchmarkRender(b *testing.B) {
 	}
 }
 
+// BenchmarkTicket is all that a small call asks of this package.
+func BenchmarkTicket(b *testing.B) {
+	program := mustCompile(b, `
+input: {type: object, properties: {customer: {type: string}, plan: {type: string}, subject: {type: string}, body: {type: string}}}
+output: {type: object, required: [category, confidence], properties: {category: {type: string}, confidence: {type: number}}}
+system: [You triage support tickets.]
+prompt: "Customer: ${input.customer}\nPlan: ${input.plan}\nSubject: ${input.subject}\n\n${input.body}"
+rules:
+  - rule: output.category in ["billing", "bug", "account", "feature", "other"]
+  - rule: output.confidence >= 0 && output.confidence <= 1
+`)
+	vars := celrules.Vars{Input: parse(b, `{"customer": "Alder", "plan": "pro", "subject": "Charged twice", "body": "We were charged twice in May."}`)}
+	output, ctx := parse(b, `{"category": "billing", "summary": "A double charge.", "confidence": 0.92}`), b.Context()
+	for b.Loop() {
+		if _, err := program.Render(ctx, vars); err != nil || len(program.Begin(ctx, vars).Rules(output)) > 0 {
+			b.Fatal("failed: ", err)
+		}
+	}
+}
+
 func BenchmarkInvoiceRules(b *testing.B) {
 	const line = `,{"sku": "A-1", "description": "Bolts", "quantity": 4, "unit_price": 12.25, "line_total": 49.00}`
 	program := mustCompile(b, invoiceIntent)

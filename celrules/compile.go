@@ -55,12 +55,17 @@ func newVariables(schemas Schemas) variables {
 	return variables{input, shape(schemas.Context, schema.Anything), shape(schemas.Output, eval.TextShape), newFileFinder(input)}
 }
 
-// state returns a fresh budget, for an input whose files have been taken out.
-func (v *variables) state(ctx context.Context, vars Vars) *eval.State {
-	s := eval.NewState(ctx, vars.Now)
-	s.Bind(eval.Input, vars.Input, v.input)
-	s.Bind(eval.Context, vars.Context, v.context)
+// bind gives a fresh State its values. The files must have been taken out of the input.
+func (v *variables) bind(s *eval.State, input, context jsonval.Value) *eval.State {
+	s.Bind(eval.Input, input, v.input)
+	s.Bind(eval.Context, context, v.context)
 	return s
+}
+
+// state returns a fresh budget.
+func (v *variables) state(ctx context.Context, vars Vars) *eval.State {
+	input, _ := v.takeFiles(vars.Input)
+	return v.bind(eval.NewState(ctx, vars.Now), input, vars.Context)
 }
 
 func (v *variables) scope() *check.Scope {

@@ -129,3 +129,17 @@ func addRules(intent *spec.Intent, place string, v jsonval.Value) {
 	}
 	intent.Rules = append(intent.Rules, spec.Rule{Rule: loose(rule)})
 }
+
+// Whatever surrounds them, a phrase, an amount and a day that stand apart are found.
+func FuzzMentions(f *testing.F) {
+	program := mustCompile(f, `rules: [{rule: 'output.mentions("A-11") && output.mentions(-1250.5) && output.mentions(date("2026-11-15"))'}]`)
+	for _, seed := range []string{"", "1.", "-.5,", "1 000’0,0.1 May 3", "\xff-é‑1", "9/9/99 ſep 1"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, around string) {
+		text := around + " | A-11 | -1.250,50 | 15 Nov 2026 | " + around
+		if findings := program.Begin(t.Context(), celrules.Vars{}).Rules(jsonval.NewString(text)); len(findings) > 0 {
+			t.Errorf("%q: %+v", text, findings)
+		}
+	})
+}

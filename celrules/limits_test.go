@@ -107,9 +107,10 @@ func TestLetIsComputedOnce(t *testing.T) {
 // largeRules hold for largeCase, and would each be quadratic if done naively.
 var largeRules = map[string]string{
 	"mentions":  "rules: [{each: output.ids, rule: input.text.mentions(item) && !input.text.mentions(item + 'x')}]",
+	"amounts":   "rules: [{each: output.ids, rule: input.text.mentions(index) && !input.text.mentions(today)}]",
 	"quotes":    "rules: [{each: output.ids, rule: input.text.quotes(item + ' was') && !input.text.quotes(item + 'was')}]",
 	"contains":  "rules: [{each: output.ids, rule: input.text.upperAscii().contains(item.upperAscii())}]",
-	"in":        "rules: [{each: output.ids, rule: 'item in input.ids && has(input.byID[item])'}]",
+	"in":        "rules: [{each: output.ids, rule: 'item in input.ids && has(input.byID[item]) && !(item in [1, 2])'}]",
 	"in a loop": "rules: [{rule: 'output.ids.all(x, x in input.ids.map(y, y.trim()) && [x].isSubsetOf(input.ids))'}]",
 	"sets":      "rules: [{rule: 'output.ids.isPermutationOf(input.ids.sort().distinct()) && output.ids.without(input.ids) == [] && output.ids.isUnique()'}]",
 	"adjust":    "adjust: [{each: output.ids, set: {item: '${item.upperAscii()}'}}]\nrules: [{each: output.ids, rule: item.startsWith('ID')}]",

@@ -38,7 +38,9 @@ type promptPlan struct {
 // Render fills in the templates. An error is in plain words, names the line
 // of the file and holds no values.
 func (p *Program) Render(ctx context.Context, vars Vars) (Prompt, error) {
-	s, prompt, err := p.renderUser(ctx, vars)
+	s := eval.BorrowState(ctx, vars.Now)
+	defer s.Release()
+	prompt, err := p.renderUser(s, vars.Input)
 	if err != nil {
 		return Prompt{}, err
 	}
@@ -62,25 +64,24 @@ func (p *Program) Render(ctx context.Context, vars Vars) (Prompt, error) {
 
 // RenderExample returns the user turn of an example, at [spec.DefaultNow].
 func (p *Program) RenderExample(ctx context.Context, input jsonval.Value) (provider.Message, error) {
-	_, prompt, err := p.renderUser(ctx, Vars{Input: input, Now: spec.DefaultNow})
+	prompt, err := p.renderUser(eval.NewState(ctx, spec.DefaultNow), input)
 	return prompt.User, err
 }
 
-func (p *Program) renderUser(ctx context.Context, vars Vars) (*eval.State, Prompt, error) {
-	input, files := p.takeFiles(vars.Input)
-	s := p.state(ctx, Vars{Input: input, Now: vars.Now})
-	s.Resume()
+func (p *Program) renderUser(s *eval.State, input jsonval.Value) (Prompt, error) {
+	input, files := p.takeFiles(input)
+	p.bind(s, input, jsonval.Value{}).Resume()
 	text, err := p.prompt.user.render(s, 0)
 	if err != nil {
-		return nil, Prompt{}, err
+		return Prompt{}, err
 	}
 	if p.prompt.appendsInput {
 		text = paragraphs(text, inputBlock(p.prompt.withoutHistory(input)))
 	}
 	if strings.TrimSpace(text) == "" && len(files) == 0 {
-		return nil, Prompt{}, p.prompt.user.failure(hole{}, errors.New("with this input the prompt is empty"))
+		return Prompt{}, p.prompt.user.failure(hole{}, errors.New("with this input the prompt is empty"))
 	}
-	return s, Prompt{User: provider.Message{Role: provider.User, Text: text, Files: files}}, nil
+	return Prompt{User: provider.Message{Role: provider.User, Text: text, Files: files}}, nil
 }
 
 func paragraphs(first, second string) string {

@@ -1,6 +1,7 @@
 package celrules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,8 +28,9 @@ type rule struct {
 	pointer string // the one part of the answer that it is about, if evident
 
 	// A rule with no usable message says what it demands, and what the answer has there.
-	demand string
-	shown  []check.Path
+	demand     string
+	hidesIndex bool // its list is drawn from context, and a model reads its findings
+	shown      []check.Path
 }
 
 func (c *compiler) rule(written spec.Rule) rule {
@@ -40,11 +42,12 @@ func (c *compiler) rule(written spec.Rule) rule {
 		r.onFail = spec.Retry
 	}
 	r.static = (sel.sources|test.Sources)&(check.Context|check.Clock) == 0
-	r.demand = "The answer must meet this rule: " + shorten(check.OneLine(test.Source()), longestSource)
+	r.demand = "The answer must meet this rule: " + eval.Shorten(check.OneLine(test.Source()), longestSource)
 	if r.onFail.ReachesModel() {
 		for _, hole := range holes {
 			c.keepContextOut(hole, "this message", "leave it out of the message, or use `on_fail: review`, `stop` or `warn`, whose messages no model sees")
 		}
+		r.hidesIndex = c.drawsOnContext(&sel.item)
 		if c.drawsOnContext(&test.Info) {
 			r.demand = "The answer must be changed to pass the check " + strconv.Quote(r.name)
 		}
@@ -98,7 +101,8 @@ func (a *Attempt) runRules(output jsonval.Value, onlyStatic bool) (findings []Fi
 				holds, err = r.test.Holds(s)
 			}
 			if !holds {
-				finding := Finding{Check: r.name, Path: r.path(index), Message: r.explain(s, output, index, err), OnFail: r.onFail}
+				item := r.itemPointer(s, output, index)
+				finding := Finding{Check: r.name, Path: cmp.Or(item, r.pointer), Message: r.explain(s, output, item, index, err), OnFail: r.onFail}
 				s.Keep(recordBytes + len(finding.Message))
 				findings = append(findings, finding)
 			}
@@ -107,18 +111,11 @@ func (a *Attempt) runRules(output jsonval.Value, onlyStatic bool) (findings []Fi
 	return findings
 }
 
-func (r *rule) path(index int) string {
-	if r.list != "" && index != noItem {
-		return r.list.Join(strconv.Itoa(index)).Pointer()
-	}
-	return r.pointer
-}
-
-func (r *rule) explain(s *eval.State, output jsonval.Value, index int, cause error) string {
+func (r *rule) explain(s *eval.State, output jsonval.Value, item string, index int, cause error) string {
 	place := ""
-	if r.list != "" && index != noItem {
-		place = " for " + jsonval.Dotted(r.path(index))
-	} else if index != noItem {
+	if item != "" {
+		place = " for " + jsonval.Dotted(item)
+	} else if index != noItem && !r.hidesIndex {
 		place = " for item " + strconv.Itoa(index+1) + " of its list"
 	}
 	if cause != nil {
@@ -152,7 +149,7 @@ func scalarAt(output jsonval.Value, path check.Path) (string, bool) {
 	case v.Kind() == jsonval.Array, v.Kind() == jsonval.Object, path != path.Fixed():
 		return "", false
 	case v.Kind() == jsonval.String: // Brief would first encode all of it
-		v = jsonval.NewString(shorten(v.Text(), longestSource))
+		v = jsonval.NewString(eval.Shorten(v.Text(), longestSource))
 	}
 	return v.Brief(), true
 }

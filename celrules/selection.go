@@ -6,6 +6,7 @@ import (
 
 	"github.com/intentd/intentd/celrules/internal/check"
 	"github.com/intentd/intentd/celrules/internal/eval"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/spec"
 )
@@ -18,6 +19,7 @@ type selection struct {
 	each, when  *eval.Expr
 	whenPerItem bool
 	list        check.Path // of each, if it is simply a part of the output
+	origins     []string   // otherwise, JSON Pointers to the parts of the output that its items may come from
 }
 
 // selected is a selection and what compiling its owner needs to know of it.
@@ -40,6 +42,11 @@ func (c *compiler) selection(each, when spec.Text) selected {
 		sel.each, sel.item, sel.sources = list.Code, item, list.Sources
 		if list.Path.Within(check.OutputPath) {
 			sel.list = list.Path
+		}
+		for _, read := range list.Reads {
+			if read.Path.Within(check.OutputPath) && read.Path == read.Path.Fixed() {
+				sel.origins = append(sel.origins, read.Path.Pointer())
+			}
 		}
 		sel.scope = c.scope.With(map[string]check.Variable{
 			"item":  {Info: item, Op: eval.Read(eval.Item)},
@@ -103,6 +110,23 @@ func (sel *selection) run(s *eval.State, visit func(index int, err error)) {
 			return
 		}
 	}
+}
+
+// itemPointer returns where the current item stands in the output, or "".
+func (sel *selection) itemPointer(s *eval.State, output jsonval.Value, index int) string {
+	if index == noItem {
+		return ""
+	}
+	if sel.list != "" {
+		return sel.list.Join(strconv.Itoa(index)).Pointer()
+	}
+	for _, origin := range sel.origins {
+		array, _ := output.At(origin)
+		if position, found := s.ItemIn(array); found {
+			return jsonval.Join(origin, strconv.Itoa(position))
+		}
+	}
+	return ""
 }
 
 // at returns path with the position of the current item filled in.

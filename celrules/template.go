@@ -1,7 +1,6 @@
 package celrules
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -100,30 +99,13 @@ func (t *template) render(s *eval.State, longest int) (string, *renderError) {
 	}
 	parts := make([]string, 0, 16)
 	for _, h := range t.holes {
-		value, err := h.code.Eval(s)
-		var text string
-		if err == nil {
-			text, err = s.Text(value)
-		}
-		if longest > 0 {
-			text = shorten(text, longest)
-		}
-		if s.Keep(len(text)); err != nil || s.Err() != nil {
-			return "", t.failure(h, cmp.Or(err, s.Err()))
+		text, err := h.code.Text(s, longest)
+		if err != nil {
+			return "", t.failure(h, err)
 		}
 		parts = append(parts, h.before, text)
 	}
 	return strings.Join(append(parts, t.tail), ""), nil
-}
-
-// shorten cuts text to that many characters, and marks the cut.
-func shorten(text string, longest int) string {
-	for at := range text {
-		if longest--; longest < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
 }
 
 // renderError is a hole that could not be filled. Its place is worked out

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/google/cel-go/common/ast"
+	"github.com/google/cel-go/common/containers"
 	"github.com/google/cel-go/common/operators"
 
 	"github.com/intentd/intentd/celrules/internal/eval"
@@ -46,6 +47,10 @@ func (c *checker) identifier(e ast.Expr) node {
 // as inside has(), a missing parent is no error.
 func (c *checker) access(e ast.Expr, lenient bool) node {
 	if e.Kind() == ast.SelectKind {
+		switch name, _ := containers.ToQualifiedName(e); name {
+		case "google.protobuf.Timestamp", "google.protobuf.Duration":
+			return c.constant(c.tree.Extent(e), jsonval.NewString(strings.ToLower(e.AsSelect().FieldName())))
+		}
 		return c.member(e, c.access(e.AsSelect().Operand(), lenient), e.AsSelect().FieldName(), c.tree.Name(e.ID()), lenient)
 	}
 	if e.Kind() != ast.CallKind {
@@ -83,8 +88,9 @@ func (c *checker) member(e ast.Expr, parent node, name string, at syntax.Range, 
 	}
 	n := c.part(e, parent, name, shape, at, lenient)
 	n.declared = field != nil && n.Path != ""
+	likelyAt := max(0, slices.Index(parent.Shape.FieldNames(), name)) // answers come in the schema's order
 	// A call may come with no context at all, which is the same as an empty one.
-	n.code = c.Builder.Apply(eval.Select(c.quote(parent), name, n.lenient || parent.Path == ContextPath), parent.code)
+	n.code = c.Builder.ApplyStep(eval.Select(c.quote(parent), name, likelyAt, n.lenient || parent.Path == ContextPath), parent.code)
 
 	subscripted := e.Kind() == ast.CallKind && e.AsCall().FunctionName() != operators.OptSelect
 	switch kinds := eval.KindsOf(parent.Shape); {

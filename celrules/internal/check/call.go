@@ -29,10 +29,17 @@ func (c *checker) call(e ast.Expr) node {
 		n := c.check(args[0])
 		n.code = c.Builder.Apply(eval.NotFalse, n.code)
 		return n
-	case name == "orValue" && len(args) == 2:
+	case name == "optional.none" && len(args) == 0:
+		n := c.constant(c.tree.Extent(e), jsonval.Value{})
+		n.literals = nil
+		return n
+	case (name == "orValue" || name == "or") && len(args) == 2:
 		return c.orValue(e, c.access(args[0], true), c.check(args[1]))
 	case name == operators.Add && args[0].AsIdent() == parser.HiddenAccumulatorName && args[1].Kind() == ast.ListKind:
-		name, args = eval.Append, []ast.Expr{args[0], args[1].AsList().Elements()[0]}
+		into, item := c.check(args[0]), c.check(args[1].AsList().Elements()[0])
+		n := c.combine(e, eval.ListOf(item.Shape), into, item)
+		n.code = c.Builder.Apply(eval.Append, c.codes(n, into, item)...)
+		return n
 	}
 	function := eval.Library()[name]
 	if function == nil {
@@ -53,7 +60,12 @@ func (c *checker) call(e ast.Expr) node {
 	for _, operand := range operands {
 		sources = append(sources, c.quote(operand))
 	}
-	n.code = c.Builder.Apply(function.Call(sources), c.codes(n, operands...)...)
+	notNumber := func(operand node) bool { return eval.KindsOf(operand.Shape)&eval.Number == 0 }
+	if codes := c.codes(n, operands...); function.IsArithmetic() && !slices.ContainsFunc(operands, notNumber) {
+		n.code = c.Builder.ApplyStep(function.CallOnNumbers(sources), codes...)
+	} else {
+		n.code = c.Builder.Apply(function.Call(sources), codes...)
+	}
 	return c.tryConstant(n, name, operands)
 }
 
@@ -111,7 +123,7 @@ func (c *checker) resolve(n *node, e ast.Expr, name string, function *eval.Funct
 		c.report(operands[0].at, help, "`%s` needs each item to be %s, but each item of `%s` is %s", name, function.Items, c.brief(operands[0]), eval.KindsOf(items))
 		return false
 	}
-	n.Shape, n.isTest = result, result == eval.BoolShape && !slices.Contains([]string{"first", "last"}, name)
+	n.Shape, n.isTest = result, result == eval.BoolShape && !slices.Contains([]string{"first", "last", "optional.of"}, name)
 	return true
 }
 
@@ -126,6 +138,13 @@ func (c *checker) vet(name string, operands []node) {
 		if list := operands[1]; list.Shape.Is(schema.Array) {
 			c.vetComparison(operands[0], list, operands[0].Shape, eval.ItemsOf(list.Shape))
 		}
+		if list, isShort := eval.ShortList(operands[1].scalars); isShort && len(operands[1].scalars) > 0 {
+			operands[1].code, operands[1].costly = c.Builder.NewLiteral(c.Builder.ID(), list), false
+		}
+	case "mentions":
+		if sought := operands[1]; sought.Shape.Format == "date-time" {
+			c.report(sought.at, fmt.Sprintf("to look for its day, write `date(%s)`", c.brief(sought)), "`mentions` cannot look for a time of day")
+		}
 	case "isSubsetOf", "isPermutationOf", "without", "sets.contains", "sets.equivalent", "sets.intersects":
 		c.vetComparison(operands[0], operands[1], eval.ItemsOf(operands[0].Shape), eval.ItemsOf(operands[1].Shape))
 	case "matches", "regex.extract", "regex.extractAll", "regex.replace":
@@ -134,6 +153,8 @@ func (c *checker) vet(name string, operands []node) {
 			if err != nil {
 				c.report(operands[1].at, "patterns are RE2, which has no look-ahead or back-references; to match a sign such as ( or * itself, write [(] or [*]",
 					"this pattern cannot be read: %v", err)
+			} else if strings.HasPrefix(name, "regex.extract") && eval.Groups(pattern) > 1 {
+				c.report(operands[1].at, "keep `(...)` around the part to extract, and write the others as `(?:...)`", "`%s` %s", name, eval.ManyGroups)
 			}
 			operands[1].code = c.Builder.NewLiteral(c.Builder.ID(), pattern)
 		}

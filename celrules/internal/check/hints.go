@@ -22,37 +22,40 @@ var foreignNames = map[string]string{
 
 // foreignFunctions is what to write for the functions of other languages, by their names in lower case.
 var foreignFunctions = map[string]string{
-	"len length count":                      "`size(x)`; to count some items, `size(list.filter(x, x > 0))`",
-	"isempty empty":                         "`size(x) == 0`",
-	"tolowercase tolower lower lowercase":   "`text.lowerAscii()`",
-	"touppercase toupper upper uppercase":   "`text.upperAscii()`",
-	"includes include":                      "`text.contains(\"word\")` for text, or `\"item\" in list` for a list",
-	"strip":                                 "`text.trim()`",
-	"match test search":                     "`text.matches(\"pattern\")`",
-	"replaceall":                            "`text.replace(\"old\", \"new\")`",
-	"substr left right mid":                 "`text.substring(0, 2)`",
-	"every foreach":                         "`list.all(x, x > 0)`",
-	"some any":                              "`list.exists(x, x > 0)`",
-	"find where":                            "`list.filter(x, x > 0)`",
-	"reduce total":                          "`list.sum()`",
-	"avg average mean":                      "`list.sum() / size(list)`",
-	"unique uniq set":                       "`list.isUnique()` to test, or `list.distinct()` to drop repeats",
-	"sorted":                                "`list.sort()`",
-	"max math.max":                          "`math.greatest(a, b)` or `math.greatest(list)`",
-	"min math.min":                          "`math.least(a, b)` or `math.least(list)`",
-	"str tostring text json.encode":         "`string(x)`",
-	"float number parsefloat parseint uint": "`double(x)` or `int(x)`",
-	"tofixed":                               "`round(x, 2)`, or `\"%.2f\".format([x])` for text",
-	"isnull isblank isdefined present":      "`has(output.field)` or `output.field == null`",
-	"coalesce default or get":               "`output.field.orValue(\"other\")`",
-	"keys":                                  "`object.map(key, key)`",
-	"values":                                "`object.transformList(key, value, value)`",
-	"now today":                             "`now` or `today`, without brackets",
-	"year getyear":                          "`date.getFullYear()`",
-	"month":                                 "`date.getMonth() + 1`",
-	"day getday":                            "`date.getDate()` for the day of the month, or `days(1)` for a length of time",
-	"hours minutes seconds":                 "`duration(\"1h30m\")`",
-	"weeks months years":                    "`days(7)`",
+	"len length count":                    "`size(x)`; to count some items, `size(list.filter(x, x > 0))`",
+	"isempty empty":                       "`size(x) == 0`",
+	"tolowercase tolower lower lowercase": "`text.lowerAscii()`",
+	"touppercase toupper upper uppercase": "`text.upperAscii()`",
+	"includes include":                    "`text.contains(\"word\")` for text, or `\"item\" in list` for a list",
+	"strip":                               "`text.trim()`",
+	"match test search":                   "`text.matches(\"pattern\")`",
+	"replaceall":                          "`text.replace(\"old\", \"new\")`",
+	"substr left right mid":               "`text.substring(0, 2)`",
+	"every foreach":                       "`list.all(x, x > 0)`",
+	"some any":                            "`list.exists(x, x > 0)`",
+	"find where":                          "`list.filter(x, x > 0)`",
+	"reduce total":                        "`list.sum()`",
+	"avg average mean":                    "`list.sum() / size(list)`",
+	"unique uniq set":                     "`list.isUnique()` to test, or `list.distinct()` to drop repeats",
+	"sorted":                              "`list.sort()`",
+	"max math.max":                        "`math.greatest(a, b)` or `math.greatest(list)`",
+	"min math.min":                        "`math.least(a, b)` or `math.least(list)`",
+	"str tostring text":                   "`string(x)`",
+	"float number parsefloat parseint":    "`double(x)` or `int(x)`",
+	"tofixed":                             "`round(x, 2)`, or `\"%.2f\".format([x])` for text",
+	"isnull isblank isdefined present":    "`has(output.field)` or `output.field == null`",
+	"coalesce default get":                "`output.field.orValue(\"other\")`",
+	"keys":                                "`object.map(key, key)`",
+	"values":                              "`object.transformList(key, value, value)`",
+	"now today":                           "`now` or `today`, without brackets",
+	"year getyear":                        "`date.getFullYear()`",
+	"month":                               "`date.getMonth() + 1`",
+	"day getday":                          "`date.getDate()` for the day of the month, or `days(1)` for a length of time",
+	"hours minutes seconds":               "`duration(\"1h30m\")`",
+	"week weeks":                          "`days(7)` for each week",
+	"months":                              "a number of days, as in `days(90)` for about three months; months differ in length",
+	"years":                               "a number of days, as in `days(365)`, or compare `date.getFullYear()`",
+	"bytes":                               "the text itself, since expressions have no bytes; `size(text)` counts characters",
 }
 
 // macros are the functions that the parser expands, when they are written like these examples.
@@ -61,6 +64,7 @@ var macros = map[string]string{
 	"map": "list.map(x, x.total)", "filter": "list.filter(x, x > 0)", "sortBy": "list.sortBy(x, x.total)",
 	"transformList": "list.transformList(i, x, i + x)", "transformMap": "object.transformMap(key, value, value * 2)",
 	"math.greatest": "math.greatest(a, b)", "math.least": "math.least(a, b)", "cel.bind": "cel.bind(x, 2, x * x)",
+	"optMap": "output.?note.optMap(x, size(x))", "optFlatMap": "output.?address.optFlatMap(x, x.?city)",
 	"orValue": `output.note.orValue("none")`,
 }
 
@@ -109,6 +113,9 @@ func (c *checker) reportMisfit(n node, e ast.Expr, name string, function *eval.F
 		c.report(at, "write it as in `"+function.Example+"`", "`%s` is given the wrong number of values", shown)
 		return
 	}
+	if isOrdering(name) && wanted != eval.Bool { // which has an order, but is not what anyone means
+		wanted &^= eval.Bool
+	}
 	culprit, help := operands[i], c.conversionHelp(operands[i], wanted)
 	switch {
 	case isOrdering(name) && isOrdering(e.AsCall().Args()[0].AsCall().FunctionName()):
@@ -121,11 +128,13 @@ func (c *checker) reportMisfit(n node, e ast.Expr, name string, function *eval.F
 	case isOrdering(name) && kinds[i]&eval.List != 0:
 		help = fmt.Sprintf("to compare its length, write `size(%s)`", c.brief(culprit))
 	case isOrdering(name):
-		help = "only numbers, text, dates and lengths of time have an order"
+		help = "compare one of its fields instead"
 	case name == operators.In && kinds[1]&eval.Text != 0:
 		help = fmt.Sprintf("write `%s.mentions(%s)` for whole words, or `%[1]s.contains(%[2]s)`", c.brief(operands[1]), c.brief(operands[0]))
 	case name == "contains" && kinds[0]&eval.List != 0:
 		help = fmt.Sprintf("write `%s in %s`", c.brief(operands[1]), c.brief(operands[0]))
+	case i == 1 && kinds[1] == eval.List && slices.Contains([]string{"mentions", "quotes", "contains", "startsWith", "endsWith"}, name):
+		help = fmt.Sprintf("for any of them write `%s.exists(x, %s.%s(x))`; for all of them, `.all` in place of `.exists`", c.brief(culprit), c.brief(operands[0]), name)
 	case name == operators.LogicalNot:
 		help = fmt.Sprintf("put a whole condition in brackets, as in `!(a == b)`; to test for no value, write `!has(%s)`", c.brief(culprit))
 	case function.Example != "" && !strings.Contains(help, "`"):
@@ -154,7 +163,7 @@ func (c *checker) conversionHelp(n node, wanted eval.Kind) string {
 		return fmt.Sprintf("compare it with something, or write `has(%s)` to test that it is there", source)
 	case have == eval.Text && wanted&eval.Date != 0:
 		return fmt.Sprintf("write `date(%s)`", source)
-	case have == eval.List && wanted&eval.Date != 0:
+	case have == eval.List && wanted == eval.Date:
 		return "write each date as in `date(\"2026-11-15\")`"
 	case have == eval.Number && wanted&eval.Duration != 0 && wanted&eval.Number == 0:
 		return fmt.Sprintf("for a number of days, write `days(%s)`", source)

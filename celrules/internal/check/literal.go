@@ -78,6 +78,11 @@ func (c *checker) list(e ast.Expr) node {
 	}
 	n := c.combine(e, eval.ListOf(shape), items...)
 	n.literals, n.costly = literals, true
+	if len(literals) == len(items) {
+		for _, l := range literals {
+			n.scalars = append(n.scalars, l.value)
+		}
+	}
 	n.code = c.Builder.Apply(eval.MakeList, c.codes(n, items...)...)
 	if len(e.AsList().OptionalIndices()) > 0 {
 		return c.fail(n, n.at, "remove the `?`, and add `.filter(x, x != null)`", "an item of a list cannot start with `?`")

@@ -9,6 +9,7 @@ import (
 	"github.com/intentd/intentd/celrules/internal/eval"
 	"github.com/intentd/intentd/celrules/internal/syntax"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -37,8 +38,9 @@ type node struct {
 	costly  bool // it calls a function or loops, and so is worth remembering
 	lenient bool // it is part of a chain of fields in which null is no error
 
-	literals   []literal // the values written out that it, or each of its items, can be
-	declared   bool      // it is a field that a schema lists
+	literals   []literal       // the values written out that it, or each of its items, can be
+	scalars    []jsonval.Value // its items, if it is a list of nothing but literals
+	declared   bool            // it is a field that a schema lists
 	isSize     bool
 	isTest     bool // it gives true, false or an error, whatever the data
 	alwaysTrue bool

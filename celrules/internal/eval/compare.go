@@ -16,6 +16,10 @@ func (s *State) compare(a, b Value) (order int, ok bool) {
 		if b, ok := b.(*number); ok {
 			return a.Cmp(b.Number), true
 		}
+	case types.Bool:
+		if b, ok := b.(types.Bool); ok {
+			return int(a.Compare(b).(types.Int)), true
+		}
 	case types.Duration:
 		b, ok := b.(types.Duration)
 		return cmp.Compare(a.Duration, b.Duration), ok
@@ -108,6 +112,7 @@ func (l *list) counts(s *State) map[string]int {
 			key := s.key(item)
 			s.build(bytesPerItem + len(key))
 			keys[key]++
+			l.forms |= formOf(item)
 		}
 		l.keys = keys
 	}
@@ -117,14 +122,44 @@ func (l *list) counts(s *State) map[string]int {
 // contains scans a small list, and any list the first time. After that an
 // index keeps a search inside a loop from being quadratic.
 func (l *list) contains(s *State, v Value) bool {
-	if l.searched && l.len() > smallContainer {
-		return l.counts(s)[s.key(v)] > 0
+	if l.len() > smallContainer {
+		if l.searched {
+			if found := l.counts(s)[s.key(v)] > 0; found || !(l.forms | formOf(v)).mixed() {
+				return found
+			}
+		}
+		l.searched = true
 	}
-	l.searched = true
 	for _, item := range l.all(s) {
 		if s.equal(item, v) {
 			return true
 		}
 	}
 	return false
+}
+
+// dateForms is a set of the forms that a date can take. Dates of two forms
+// can be equal though their keys differ, as a day and a moment in it are.
+type dateForms uint8
+
+const (
+	asText dateForms = 1 << iota
+	asDay
+	asMoment
+)
+
+func (f dateForms) mixed() bool { return f&(f-1) != 0 }
+
+func formOf(v Value) dateForms {
+	switch v := v.(type) {
+	case types.String:
+		return asText
+	case date:
+		if v.wholeDay {
+			return asDay
+		}
+		return asMoment
+	default:
+		return 0
+	}
 }

@@ -9,12 +9,6 @@ import (
 	"github.com/intentd/intentd/internal/jsonval"
 )
 
-// Text returns a value as it is written into a template.
-func (s *State) Text(v Value) (text string, err error) {
-	defer s.catch(&err)
-	return s.text(v), nil
-}
-
 // JSON returns a value as JSON.
 func (s *State) JSON(v Value) (result jsonval.Value, err error) {
 	defer s.catch(&err)

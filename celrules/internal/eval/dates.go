@@ -123,6 +123,13 @@ func (l library) addDates() {
 	}
 	conversion("date", `date("2026-11-15")`, (*State).dayOf)
 	conversion("timestamp", `timestamp("2026-11-15T09:00:00Z")`, func(s *State, d date) date { return date{time: s.local(d)} })
+	l.add("timestamp", "", givesDate, func(s *State, a []Value) Value {
+		const first, last = -62135596800, 253402300799 // the years 1 to 9999
+		if seconds, ok := num(a[0]).Int64(); ok && first <= seconds && seconds <= last {
+			return date{time: time.Unix(seconds, 0).In(s.now.Location())}
+		}
+		return problem("needs a whole number of seconds since 1970")
+	}, Number)
 	l.add("days", "days(30)", givesDuration, func(_ *State, a []Value) Value {
 		return duration(num(a[0]).Mul(decimal.Int(int64(day))))
 	}, Number)

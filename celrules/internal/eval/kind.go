@@ -25,7 +25,7 @@ const (
 
 	Any     = ^Kind(0)
 	Present = Any &^ Null
-	ordered = Number | Text | Date | Duration
+	ordered = Bool | Number | Text | Date | Duration
 )
 
 // String names the kinds in plain words, leaving out null unless it is alone.

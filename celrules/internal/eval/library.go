@@ -10,6 +10,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/ext"
 
+	"github.com/intentd/intentd/celrules/internal/decimal"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -19,6 +20,8 @@ type Function struct {
 	Overloads []Overload
 	// Items is what the items of a list given first must be, if it matters.
 	Items Kind
+
+	arithmetic arithmetic // the overload for numbers, if it has one that can be called directly
 }
 
 // Overload is one way to call a function.
@@ -44,12 +47,15 @@ var Library = sync.OnceValue(func() map[string]*Function {
 	l.addPatterns()
 	l.addDates()
 	l.addLists()
+	l.addOptionals()
+	l.addEncoders()
+	l.addBits()
 	return l
 })
 
 // Standard is cel-go's environment, the source of macros and stock functions.
 var Standard = sync.OnceValue(func() *cel.Env {
-	env, err := cel.NewEnv(ext.Strings(), ext.Lists(), ext.Math(), ext.Bindings(), ext.TwoVarComprehensions())
+	env, err := cel.NewEnv(cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Math(), ext.Bindings(), ext.TwoVarComprehensions())
 	if err != nil {
 		panic(err) // the options are fixed
 	}
@@ -93,22 +99,34 @@ func problem(cause string) Value { return problemValue{cause: cause} }
 // call and then of each argument.
 func (f *Function) Call(sources []string) Op {
 	return func(s *State, frame *frame, args operands) Value {
-		base := len(s.arguments)
-		for _, arg := range args {
-			v := arg.Exec(frame)
-			if text, ok := v.(types.String); ok {
-				s.work(len(text) / bytesPerStep)
-			} else if failed(v) {
-				s.arguments = s.arguments[:base]
-				return v
-			}
-			s.arguments = append(s.arguments, v)
-		}
-		values := s.arguments[base:]
-		s.arguments = s.arguments[:base] // no implementation evaluates anything, so values stays intact
-		s.work(1)
-		return f.dispatch(s, values, sources)
+		return f.finish(s, frame, len(s.arguments), args, sources)
 	}
+}
+
+// finish evaluates args, and calls f with all that is on the stack from base on.
+func (f *Function) finish(s *State, frame *frame, base int, args operands, sources []string) Value {
+	for _, arg := range args {
+		v := s.run(frame, arg)
+		if text, ok := v.(types.String); ok {
+			s.work(len(text) / bytesPerStep)
+		} else if failed(v) {
+			s.arguments = s.arguments[:base]
+			return v
+		}
+		s.arguments = append(s.arguments, v)
+	}
+	values := s.arguments[base:]
+	s.arguments = s.arguments[:base] // no implementation evaluates anything, so values stays intact
+	s.work(1)
+	return f.dispatch(s, values, sources)
+}
+
+// explained turns a problem into the failure of the call with that source.
+func explained(result Value, source string) Value {
+	if p, refused := result.(problemValue); refused {
+		return failure(source, p.cause)
+	}
+	return result
 }
 
 func (f *Function) dispatch(s *State, values []Value, sources []string) Value {
@@ -119,11 +137,7 @@ func (f *Function) dispatch(s *State, values []Value, sources []string) Value {
 	}
 	for i := range f.Overloads {
 		if overload := &f.Overloads[i]; overload.Fits(kinds) == len(kinds) {
-			result := overload.run(s, values)
-			if p, refused := result.(problemValue); refused {
-				return failure(sources[0], p.cause)
-			}
-			return result
+			return explained(overload.run(s, values), sources[0])
 		}
 	}
 	culprit, wanted := f.Misfit(kinds)
@@ -208,6 +222,8 @@ func stock(name, cause string) implementation {
 	}
 }
 
+func same(_ *State, args []Value) Value { return args[0] }
+
 func size(v Value) int {
 	switch v := v.(type) {
 	case *list:
@@ -246,7 +262,10 @@ func (l library) addGeneral() {
 		operators.Greater:       func(order int) bool { return order > 0 },
 		operators.GreaterEquals: func(order int) bool { return order >= 0 },
 	} {
-		for _, kind := range []Kind{Number, Text | Date, Duration} {
+		l.addArithmetic(name, "", givesBool, 2, func(a, b, _ decimal.Number) (decimal.Number, Value) {
+			return decimal.Number{}, types.Bool(holds(a.Cmp(b)))
+		})
+		for _, kind := range []Kind{Text | Date, Duration, Bool} {
 			l.add(name, "", givesBool, func(s *State, a []Value) Value {
 				if order, ok := s.compare(a[0], a[1]); ok {
 					return types.Bool(holds(order))
@@ -256,7 +275,6 @@ func (l library) addGeneral() {
 		}
 	}
 
-	same := func(_ *State, a []Value) Value { return a[0] }
 	l.add("dyn", "dyn(output.value)", gives(schema.Anything), same, Any)
 	l.add("value", "output.?note.value()", givesFirst, same, Present)
 	l.add("size", "size(output.lines)", givesNumber, func(s *State, a []Value) Value { return s.whole(size(a[0])) }, Text|List|Object)

@@ -12,18 +12,10 @@ import (
 	"github.com/intentd/intentd/internal/schema"
 )
 
-// Append names the step of a loop that adds to the list it is building.
-// Names with an @ cannot be written in an expression; macros produce them.
-const Append = "@append"
-
 func (l library) addLists() {
 	l.add(operators.Add, "", givesEither, func(s *State, a []Value) Value {
 		return flatten(s, &list{}, &list{built: a}, 1)
 	}, List, List)
-	l.add(Append, "", func(a []*schema.Shape) *schema.Shape { return ListOf(a[1]) }, func(s *State, a []Value) Value {
-		a[0].(*list).add(s, a[1])
-		return a[0]
-	}, List, Any)
 	givesObject := gives(&schema.Shape{Types: schema.Object, Others: schema.Anything})
 	l.add("cel.@mapInsert", "", givesObject, func(s *State, a []Value) Value { return a[0].(*object).put(s, a[1], a[2]) }, Object, Keys, Any)
 	l.add("cel.@mapInsert", "", givesObject, insertAll, Object, Object)

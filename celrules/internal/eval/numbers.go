@@ -38,12 +38,12 @@ func (l library) addNumbers() {
 	}
 	binary := func(name string, op func(a, b decimal.Number) decimal.Number) {
 		divides := name == operators.Divide || name == operators.Modulo
-		l.add(name, "", givesNumber, func(s *State, a []Value) Value {
-			if divides && num(a[1]).Sign() == 0 {
-				return problem("is a division by zero")
+		l.addArithmetic(name, "", givesNumber, 2, func(a, b, _ decimal.Number) (decimal.Number, Value) {
+			if divides && b.Sign() == 0 {
+				return b, problem("is a division by zero")
 			}
-			return s.number(op(num(a[0]), num(a[1])))
-		}, Number, Number)
+			return op(a, b), nil
+		})
 	}
 	binary(operators.Add, decimal.Number.Add)
 	binary(operators.Subtract, decimal.Number.Sub)
@@ -51,34 +51,26 @@ func (l library) addNumbers() {
 	binary(operators.Divide, decimal.Number.Div)
 	binary(operators.Modulo, decimal.Number.Mod)
 
-	toWhole := func(n decimal.Number) decimal.Number { return n.Round(0) }
+	nearestWhole := func(n decimal.Number) decimal.Number { return n.Round(0) }
 	unary(operators.Negate, decimal.Number.Neg)
 	unary("math.abs", decimal.Number.Abs)
 	unary("math.ceil", decimal.Number.Ceil)
 	unary("math.floor", decimal.Number.Floor)
 	unary("math.trunc", decimal.Number.Trunc)
-	unary("math.round", toWhole)
+	unary("math.round", nearestWhole)
 	unary("math.sign", func(n decimal.Number) decimal.Number { return decimal.Int(int64(n.Sign())) })
 	l.add("math.sqrt", "math.sqrt(output.area)", givesNumber, squareRoot, Number)
 
 	l.add("round", "round(output.total, 2)", givesNumber, round, Number, Number)
-	unary("round", toWhole)
-	l.add("near", "near(output.total, 100, 0.01)", givesBool, func(_ *State, a []Value) Value {
-		return types.Bool(num(a[0]).Sub(num(a[1])).Abs().Cmp(num(a[2])) <= 0)
-	}, Number, Number, Number)
+	unary("round", nearestWhole)
+	l.addArithmetic("near", "near(output.total, 100, 0.01)", givesBool, 3, func(a, b, tolerance decimal.Number) (decimal.Number, Value) {
+		return decimal.Number{}, types.Bool(a.Sub(b).Abs().Cmp(tolerance) <= 0)
+	})
 	l.add("sum", "output.lines.map(line, line.total).sum()", givesNumber, sum, List).Items = Number
 
 	l.add("double", `double("1.5")`, givesNumber, toNumber, Number|Text)
-	l.add("int", `int("12")`, givesNumber, func(s *State, a []Value) Value {
-		n := toNumber(s, a)
-		if KindOf(n) != Number {
-			return n
-		}
-		if KindOf(a[0]) == Text && !num(n).IsWhole() {
-			return problem("is given text that is not a whole number")
-		}
-		return s.number(num(n).Trunc())
-	}, Number|Text)
+	l.add("int", `int("12")`, givesNumber, toWhole, Number|Text|Date)
+	l.add("uint", `uint("12")`, givesNumber, toUnsigned, Number|Text)
 }
 
 func round(s *State, args []Value) Value {
@@ -126,14 +118,14 @@ func toNumber(s *State, args []Value) Value {
 }
 
 // ParseNumber reads a JSON number that may also have a plus sign, leading
-// zeros or no digit before its point.
+// zeros or no digit on one side of its point.
 func ParseNumber(text string) (jsonval.Value, bool) {
 	const longest = 1000
 	sign, digits := "", strings.TrimPrefix(text, "+")
 	if rest, negative := strings.CutPrefix(text, "-"); negative {
 		sign, digits = "-", rest
 	}
-	if digits == "" || len(digits) > longest {
+	if digits = strings.TrimSuffix(digits, "."); digits == "" || len(digits) > longest {
 		return jsonval.Value{}, false
 	}
 	if digits = strings.TrimLeft(digits, "0"); digits == "" || digits[0] < '1' || digits[0] > '9' {

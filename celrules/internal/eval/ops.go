@@ -1,9 +1,13 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
+
+	"github.com/intentd/intentd/celrules/internal/decimal"
 )
 
 // Failures quote the expression's source, never a value: they can reach a model.
@@ -51,8 +55,8 @@ func Today(s *State, _ *frame, _ operands) Value { return s.dayOf(date{time: s.n
 
 // Expect returns its operand, which must be of a wanted kind.
 func Expect(source string, wanted Kind) Op {
-	return func(_ *State, f *frame, args operands) Value {
-		v := args[0].Exec(f)
+	return func(s *State, f *frame, args operands) Value {
+		v := s.run(f, args[0])
 		if KindOf(v)&wanted == 0 {
 			return misfit(source, v, wanted)
 		}
@@ -62,30 +66,30 @@ func Expect(source string, wanted Kind) Op {
 
 // NotFalse is the condition for a loop to go on: an error does not end it,
 // since a later item may settle the result.
-func NotFalse(_ *State, f *frame, args operands) Value {
-	return types.Bool(args[0].Exec(f) != types.False)
+func NotFalse(s *State, f *frame, args operands) Value {
+	return types.Bool(s.run(f, args[0]) != types.False)
 }
 
 // OrValue returns its first operand, or its second if the first is null.
-func OrValue(_ *State, f *frame, args operands) Value {
-	if v := args[0].Exec(f); v != types.NullValue {
+func OrValue(s *State, f *frame, args operands) Value {
+	if v := s.run(f, args[0]); v != types.NullValue {
 		return v
 	}
-	return args[1].Exec(f)
+	return s.run(f, args[1])
 }
 
 // Select returns a member of its operand. If lenient, null has no members
-// instead of being an error.
-func Select(source, name string, lenient bool) Op {
-	return func(s *State, f *frame, args operands) Value {
-		v := args[0].Exec(f)
+// instead of being an error. It looks first at position likelyAt.
+func Select(source, name string, likelyAt int, lenient bool) Step {
+	return func(s *State, f *frame, args operands) (decimal.Number, Value) {
+		v := s.run(f, args[0])
 		if o, ok := v.(*object); ok {
-			return o.get(s, name)
+			return o.unboxed(s, name, likelyAt)
 		}
 		if lenient && !failed(v) {
-			return types.NullValue
+			return decimal.Number{}, types.NullValue
 		}
-		return misfit(source, v, Object)
+		return decimal.Number{}, misfit(source, v, Object)
 	}
 }
 
@@ -93,7 +97,7 @@ func Select(source, name string, lenient bool) Op {
 // names. If lenient, what is not there is null instead of being an error.
 func Subscript(source, keySource string, lenient bool) Op {
 	return func(s *State, f *frame, args operands) Value {
-		from, key := args[0].Exec(f), args[1].Exec(f)
+		from, key := s.run(f, args[0]), s.run(f, args[1])
 		switch kind := KindOf(from); {
 		case failed(from):
 			return from
@@ -129,7 +133,7 @@ const Keys = Text | Number | Bool | Date
 func MakeList(s *State, f *frame, args operands) Value {
 	made := &list{built: make([]Value, 0, len(args))}
 	for _, arg := range args {
-		item := arg.Exec(f)
+		item := s.run(f, arg)
 		if failed(item) {
 			return item
 		}
@@ -138,12 +142,30 @@ func MakeList(s *State, f *frame, args operands) Value {
 	return made
 }
 
+// Append adds its second operand to the list that a loop is building.
+func Append(s *State, f *frame, args operands) Value {
+	into := s.run(f, args[0])
+	if failed(into) {
+		return into
+	}
+	item := s.run(f, args[1])
+	if failed(item) {
+		return item
+	}
+	made := into.(*list)
+	if len(made.built) == cap(made.built) { // append would start with 1, 2 and 4
+		made.built = slices.Grow(made.built, 8)
+	}
+	made.add(s, item)
+	return into
+}
+
 // MakeObject returns an object of its operands, which are keys and values in turn.
 func MakeObject(source string) Op {
 	return func(s *State, f *frame, args operands) Value {
 		made := newObject()
 		for i := 0; i < len(args); i += 2 {
-			key, value := args[i].Exec(f), args[i+1].Exec(f)
+			key, value := s.run(f, args[i]), s.run(f, args[i+1])
 			if failed(key) {
 				return key
 			}
@@ -161,7 +183,7 @@ func MakeObject(source string) Op {
 // Range returns its operand in the form that cel-go's loops walk.
 func Range(source string) Op {
 	return func(s *State, f *frame, args operands) Value {
-		v := args[0].Exec(f)
+		v := s.run(f, args[0])
 		if KindOf(v)&(List|Object) == 0 {
 			return misfit(source, v, List)
 		}

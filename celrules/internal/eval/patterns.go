@@ -74,18 +74,15 @@ func withPattern(run func(s *State, p *pattern, text string, rest []Value) Value
 	return func(s *State, args []Value) Value {
 		p, compiled := args[1].(*pattern)
 		if !compiled {
-			p = s.patterns[str(args[1])]
+			p = s.caches().patterns[str(args[1])]
 		}
 		if p == nil {
 			v, err := CompilePattern(str(args[1]))
 			if err != nil {
 				return problem("is given a pattern that cannot be read")
 			}
-			if s.patterns == nil {
-				s.patterns = map[string]*pattern{}
-			}
 			p = v.(*pattern)
-			s.patterns[str(args[1])] = p
+			s.caches().patterns[str(args[1])] = p
 			s.build(1024 + 4*bytesPerItem*p.steps)
 		}
 		// Matching with groups keeps the position of each group for each step.
@@ -156,14 +153,26 @@ func group(text string, match []int, n int) string {
 	return text[match[2*n]:match[2*n+1]]
 }
 
-// extract returns the matches, or of each its first group if the pattern has one.
-func (p *pattern) extract(s *State, text string, limit int) *list {
-	found := &list{}
+// extract returns the matches, or of each its group if the pattern has one.
+// A group that holds nothing is left out.
+func (p *pattern) extract(s *State, text string, limit int) Value {
+	found, groups := &list{}, p.fromStart.NumSubexp()
+	if groups > 1 {
+		return problem(ManyGroups)
+	}
 	for match := range p.each(s, text, limit) {
-		found.add(s, types.String(group(text, match, min(1, p.fromStart.NumSubexp()))))
+		if part := group(text, match, groups); part != "" || groups == 0 {
+			found.add(s, types.String(part))
+		}
 	}
 	return found
 }
+
+// ManyGroups completes a sentence about a call that cannot tell which group to extract.
+const ManyGroups = "is given a pattern with more than one group"
+
+// Groups returns the number of groups in a compiled pattern.
+func Groups(compiled Value) int { return compiled.(*pattern).fromStart.NumSubexp() }
 
 func replaceMatches(s *State, p *pattern, text string, rest []Value) Value {
 	result, copied := builder{state: s}, 0
@@ -200,7 +209,11 @@ func (l library) addPatterns() {
 		return types.Bool(p.fromStart.MatchReader(p.metered(s, text)))
 	}), Text, Text)
 	l.add("regex.extract", `regex.extract(input.email, r"A-\d+")`, givesText, withPattern(func(s *State, p *pattern, text string, _ []Value) Value {
-		return firstItem(s, []Value{p.extract(s, text, 1)})
+		found := p.extract(s, text, 1)
+		if KindOf(found) != List {
+			return found
+		}
+		return firstItem(s, []Value{found})
 	}), Text, Text)
 	l.add("regex.extractAll", `regex.extractAll(input.email, r"A-\d+")`, gives(ListOf(TextShape)), withPattern(func(s *State, p *pattern, text string, _ []Value) Value {
 		return p.extract(s, text, -1)

@@ -12,7 +12,8 @@ import (
 
 type (
 	frame    = interpreter.ExecutionFrame
-	operands = []interpreter.InterpretableV2
+	operand  = interpreter.InterpretableV2
+	operands = []operand
 )
 
 // Op is one step of an expression. It evaluates its operands as it needs them.
@@ -23,13 +24,13 @@ type Op func(s *State, f *frame, args operands) Value
 type Builder struct {
 	ast.ExprFactory
 	lastID int64
-	ops    map[int64]Op
+	nodes  map[int64]node
 	memos  int
 }
 
 // NewBuilder returns a Builder. Expressions that share a State must share a Builder.
 func NewBuilder() *Builder {
-	return &Builder{ExprFactory: ast.NewExprFactory(), ops: map[int64]Op{}}
+	return &Builder{ExprFactory: ast.NewExprFactory(), nodes: map[int64]node{}}
 }
 
 // ID returns an unused node ID.
@@ -38,12 +39,15 @@ func (b *Builder) ID() int64 {
 	return b.lastID
 }
 
-// Apply returns a node that runs op. A list node carries the operands through
-// cel-go's planner, and is then replaced.
-func (b *Builder) Apply(op Op, args ...ast.Expr) ast.Expr {
-	id := b.ID()
-	b.ops[id] = op
-	return b.NewList(id, args, nil)
+// Apply returns a node that runs op.
+func (b *Builder) Apply(op Op, args ...ast.Expr) ast.Expr { return b.carry(node{op: op}, args) }
+
+// carry returns a list node, which carries the operands through cel-go's
+// planner and is then replaced by n.
+func (b *Builder) carry(n node, args []ast.Expr) ast.Expr {
+	n.id = b.ID()
+	b.nodes[n.id] = n
+	return b.NewList(n.id, args, nil)
 }
 
 var planner = sync.OnceValue(func() interpreter.Interpreter {
@@ -58,7 +62,9 @@ func (b *Builder) Plan(tree ast.Expr) (*Expr, error) {
 	root, err := planner().NewInterpretable(ast.NewAST(tree, nil), interpreter.CustomDecoratorV2(
 		func(planned interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 			if carrier, ok := planned.(interpreter.InterpretableConstructor); ok {
-				return &node{planned.ID(), b.ops[planned.ID()], carrier.InitVals()}, nil
+				n := b.nodes[planned.ID()]
+				n.args = carrier.InitVals()
+				return &n, nil
 			}
 			return planned, nil
 		}))
@@ -68,28 +74,71 @@ func (b *Builder) Plan(tree ast.Expr) (*Expr, error) {
 type node struct {
 	id   int64
 	op   Op
+	step Step // runs instead of op, if set
 	args operands
 }
 
 func (n *node) ID() int64                              { return n.id }
-func (n *node) Exec(f *frame) Value                    { return n.op(stateOf(f), f, n.args) }
+func (n *node) Exec(f *frame) Value                    { return stateOf(f).run(f, n) }
 func (n *node) Eval(vars interpreter.Activation) Value { return n.Exec(interpreter.AsFrame(vars)) }
+
+// run evaluates an operand.
+func (s *State) run(f *frame, arg operand) Value {
+	n, ok := arg.(*node)
+	switch {
+	case !ok:
+		return arg.Exec(f)
+	case n.step != nil:
+		return s.box(n.step(s, f, n.args))
+	default:
+		return n.op(s, f, n.args)
+	}
+}
 
 // Expr is an expression ready to run. It is safe for concurrent use.
 type Expr struct{ root interpreter.InterpretableV2 }
 
 // Eval runs the expression. An error is in plain words and holds no values.
 func (e *Expr) Eval(s *State) (result Value, err error) {
+	defer s.catch(&err)
+	return e.eval(s)
+}
+
+func (e *Expr) eval(s *State) (Value, error) {
 	if s.spent != nil {
 		return nil, s.spent
 	}
-	defer s.catch(&err)
 	s.work(1)
-	result = e.root.Exec(&s.frame)
+	result := s.run(&s.frame, e.root)
 	if failure, failed := result.(*types.Err); failed {
 		return nil, errors.New(failure.Error())
 	}
 	return result, nil
+}
+
+// Text runs the expression and returns its value as a template writes it. If
+// longest is not 0, the text is cut to that many characters.
+func (e *Expr) Text(s *State, longest int) (text string, err error) {
+	defer s.catch(&err)
+	value, err := e.eval(s)
+	if err != nil {
+		return "", err
+	}
+	if text = s.text(value); longest > 0 {
+		text = Shorten(text, longest)
+	}
+	s.build(len(text))
+	return text, nil
+}
+
+// Shorten cuts text to that many characters, and marks the cut.
+func Shorten(text string, longest int) string {
+	for at := range text {
+		if longest--; longest < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
 }
 
 // Holds runs a condition.
@@ -100,7 +149,7 @@ func (e *Expr) Holds(s *State) (bool, error) {
 
 // Op returns the expression as a step of another.
 func (e *Expr) Op() Op {
-	return func(s *State, _ *frame, _ operands) Value { return e.root.Exec(&s.frame) }
+	return func(s *State, _ *frame, _ operands) Value { return s.run(&s.frame, e.root) }
 }
 
 type memo struct {
@@ -118,7 +167,7 @@ func (b *Builder) Once(tree ast.Expr, readsOutput bool) ast.Expr {
 			s.memos = append(s.memos, make([]memo, missing)...)
 		}
 		if known := s.memos[slot]; known.value == nil || readsOutput && known.revision != s.revision {
-			value := args[0].Exec(f) // may move s.memos
+			value := s.run(f, args[0]) // may move s.memos
 			s.memos[slot] = memo{value, s.revision}
 		}
 		return s.memos[slot].value

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"index/suffixarray"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -33,38 +34,65 @@ type haystackKey struct {
 	how  matching
 }
 
-// haystack is a text that is searched repeatedly, as by a rule with `each`.
+// haystack is a rewritten text. It may be searched repeatedly, as by a rule with `each`.
 type haystack struct {
 	text   string
+	joints []int // where a mark has a letter or digit right against each side, in order
 	scans  int
 	pieces []*suffixarray.Index
 }
 
-func (s *State) search(text, part string, how matching) bool {
-	if part = s.rewrite(part, how); part == "" {
+func (s *State) search(text, phrase string, how matching) bool {
+	part := s.rewrite(phrase, how).text
+	if part == "" {
 		return how == exactly
 	}
+	var before, after string
+	if how == wholeWords {
+		before, after = continuations(phrase)
+	}
+	var h *haystack
 	if len(text) < smallText {
-		return strings.Contains(s.rewrite(text, how), part)
+		h = new(s.rewrite(text, how))
+	} else {
+		h = s.haystack(text, how)
 	}
-	key := haystackKey{identifyText(text), how}
-	if s.haystacks[key] == nil {
-		if s.haystacks == nil {
-			s.haystacks = map[haystackKey]*haystack{}
-		}
-		rewritten := s.rewrite(text, how)
-		s.build(2 * bytesPerItem)
-		if how != exactly {
-			s.build(len(rewritten))
-		}
-		s.haystacks[key] = &haystack{text: rewritten}
+	if before+after == "" {
+		return h.find(s, part, 1, func(int) bool { return true })
 	}
-	return s.haystacks[key].contains(s, part)
+	return h.find(s, part, -1, func(at int) bool { return !h.joins(at-1, before) && !h.joins(at+len(part), after) })
 }
 
-func (h *haystack) contains(s *State, part string) bool {
+func (s *State) haystack(text string, how matching) *haystack {
+	known, key := s.caches(), haystackKey{identifyText(text), how}
+	if known.haystacks[key] == nil {
+		h := s.rewrite(text, how)
+		s.build(2*bytesPerItem + 16*len(h.joints))
+		if how != exactly {
+			s.build(len(h.text))
+		}
+		known.haystacks[key] = &h
+	}
+	return known.haystacks[key]
+}
+
+// joins reports whether one of those marks is a joint at that place.
+func (h *haystack) joins(at int, marks string) bool {
+	_, isJoint := slices.BinarySearch(h.joints, at)
+	return isJoint && strings.IndexByte(marks, h.text[at]) >= 0
+}
+
+// find reports whether part occurs at a place that is accepted. It need try
+// only that many places, or all if most is negative.
+func (h *haystack) find(s *State, part string, most int, accept func(at int) bool) bool {
 	if h.scans++; h.scans <= scansBeforeIndex || len(part) > overlapBytes {
-		return strings.Contains(h.text, part)
+		for at := 0; ; at++ {
+			skipped := strings.Index(h.text[at:], part)
+			if at += skipped; skipped < 0 || accept(at) {
+				return skipped >= 0
+			}
+			s.work(1 + len(part)/bytesPerStep)
+		}
 	}
 	for i := 0; i*pieceBytes < len(h.text); i++ {
 		if i == len(h.pieces) {
@@ -72,18 +100,20 @@ func (h *haystack) contains(s *State, part string) bool {
 			s.build(5 * len(piece)) // a copy, and an int32 for each byte
 			h.pieces = append(h.pieces, suffixarray.New([]byte(piece)))
 		}
-		if len(h.pieces[i].Lookup([]byte(part), 1)) > 0 {
+		places := h.pieces[i].Lookup([]byte(part), most)
+		s.work(len(places) / 16)
+		if slices.ContainsFunc(places, func(at int) bool { return accept(i*pieceBytes + at) }) {
 			return true
 		}
 	}
 	return false
 }
 
-func (s *State) rewrite(text string, how matching) string {
+func (s *State) rewrite(text string, how matching) haystack {
 	if how == exactly {
-		return text
+		return haystack{text: text}
 	}
-	s.needRoom(4 * len(text))
+	s.needRoom(8 * len(text))
 	text = norm.NFC.String(text) // é is one letter, however it was typed
 	if how == wholeWords {
 		return s.words(text)
@@ -97,13 +127,14 @@ func (s *State) rewrite(text string, how matching) string {
 		}
 		spaced.WriteString(word)
 	}
-	return spaced.String()
+	return haystack{text: spaced.String()}
 }
 
 // words returns text in one letter case, with one space before and after each
 // word and each punctuation mark. It is "" for blank text.
-func (s *State) words(text string) string {
+func (s *State) words(text string) haystack {
 	var out strings.Builder
+	var joints []int
 	out.Grow(len(text) + len(text)/8 + 2)
 	inWord := false
 	for i, r := range text {
@@ -116,20 +147,26 @@ func (s *State) words(text string) string {
 		if !joins || !inWord {
 			out.WriteByte(' ')
 		}
-		inWord = joins
+		width := utf8.RuneLen(r)
 		switch r {
 		case '’':
-			out.WriteByte('\'')
-		case 'ß':
+			r = '\''
+		case '\u2010', '\u2011': // the hyphens of word processors
+			r = '-'
+		}
+		if !joins && inWord && strings.ContainsRune(joiners, r) && startsWithWord(text[i+width:]) {
+			joints = append(joints, out.Len())
+		}
+		if inWord = joins; r == 'ß' {
 			out.WriteString("ss")
-		default:
+		} else {
 			out.WriteRune(unicode.ToLower(unicode.ToUpper(r)))
 		}
 	}
 	if out.Len() > 0 {
 		out.WriteByte(' ')
 	}
-	return out.String()
+	return haystack{text: out.String(), joints: joints}
 }
 
 // isWordCharacter is false for scripts that put no spaces between words,

@@ -8,6 +8,7 @@ package eval
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/google/cel-go/interpreter"
@@ -59,25 +60,65 @@ type State struct {
 	objects   slab[object]
 	arguments []Value // a stack, so that a call allocates nothing
 
+	// Room for what a small answer needs, so that it takes one allocation.
+	firstArguments [4]Value
+	firstObjects   [3]object
+
 	output   identity
 	revision int // counts the outputs seen
 	memos    []memo
 
-	containers map[identity]Value
-	haystacks  map[haystackKey]*haystack
-	patterns   map[string]*pattern
+	cache      *cache
+	firstLarge struct { // spares an answer with one long list the cache
+		key   containerKey
+		value Value
+	}
 
-	started time.Time // when the clock last resumed
+	started time.Time // when the clock last resumed; zero until it is first read
 	elapsed time.Duration
 	steps   int
 	memory  int
 	spent   error
 }
 
+// cache is what is remembered of large values. Most attempts need none.
+type cache struct {
+	containers map[containerKey]Value
+	haystacks  map[haystackKey]*haystack
+	values     map[valuesKey]map[string]bool
+	positions  map[identity]map[identity]int
+	patterns   map[string]*pattern
+}
+
+func (s *State) caches() *cache {
+	if s.cache == nil {
+		s.cache = &cache{
+			map[containerKey]Value{}, map[haystackKey]*haystack{}, map[valuesKey]map[string]bool{},
+			map[identity]map[identity]int{}, map[string]*pattern{},
+		}
+	}
+	return s.cache
+}
+
 // NewState returns a State with a full budget and a stopped clock.
-func NewState(ctx context.Context, now time.Time) *State {
-	s := &State{ctx: ctx, now: now, arguments: make([]Value, 0, 8)}
-	s.frame.Activation = s
+func NewState(ctx context.Context, now time.Time) *State { return new(State).start(ctx, now) }
+
+var spareStates = sync.Pool{New: func() any { return new(State) }}
+
+// BorrowState is NewState for a caller that will call Release.
+func BorrowState(ctx context.Context, now time.Time) *State {
+	return spareStates.Get().(*State).start(ctx, now)
+}
+
+// Release ends the use of s and of its values, so that their memory can serve again.
+func (s *State) Release() {
+	*s = State{}
+	spareStates.Put(s)
+}
+
+func (s *State) start(ctx context.Context, now time.Time) *State {
+	s.ctx, s.now, s.frame.Activation = ctx, now, s
+	s.arguments, s.objects.free = s.firstArguments[:0], s.firstObjects[:]
 	return s
 }
 
@@ -85,7 +126,7 @@ func NewState(ctx context.Context, now time.Time) *State {
 func (s *State) Bind(variable Variable, v jsonval.Value, shape *schema.Shape) {
 	if variable == Output {
 		id := identify(v)
-		if id == s.output && id.data != nil {
+		if id == s.output && id.size > 0 {
 			return
 		}
 		s.output = id
@@ -99,16 +140,41 @@ func (s *State) BindItem(of Value, index int) {
 	s.variables[Item], s.index = of.(*list).at(s, index), index
 }
 
-// Resume starts the clock, which should run only while expressions do.
+// ItemIn returns the position of `item` in an array, if it is one of the very
+// objects there, as those that `filter` or `sortBy` give are.
+func (s *State) ItemIn(array jsonval.Value) (position int, found bool) {
+	item, ok := s.variables[Item].(*object)
+	if !ok || len(item.json) == 0 {
+		return 0, false
+	}
+	known, id := s.caches(), identify(array)
+	if known.positions[id] == nil {
+		known.positions[id] = map[identity]int{}
+		for i, element := range array.Items() {
+			if _, repeated := known.positions[id][identify(element)]; !repeated {
+				known.positions[id][identify(element)] = i
+			}
+		}
+	}
+	position, found = known.positions[id][identify(jsonval.NewObject(item.json...))]
+	return position, found
+}
+
+// Resume starts the clock, which should run only while expressions do. It is
+// first read after some microseconds of work, which most attempts never reach.
 func (s *State) Resume() {
-	s.started = time.Now()
+	s.started = time.Time{}
 	if s.ctx.Err() != nil {
 		s.spent = errCancelled
 	}
 }
 
 // Pause stops the clock.
-func (s *State) Pause() { s.elapsed += time.Since(s.started) }
+func (s *State) Pause() {
+	if !s.started.IsZero() {
+		s.elapsed += time.Since(s.started)
+	}
+}
 
 // Err returns why the budget has run out, or nil. Every evaluation fails from then on.
 func (s *State) Err() error { return s.spent }
@@ -152,7 +218,9 @@ func (s *State) checkClock() {
 	if s.ctx.Err() != nil {
 		s.stop(errCancelled)
 	}
-	if s.elapsed+time.Since(s.started) > maxTime {
+	if s.started.IsZero() {
+		s.started = time.Now()
+	} else if s.elapsed+time.Since(s.started) > maxTime {
 		s.stop(errTime)
 	}
 }

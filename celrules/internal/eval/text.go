@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"cmp"
+	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -22,16 +25,16 @@ func (l library) addText() {
 		return types.String(text)
 	}, Present)
 
-	test := func(name string, holds func(s *State, text, part string) bool, part Kind) {
+	test := func(name string, holds func(s *State, text, part string) bool) {
 		l.add(name, "input.email."+name+`("order")`, givesBool, func(s *State, a []Value) Value {
-			return types.Bool(holds(s, str(a[0]), s.text(a[1])))
-		}, Text, part)
+			return types.Bool(holds(s, str(a[0]), str(a[1])))
+		}, Text, Text)
 	}
-	test("startsWith", func(_ *State, text, part string) bool { return strings.HasPrefix(text, part) }, Text)
-	test("endsWith", func(_ *State, text, part string) bool { return strings.HasSuffix(text, part) }, Text)
-	test("contains", func(s *State, text, part string) bool { return s.search(text, part, exactly) }, Text)
-	test("quotes", func(s *State, text, part string) bool { return s.search(text, part, anySpacing) }, Text)
-	test("mentions", func(s *State, text, part string) bool { return s.search(text, part, wholeWords) }, Text|Number|Date)
+	test("startsWith", func(_ *State, text, part string) bool { return strings.HasPrefix(text, part) })
+	test("endsWith", func(_ *State, text, part string) bool { return strings.HasSuffix(text, part) })
+	test("contains", func(s *State, text, part string) bool { return s.search(text, part, exactly) })
+	test("quotes", func(s *State, text, part string) bool { return s.search(text, part, anySpacing) })
+	l.add("mentions", `input.email.mentions("order")`, givesBool, mentions, Text, Text|Number|Date)
 
 	const outside = "asks for a position outside the text"
 	for _, name := range []string{"lowerAscii", "upperAscii", "trim", "reverse"} {
@@ -61,11 +64,15 @@ func indexOf(last bool) implementation {
 		text, part := str(args[0]), str(args[1])
 		from, to := 0, len(text)
 		if len(args) == 3 {
-			characters, ok := position(args[2], size(args[0]))
+			characters, ok := position(args[2], math.MaxInt)
+			length := size(args[0])
 			if !ok {
 				return problem("asks for a position outside the text")
 			}
-			for range characters {
+			if characters >= length && part != "" { // as in CEL, even for lastIndexOf
+				return s.whole(-1)
+			}
+			for range min(characters, length) {
 				_, width := utf8.DecodeRuneInString(text[from:])
 				from += width
 			}
@@ -139,7 +146,7 @@ func join(s *State, args []Value) Value {
 	return joined.value()
 }
 
-// format knows %s, %d, %f and %.2f. Unlike cel-go's it rounds as round does.
+// format has the verbs of cel-go's, but its %f rounds as round does.
 func format(s *State, args []Value) Value {
 	result, values, used := builder{state: s}, args[1].(*list), 0
 	for rest := str(args[0]); ; {
@@ -163,7 +170,7 @@ func format(s *State, args []Value) Value {
 		}
 		text, ok := s.formatValue(values.at(s, used), verb, precision)
 		if !ok {
-			return problem("can only fill %s with any value, and %d, %f or %.2f with a number")
+			return problem("can only fill %s with any value, %d, %f, %.2f or %e with a number, and %x, %o or %b with a whole number")
 		}
 		result.write(text)
 		used++
@@ -171,17 +178,26 @@ func format(s *State, args []Value) Value {
 }
 
 func (s *State) formatValue(v Value, verb byte, precision string) (string, bool) {
+	isNumber := KindOf(v) == Number
 	switch {
-	case precision == "" && (verb == 's' || verb == 'd' && KindOf(v) == Number):
+	case verb == 'f' || verb == 'e':
+		places, err := strconv.Atoi(strings.TrimPrefix(cmp.Or(precision, ".6"), "."))
+		if !isNumber || err != nil || precision != "" && precision[0] != '.' || places > maxPlaces {
+			return "", false
+		}
+		if verb == 'e' {
+			return strconv.FormatFloat(num(v).Float64(), 'e', places, 64), true
+		}
+		return num(v).Fixed(places), true
+	case precision != "":
+	case verb == 's', verb == 'd' && isNumber:
 		return s.text(v), true
-	case verb != 'f' || KindOf(v) != Number:
-		return "", false
-	case precision == "":
-		precision = ".6"
+	case isNumber && strings.IndexByte("xXob", verb) >= 0:
+		n, isWhole := num(v).Int64()
+		return fmt.Sprintf("%"+string(verb), n), isWhole
+	case KindOf(v) == Text && (verb == 'x' || verb == 'X'):
+		s.needRoom(4 * len(str(v)))
+		return fmt.Sprintf("%"+string(verb), str(v)), true
 	}
-	places, err := strconv.Atoi(precision[1:])
-	if err != nil || precision[0] != '.' || places > maxPlaces {
-		return "", false
-	}
-	return num(v).Fixed(places), true
+	return "", false
 }

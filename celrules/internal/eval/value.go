@@ -45,7 +45,7 @@ func (s *slab[T]) new(v T) *T {
 	if len(s.free) == 0 {
 		size := 1
 		if s.made < mostBatched {
-			size = min(2+s.made, batch)
+			size = min(2+4*s.made, batch)
 		}
 		s.free, s.made = make([]T, size), s.made+size
 	}
@@ -60,18 +60,34 @@ type list struct {
 	json  []jsonval.Value
 	shape *schema.Shape // of each element of json
 	built []Value
+	// objects holds the wrappers of the small objects in a long array, which several rules may walk.
+	objects []object
 
 	searched bool
 	keys     map[string]int // how often each item occurs; made on demand
+	forms    dateForms      // of the items; set with keys
 }
 
 func (l *list) len() int { return len(l.json) + len(l.built) }
 
 func (l *list) at(s *State, i int) Value {
-	if l.json != nil {
+	switch {
+	case l.json == nil:
+		return l.built[i]
+	case l.objects != nil && l.objects[i].shape != nil:
+		return &l.objects[i]
+	default:
 		return s.wrap(l.json[i], l.shape)
 	}
-	return l.built[i]
+}
+
+func (l *list) wrapObjects() {
+	l.objects = make([]object, len(l.json))
+	for i, item := range l.json {
+		if item.Kind() == jsonval.Object && len(item.Members()) <= smallContainer {
+			l.objects[i].json, l.objects[i].shape = item.Members(), l.shape
+		}
+	}
 }
 
 func (l *list) all(s *State) func(func(int, Value) bool) {
@@ -92,98 +108,6 @@ func (l *list) add(s *State, item Value) {
 
 // Len returns the length of a list.
 func Len(v Value) int { return v.(*list).len() }
-
-// object is a JSON object read in place, or the members that an expression built.
-type object struct {
-	opaque
-	json  []jsonval.Member
-	shape *schema.Shape
-	more  *objectExtras // nil for a small JSON object, the common case
-}
-
-type objectExtras struct {
-	names     []string
-	values    []Value
-	positions map[string]int // made on demand
-}
-
-func newObject() *object { return &object{more: &objectExtras{}} }
-
-func (o *object) len() int {
-	if o.shape != nil {
-		return len(o.json)
-	}
-	return len(o.more.names)
-}
-
-func (o *object) name(i int) string {
-	if o.shape != nil {
-		return o.json[i].Name
-	}
-	return o.more.names[i]
-}
-
-func (o *object) at(s *State, i int) Value {
-	if o.shape == nil {
-		return o.more.values[i]
-	}
-	member, shape := &o.json[i], schema.Anything
-	if member.Value.Kind() != jsonval.Number { // which reads the same under any shape
-		shape = MemberShape(o.shape, member.Name)
-	}
-	return s.wrap(member.Value, shape)
-}
-
-// MemberShape returns the shape of an object's member, as far as it is known.
-func MemberShape(of *schema.Shape, name string) *schema.Shape {
-	if field := of.Field(name); field != nil {
-		return field.Shape
-	}
-	if of.Others != nil {
-		return of.Others
-	}
-	return schema.Anything
-}
-
-func (o *object) find(s *State, name string) (int, bool) {
-	size := o.len()
-	if size <= smallContainer {
-		for i := range size {
-			if o.name(i) == name {
-				return i, true
-			}
-		}
-		return 0, false
-	}
-	if o.more.positions == nil {
-		o.more.positions = map[string]int{}
-	}
-	for i := len(o.more.positions); i < size; i++ {
-		s.build(bytesPerItem)
-		o.more.positions[o.name(i)] = i
-	}
-	i, found := o.more.positions[name]
-	return i, found
-}
-
-// get returns a member, or null if it is absent.
-func (o *object) get(s *State, name string) Value {
-	if i, found := o.find(s, name); found {
-		return o.at(s, i)
-	}
-	return types.NullValue
-}
-
-// put adds a member to an object that is still being built, and returns it.
-func (o *object) put(s *State, key, value Value) Value {
-	name := s.text(key)
-	if _, found := o.find(s, name); found {
-		return problem("uses the same key twice")
-	}
-	s.build(2 * bytesPerItem)
-	o.more.names, o.more.values = append(o.more.names, name), append(o.more.values, value)
-	return o
-}
 
 // identity tells one piece of immutable data from another without reading it.
 type identity struct {
@@ -227,14 +151,33 @@ func (s *State) wrap(v jsonval.Value, shape *schema.Shape) Value {
 	if id.size <= smallContainer {
 		return s.container(v, shape)
 	}
-	// A large container keeps one wrapper, and with it any index it has built.
-	if s.containers == nil {
-		s.containers = map[identity]Value{}
+	return s.largeContainer(containerKey{id, shape}, v)
+}
+
+// largeContainer keeps one wrapper for each, and with it any index it has built.
+func (s *State) largeContainer(key containerKey, v jsonval.Value) Value {
+	if key == s.firstLarge.key {
+		return s.firstLarge.value
 	}
-	if s.containers[id] == nil {
-		s.containers[id] = s.container(v, shape)
+	if s.cache != nil && s.cache.containers[key] != nil {
+		return s.cache.containers[key]
 	}
-	return s.containers[id]
+	made := s.container(v, key.shape)
+	if l, ok := made.(*list); ok && l.json[0].Kind() == jsonval.Object {
+		l.wrapObjects()
+	}
+	if s.firstLarge.value == nil {
+		s.firstLarge.key, s.firstLarge.value = key, made
+	} else {
+		s.caches().containers[key] = made
+	}
+	return made
+}
+
+// containerKey has the shape because an adjustment can copy text to where it is a date.
+type containerKey struct {
+	data  identity
+	shape *schema.Shape
 }
 
 func (s *State) container(v jsonval.Value, shape *schema.Shape) Value {
@@ -246,6 +189,16 @@ func (s *State) container(v jsonval.Value, shape *schema.Shape) Value {
 		o.more = &objectExtras{}
 	}
 	return o
+}
+
+// ShortList returns JSON scalars as a list that any number of States can
+// search with `in` at once, if they are few enough to need no index.
+func ShortList(scalars []jsonval.Value) (Value, bool) {
+	items := make([]Value, len(scalars))
+	for i, scalar := range scalars {
+		items[i] = Literal(scalar)
+	}
+	return &list{built: items}, len(items) <= smallContainer
 }
 
 // Literal returns a JSON scalar as a value.

@@ -85,6 +85,10 @@ func (t *Tree) explain(complaint string, i int, atEnd bool) Problem {
 		return at.problem("backticks cannot be used this way", "put text in \"double quotes\", and reach an oddly named field with `[\"its name\"]`")
 	case atEnd && says("expecting ':'"):
 		return t.tokens[len(t.tokens)-1].problem("a `?` has no `:` to go with it", "write `condition ? this : that`")
+	case atEnd && t.tokens[len(t.tokens)-1].text == "%":
+		return t.percent(len(t.tokens) - 1)
+	case i > 0 && t.tokens[i-1].text == "%" && !atEnd:
+		return t.percent(i - 1)
 	case atEnd:
 		at = t.tokens[len(t.tokens)-1]
 		return at.problem(fmt.Sprintf("the expression stops after `%s`", at.text), fmt.Sprintf("finish it, or remove the `%s`", at.text))
@@ -95,8 +99,6 @@ func (t *Tree) explain(complaint string, i int, atEnd bool) Problem {
 	help := misplaced[strings.ToLower(at.text)]
 	switch {
 	case help != "":
-	case i > 0 && t.tokens[i-1].text == "%":
-		help = "`%` is the remainder of a division; for 5% write `0.05`"
 	case i > 0 && t.tokens[i-1].text == "." || says("reserved"):
 		help = fmt.Sprintf("if that is the name of a field, write `[%q]` with no dot before it", at.text)
 	case at.kind == symbol:
@@ -105,4 +107,14 @@ func (t *Tree) explain(complaint string, i int, atEnd bool) Problem {
 		help = "put an operator such as `&&` or `==` before it; text needs \"quotes\" around it"
 	}
 	return at.problem(fmt.Sprintf("`%s` is not expected here", at.text), help)
+}
+
+// percent explains a % at i that has no divisor after it.
+func (t *Tree) percent(i int) Problem {
+	amount := "20"
+	if i > 0 && startsWithDigit(t.tokens[i-1].text) {
+		amount = t.tokens[i-1].text
+	}
+	return t.tokens[i].problem("`%` is the remainder of a division, not a percent sign",
+		fmt.Sprintf("for a share of 1 write `%s / 100`, and for a share of an amount `amount * %[1]s / 100`; write `%[1]s` alone only if the field counts in percent", amount))
 }
