@@ -14,7 +14,7 @@ func (r *reader) lets(section entry) (lets []spec.Let) {
 	for _, e := range r.named(section, "large: output.quantity > 100") {
 		if !isIdentifier(e.name) {
 			r.Fail(e.key, code(e.name)+" cannot be used as a name in rules", "use letters, digits and `_`, starting with a letter, as in `line_total`")
-		} else if expr := r.text(e); expr.Value != "" {
+		} else if expr := r.expressionOrList(e); expr.Value != "" {
 			lets = append(lets, spec.Let{Name: e.keyText(), Expr: expr})
 		}
 	}
@@ -38,7 +38,7 @@ func (r *reader) rules(list entry) (rules []spec.Rule) {
 			case "when":
 				rule.When = r.text(e)
 			case "each":
-				rule.Each = r.text(e)
+				rule.Each = r.expressionOrList(e)
 			case "rule":
 				rule.Rule = r.text(e)
 			case "message":
@@ -94,7 +94,7 @@ func (r *reader) adjustments(list entry, output *schema.Shape) (adjustments []sp
 			case "when":
 				adjustment.When = r.text(e)
 			case "each":
-				adjustment.Each = r.text(e)
+				adjustment.Each = r.expressionOrList(e)
 			case "set":
 				adjustment.Set = r.assignments(e, shape)
 			case "reason":

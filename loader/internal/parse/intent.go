@@ -19,6 +19,7 @@ var (
 
 func (r *reader) intent(root *node, allowed *section) *spec.Intent {
 	intent := &spec.Intent{Span: r.Span(0, 0)}
+	r.root = root
 	var samples []entry // read last, since the schemas say how
 	for _, e := range r.keys(whole(root), allowed) {
 		switch e.name {

@@ -18,6 +18,7 @@ type node = yamlsrc.Node
 type reader struct {
 	*yamlsrc.File
 	json bool
+	root *node // of an intent or included file
 }
 
 // entry is a value and what it is written under.

@@ -1,0 +1,26 @@
+package parse_test
+
+import (
+	"testing"
+
+	"github.com/intentd/intentd/loader/internal/parse"
+)
+
+func TestListsOfValuesBecomeExpressions(t *testing.T) {
+	for written, want := range map[string]string{
+		`[foo, calm down, 'a "b", c', NO, "output.a", output-only]`: `["foo", "calm down", "a \"b\", c", "NO", "output.a", "output-only"]`,
+		`[1, -2.50, 007, True, 123456789012345678901]`:              `[1, -2.50, "007", true, 123456789012345678901.0]`,
+		`[2026-12-25, "2026-12-26"]`:                                `[date("2026-12-25"), "2026-12-26"]`,
+		"\n    - today only\n    - é":                               `["today only", "é"]`,
+		`[]`:                                                        `[]`,
+	} {
+		source := "prompt: Hello\nlet:\n  values: " + written + "\nrules:\n- rule: item != 1\n  message: No.\n  each: " + written + "\n"
+		intent, problems := parse.Intent("a.yaml", []byte(source))
+		if len(problems) > 0 {
+			t.Fatal(problems)
+		}
+		if let, each := intent.Let[0].Expr.Value, intent.Rules[0].Each.Value; let != want || each != want {
+			t.Errorf("%s gives %s and %s, want %s", written, let, each, want)
+		}
+	}
+}

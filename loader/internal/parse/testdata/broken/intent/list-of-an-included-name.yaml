@@ -1,0 +1,6 @@
+prompt: Write a reply.
+include: [_house.yaml]
+rules:
+  - each: [banned]
+    rule: '!output.mentions(item)'
+    message: Do not write ${item}.
