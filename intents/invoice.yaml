@@ -34,12 +34,6 @@ output:
 let:
   sum: output.lines.map(line, line.amount).sum() + output.taxes.sum()
   figures: output.lines.map(line, [line.quantity, line.unit_price, line.amount]).flatten() + output.taxes + [output.total]
-  # Every number in the text, whether it is written 1,250.50, 1.250,50 or 0.125.
-  # One written with a space, as 1 250,50, is not found, so that invoice goes to a person.
-  printed: |
-    (regex.extractAll(input.text, r"\d+(?:[.,]\d{3})*(?:[.,]\d{1,2})?").map(n, regex.replace(n, r"[.,](\d{3})", r"\1"))
-      + regex.extractAll(input.text, r"\d+[.,]\d{3,}"))
-      .map(n, double(n.replace(",", ".")))
 
 # An invoice can itself be wrong. With retry_then_review the model looks once
 # more, and if the problem is still there, a person gets the answer.
@@ -61,10 +55,11 @@ rules:
     on_fail: retry_then_review
 
   # Without this rule, the model could satisfy the two above by making up a figure.
+  # `mentions` finds 1250.5 whether it is printed 1,250.50, 1.250,50 or 1 250,50.
   # It shows that a figure is somewhere in the text, not that it is in the right place.
   - name: figures-are-printed
     each: figures.distinct()
-    rule: item in [0, 1] || math.abs(item) in printed # 0 and 1 often go unprinted
+    rule: item in [0, 1] || input.text.mentions(math.abs(item)) # 0 and 1 often go unprinted
     message: The invoice does not show the figure ${item}. Copy figures as printed; do not work them out.
     on_fail: retry_then_review
 
