@@ -36,7 +36,11 @@ type Program struct {
 	prompt      promptPlan
 	adjustments []adjustment
 	rules       []rule
+	reads       check.Sources
 }
+
+// ReadsContext reports whether any condition or `let` uses `context`.
+func (p *Program) ReadsContext() bool { return p.reads&check.Context != 0 }
 
 // variables binds values to the names that expressions were checked against.
 type variables struct {
@@ -103,6 +107,7 @@ func Compile(intent *spec.Intent, schemas Schemas) (*Program, diag.List) {
 		}
 	}
 	c.warnOfRisks()
+	p.reads = c.reads
 	if c.problems.HasErrors() {
 		return nil, c.problems.Sorted()
 	}
@@ -117,6 +122,7 @@ type compiler struct {
 	fromContext []check.Path // what the adjustments so far may have set from context
 	ensured     []check.Path // optional fields that an adjustment sets or a rule requires
 	risks       []check.Risk
+	reads       check.Sources
 }
 
 func absent(text spec.Text) bool { return text.Value == "" && text.Span.File == nil }
@@ -126,7 +132,9 @@ func (c *compiler) errorf(at diag.Span, help, format string, args ...any) {
 }
 
 func (c *compiler) expression(scope *check.Scope, text spec.Text, want check.Want) *check.Expr {
-	return scope.Check(text, 0, len(text.Value), want, &c.problems)
+	expr := scope.Check(text, 0, len(text.Value), want, &c.problems)
+	c.reads |= expr.Sources
+	return expr
 }
 
 var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })

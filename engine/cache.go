@@ -123,6 +123,9 @@ func (c *call) cacheKey() string {
 		}
 	}
 	write(c.pipeline.Name, c.pipeline.Revision, c.vars.Context.String(), strconv.FormatBool(c.judging), c.prompt.Criteria, c.prompt.System)
+	if c.judging && c.engine.config.Judge != nil {
+		write(c.vars.Input.String()) // which it sees whole, unlike a model
+	}
 	for _, models := range [][]*model{c.candidates, c.judges} {
 		write(strconv.Itoa(len(models)))
 		for _, m := range models {

@@ -28,7 +28,7 @@ func TestCacheHitNeverCrossesWhatShapedTheAnswer(t *testing.T) {
 	for _, call := range []func() result{
 		func() result { return catalog.Run(ctx, "it", "x") },
 		func() result { return catalog.Run(ctx, "it", "y") },
-		func() result { return catalog.Run(ctx, "it", "x", engine.WithContext("tenant")) },
+		func() result { return catalog.Run(ctx, "it", "x", engine.WithFacts("tenant")) },
 		func() result { return catalog.Run(ctx, "it", "x", engine.WithModels("a/other")) },
 		func() result { return catalog.Run(ctx, "it", "x", engine.UseJudge()) },
 		func() result { return edited.Run(ctx, "it", "x") },
@@ -149,4 +149,11 @@ func TestMemoryCacheIsBoundedInBytes(t *testing.T) {
 	if kept > limit || kept < limit/2 {
 		t.Errorf("kept %d bytes under a limit of %d", kept, limit)
 	}
+}
+
+func TestHitNeverSkipsACustomJudgeOfAnotherInput(t *testing.T) {
+	catalog := open(t, "input: string\nprompt: Name a word of ${input.size()} letters.\ncache: 10m\njudge: always", model(says("cat")), spec.Config{},
+		loader.WithJudge(func(context.Context, engine.JudgeCase) ([]string, error) { return nil, nil }))
+	catalog.Run(t.Context(), "it", "abc")
+	equal(t, "hit", catalog.Run(t.Context(), "it", "xyz").FromCache, false)
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/reply"
+	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
 )
@@ -18,14 +18,30 @@ import (
 type checked struct {
 	value       jsonval.Value
 	shown       jsonval.Value // value, less what was drawn from context
+	fromContext bool          // the two differ
 	resendable  string        // the reply, if showing it to the model again would help
 	findings    []finding
 	adjustments []Adjustment
 	warnings    []string
 	warned      []string // the checks among the warnings
+
+	reporting string // the check that added the last finding
+	reported  int    // how many it has added
 }
 
+// maxFindings bounds what one check adds to the result of one attempt.
+const maxFindings = 10_000
+
 func (k *checked) add(f finding) {
+	if f.Check != k.reporting {
+		k.reporting, k.reported = f.Check, 0
+	}
+	if k.reported++; k.reported > maxFindings+1 {
+		return
+	} else if k.reported > maxFindings {
+		f.Path, f.Message = "", fmt.Sprintf("The check %s failed in more than %d places. The rest are not listed.", f.Check, maxFindings)
+		f.advice = f.Message
+	}
 	if f.onFail == spec.Warn {
 		k.warnings, k.warned = append(k.warnings, f.Message), append(k.warned, f.Check)
 	} else {
@@ -37,9 +53,9 @@ func (k *checked) add(f finding) {
 func (c *call) check(ctx context.Context, got *answer) (stop *halt) {
 	k := &c.last
 	*k = checked{}
-	if c.finished(k, got) && c.readable(k, got) && c.fitsSchema(k) {
+	if c.finished(k, got) && c.readable(k, got) && c.fitsSchema(ctx, k) {
 		rules := c.pipeline.Program.Begin(ctx, c.vars)
-		if c.adjust(k, rules) && c.fitsGoType(k) {
+		if c.adjust(ctx, k, rules) && c.fitsGoType(k) {
 			k.addRules(rules.Rules(k.value))
 			stop = c.runValidators(ctx, k)
 		}
@@ -113,7 +129,7 @@ func (c *call) readable(k *checked, got *answer) bool {
 }
 
 // fitsSchema is check 5, made here whatever the provider promised.
-func (c *call) fitsSchema(k *checked) bool {
+func (c *call) fitsSchema(ctx context.Context, k *checked) bool {
 	output := c.pipeline.Output
 	if k.value.IsNull() {
 		k.add(repairable(FromVerification, CheckSchema, "", "The answer is null. Give a real answer."))
@@ -122,24 +138,37 @@ func (c *call) fitsSchema(k *checked) bool {
 	if output == nil {
 		return true
 	}
-	for _, f := range output.Check(k.value, "answer") {
+	failures, err := checkSchema(ctx, output, k.value, len(k.resendable))
+	if err != nil {
+		failures = []schema.Finding{{Message: "The answer could not be checked against the schema. Give a simpler one."}}
+	}
+	for _, f := range failures {
 		k.add(repairable(FromVerification, CheckSchema, f.Path, f.Message))
 	}
 	k.value = output.Arrange(k.value)
 	return len(k.findings) == 0
 }
 
+// checkSchema spends a goroutine on a reply so large that its check could outlast the call.
+func checkSchema(ctx context.Context, s *schema.Schema, value jsonval.Value, replyBytes int) ([]schema.Finding, error) {
+	const quickBytes = 1 << 20
+	if replyBytes <= quickBytes {
+		return s.Check(value, "answer"), nil
+	}
+	return supervise(ctx, func() ([]schema.Finding, error) { return s.Check(value, "answer"), nil })
+}
+
 // adjust begins check 6. An adjusted value has to fit the schema again.
-func (c *call) adjust(k *checked, rules *celrules.Attempt) bool {
+func (c *call) adjust(ctx context.Context, k *checked, rules *celrules.Attempt) bool {
 	adjusted, failures := rules.Adjust(k.value)
 	if k.addRules(failures); len(failures) > 0 {
 		return false
 	}
-	k.value, k.shown = adjusted.Value, adjusted.Shown
+	k.value, k.shown, k.fromContext = adjusted.Value, adjusted.Shown, adjusted.FromContext
 	for _, change := range adjusted.Changes {
 		k.adjustments = append(k.adjustments, Adjustment{change.Path, change.From.AppendJSON(nil), change.To.AppendJSON(nil), change.Reason})
 	}
-	if len(adjusted.Changes) == 0 || c.fitsSchema(k) {
+	if len(adjusted.Changes) == 0 || c.fitsSchema(ctx, k) {
 		return true
 	}
 	for i, f := range k.findings {
@@ -158,16 +187,15 @@ func (c *call) fitsGoType(k *checked) bool {
 	return mismatch == nil
 }
 
-// withoutContext withholds a message that quotes the value, if an adjustment has put context into it.
+// withoutContext withholds a message that may quote the value, if an adjustment has put context into it.
 func (k *checked) withoutContext(message string) string {
-	if k.value.Equal(k.shown) {
-		return message
+	if k.fromContext {
+		return uncheckable
 	}
-	return uncheckable
+	return message
 }
 
 func (k *checked) addRules(failures []celrules.Finding) {
-	k.findings = slices.Grow(k.findings, len(failures))
 	for _, f := range failures {
 		k.add(repairable(FromValidator, f.Check, f.Path, f.Message).means(cmp.Or(f.OnFail, spec.Retry)))
 	}

@@ -211,7 +211,7 @@ func TestEveryRepairRequestDiffers(t *testing.T) {
 func TestBadInputCostsNoModelCall(t *testing.T) {
 	catalog := open(t, strings.Replace(orders, "${input}", "${input.email}", 1)+
 		"input: {fields: {email: string}}\ncontext: {fields: {most: integer}}", model(says(good)), spec.Config{})
-	facts := engine.WithContext(map[string]int{"most": 1})
+	facts := engine.WithFacts(map[string]int{"most": 1})
 	type cycle struct{ Next *cycle }
 	endless := &cycle{}
 	endless.Next = endless
@@ -222,4 +222,18 @@ func TestBadInputCostsNoModelCall(t *testing.T) {
 		expect(t, catalog.Run(t.Context(), "it", input, facts), "failed attempts=0 calls=0 0:input/input")
 	}
 	expect(t, catalog.Run(t.Context(), "it", map[string]string{"email": "x"}), "failed attempts=0 calls=0 0:input/context")
+}
+
+func TestFindingsOfAHugeAnswerAreBounded(t *testing.T) {
+	var strangers strings.Builder
+	for i := range 150_000 {
+		fmt.Fprintf(&strangers, `,"k%d":0`, i)
+	}
+	const once = "limits: {attempts: 1}\n"
+	expect(t, run(t, orders+once, model(says(strings.TrimSuffix(good, "}")+strangers.String()+"}"))), "failed attempts=1 calls=1 1:verification/schema")
+
+	r := run(t, once+"prompt: List the numbers in ${input}\noutput: {items: integer}\nrules: [{each: output, rule: item > 0, message: No.}, {rule: size(output) < 9, message: Long.}]",
+		model(says("["+strings.Repeat("0,", 12_000)+"0]")))
+	equal(t, "issues", len(r.Issues), 10_002)
+	contains(t, r.FailureSummary, "more than 10000 places", "Long.")
 }

@@ -55,6 +55,8 @@ func TestVerdicts(t *testing.T) {
 		"no verdict":         {[]step{says(`{"problems":[]}`)}, failed, ""},
 		"verdict as text":    {[]step{says(`{"passes":"true"}`)}, failed, ""},
 		"other JSON":         {[]step{says(`false`)}, failed, ""},
+		"no in broken JSON":  {[]step{says(`{"passes":false,"passes":false}`)}, failed, ""},
+		"pass taken back":    {[]step{says(passes + " was the format; it fails."), says(objects)}, "failed attempts=1 calls=3 1:judge/judge", ""},
 		"readable next time": {[]step{says("Looks fine!"), says(passes)}, "passed attempts=1 calls=3", ""},
 		"never readable":     {[]step{says("Looks fine!")}, "failed attempts=0 calls=3 1:judge/judge", unjudged},
 		"cut off":            {[]step{stops(provider.CutOff, passes)}, "failed attempts=0 calls=3 1:judge/judge", unjudged},

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -36,6 +37,29 @@ func (e *Engine) Models(p *Pipeline) ([]string, error) {
 		names[i] = m.fullName
 	}
 	return names, err
+}
+
+// Ready returns why no call of p could reach a model or its judge, or nil. It sends nothing.
+func (e *Engine) Ready(p *Pipeline) error {
+	c := newCall(e, p, nil)
+	c.judging = c.wantsJudge()
+	if err := c.chooseModels(); err != nil {
+		return err
+	}
+	return cmp.Or(noneReady(c.candidates), noneReady(c.judges))
+}
+
+func noneReady(models []*model) (err error) {
+	for _, m := range models {
+		readier, knows := m.provider.(provider.Readier)
+		if !knows {
+			return nil
+		}
+		if err = readier.Ready(); err == nil {
+			return nil
+		}
+	}
+	return err
 }
 
 // resolve spells out aliases into models, in fallback order.

@@ -24,9 +24,9 @@ type options struct {
 	dialect   provider.Dialect
 }
 
-// WithContext gives the checks their trusted facts: a struct, map or
-// json.RawMessage that fits the intent's `context`. No model sees it.
-func WithContext(facts any) Option { return func(o *options) { o.context = facts } }
+// WithFacts gives the checks the intent's `context`: a struct, map or
+// json.RawMessage of trusted facts. No model sees it.
+func WithFacts(facts any) Option { return func(o *options) { o.context = facts } }
 
 // UseJudge asks for the judge, unless the intent or the engine says never.
 func UseJudge() Option { return func(o *options) { o.useJudge = true } }

@@ -61,9 +61,6 @@ func admitValue(name string, given any, s *schema.Schema) (jsonval.Value, []Issu
 
 // prepare finds all that the attempts need, so that a mistake in the set-up costs no model call.
 func (c *call) prepare(ctx context.Context) *halt {
-	if stop := c.checkGoSide(); stop != nil {
-		return stop
-	}
 	c.judging = c.wantsJudge()
 	if err := c.chooseModels(); err != nil {
 		return haltf(FromGuardrail, CheckSetup, "%v", err).because(err)

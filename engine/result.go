@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
 )
@@ -64,6 +65,7 @@ type Report struct {
 
 	cause    error
 	hopeless bool
+	shape    *schema.Shape // of the answer, which says how to write a Go value
 }
 
 // Attempt is one answer and what the checks made of it.
@@ -159,20 +161,23 @@ func (r Result[T]) MarshalJSON() ([]byte, error) {
 		FailureSummary *string `json:"failure_summary"`
 	}{Intent: r.Intent, Revision: r.Revision, Outcome: r.Outcome, Success: r.Success, Report: &r.Report}
 	if r.Success {
-		wire.Value = &asJSON[T]{&r.Value}
+		wire.Value = &asJSON[T]{&r.Value, r.shape}
 	} else {
-		wire.Held, wire.Fallback, wire.FailureSummary = &asJSON[T]{r.Held}, &asJSON[T]{r.Fallback}, &r.FailureSummary
+		wire.Held, wire.Fallback, wire.FailureSummary = &asJSON[T]{r.Held, r.shape}, &asJSON[T]{r.Fallback, r.shape}, &r.FailureSummary
 	}
 	return jsonv2.Marshal(&wire, jsontext.AllowInvalidUTF8(true))
 }
 
 // asJSON writes an app's value by the same rules that read it.
-type asJSON[T any] struct{ value *T }
+type asJSON[T any] struct {
+	value *T
+	shape *schema.Shape
+}
 
 func (a *asJSON[T]) MarshalJSON() ([]byte, error) {
 	if raw, untyped := any(a.value).(*json.RawMessage); untyped && raw != nil {
 		return raw.MarshalJSON()
 	}
-	value, err := gotype.Encode(a.value, nil)
+	value, err := gotype.Encode(a.value, a.shape)
 	return value.AppendJSON(nil), err
 }

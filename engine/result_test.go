@@ -87,3 +87,12 @@ func TestObserverSeesEveryStepInOrder(t *testing.T) {
 		"it/1/a " + invalid, "it/1 false", "it/2/a " + good, "it/2/judge/a " + passes, "it/2/judge 0", "it/2 true", `it "x"` + good,
 	})
 }
+
+func TestTypedDateIsWrittenAsADate(t *testing.T) {
+	bound, err := loader.Bind[string, time.Time](open(t, "prompt: When is ${input} due?\noutput: date", model(says(`"2026-11-15"`)), spec.Config{}), "it")
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoded, _ := json.Marshal(bound.Run(t.Context(), "x", nil))
+	contains(t, string(encoded), `"value":"2026-11-15"`)
+}

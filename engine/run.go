@@ -40,7 +40,6 @@ func Verify[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, rep
 // schema in the prompt. An error is an [*Error].
 func Preview(ctx context.Context, e *Engine, p *Pipeline, input any, opts ...Option) (Request, error) {
 	c := newCall(e, p, opts)
-	expectAnswer[json.RawMessage](c)
 	stop := c.admit(input)
 	if stop == nil {
 		stop = c.prepare(ctx)
@@ -85,12 +84,14 @@ func newCall(e *Engine, p *Pipeline, opts []Option) *call {
 	c.observers = slices.Clip(e.config.Observers)
 	c.now = c.started
 	for _, apply := range opts {
-		apply(&c.options)
+		if apply != nil {
+			apply(&c.options)
+		}
 	}
 	c.limits = e.limitsFor(c.limits, p.Limits)
 	c.vars.Now = c.now.In(e.config.Timezone)
 	c.report = Report{
-		Intent: p.Name, Revision: p.Revision, Outcome: Failed,
+		Intent: p.Name, Revision: p.Revision, Outcome: Failed, shape: p.OutputShape(),
 		Issues: []Issue{}, Attempts: []Attempt{}, Adjustments: []Adjustment{}, Warnings: append([]string{}, p.Warnings...),
 	}
 	return c
@@ -111,6 +112,9 @@ func (c *call) run(ctx context.Context, input any) {
 		}
 		limited, cancel := context.WithTimeoutCause(ctx, c.limits.Time-time.Since(c.started), errTimeLimit)
 		defer cancel()
+		if stop := c.checkGoSide(); stop != nil {
+			return stop
+		}
 		if stop := c.prepare(limited); stop != nil {
 			return stop
 		}

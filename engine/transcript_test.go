@@ -71,7 +71,7 @@ func transcript(t *testing.T, parts map[string]string) string {
 	catalog := open(t, parts["intent.yaml"], model(fails(provider.Unavailable)), spec.Config{}, loader.WithProvider("b", b), loader.WithRegistry(validators))
 	var r result
 	synctest.Test(t, func(t *testing.T) { // for its clock, which stands still
-		r = catalog.Run(t.Context(), "it", json.RawMessage(parts["input"]), engine.WithContext(json.RawMessage(parts["context"])), engine.At(spec.DefaultNow))
+		r = catalog.Run(t.Context(), "it", json.RawMessage(parts["input"]), engine.WithFacts(json.RawMessage(parts["context"])), engine.At(spec.DefaultNow))
 	})
 	if b.heard("SECRET") {
 		t.Error("a secret reached the model")

@@ -45,7 +45,7 @@ func (c *call) runValidator(ctx context.Context, k *checked, validator registry.
 		if strings.TrimSpace(message) == "" {
 			message = "The answer does not pass the check " + name + "."
 		}
-		k.add(repairable(FromValidator, name, "", message).means(onFail))
+		k.add(repairable(FromValidator, name, "", message).means(onFail).advising(k.withoutContext(message)))
 	}
 	if errors.Is(err, registry.ErrAborted) {
 		return haltf(FromValidator, name, "The validator %s %v", name, err).because(err)
@@ -57,11 +57,11 @@ func (c *call) runValidator(ctx context.Context, k *checked, validator registry.
 	return nil
 }
 
-// supervise runs an app's check so that it can neither crash the call nor
-// hold it past ctx. A check that ignores ctx is left to finish unheard.
-func supervise(ctx context.Context, check func() ([]string, error)) ([]string, error) {
+// supervise runs a check so that it can neither crash the call nor hold it
+// past ctx. A check that ignores ctx is left to finish unheard.
+func supervise[Finding any](ctx context.Context, check func() ([]Finding, error)) ([]Finding, error) {
 	type outcome struct {
-		findings []string
+		findings []Finding
 		err      error
 	}
 	done := make(chan outcome, 1)

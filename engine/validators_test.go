@@ -34,7 +34,7 @@ rules: [{name: rule, rule: output.quantity > 2, message: More.}]
 validators: [{name: second, with: {list: a}}, first]
 limits: {attempts: 1}`, m, spec.Config{}, loader.WithRegistry(validators))
 
-	r := catalog.Run(t.Context(), "it", "hi", engine.WithContext(7), engine.Require(func(o order) bool { return o.SKU == "" }, "No SKU."))
+	r := catalog.Run(t.Context(), "it", "hi", engine.WithFacts(7), engine.Require(func(o order) bool { return o.SKU == "" }, "No SKU."))
 	expect(t, r, "failed attempts=1 calls=1 1:validator/rule 1:validator/second 1:validator/first 1:validator/caller")
 	equal(t, "message", r.Issues[1].Message, `second saw {A-1 2} {"list":"a"} "hi" 7 1`)
 }
@@ -124,4 +124,15 @@ func TestCancellingEndsTheCallAtOnce(t *testing.T) {
 		equal(t, "elapsed", r.ElapsedMS, 1000)
 		equal(t, "cause", errors.Is(r.Err(), context.Canceled), true)
 	})
+}
+
+func TestValidatorCannotPassOnWhatAnAdjustmentTookFromContext(t *testing.T) {
+	m := model(says(good))
+	r := open(t, orders+"context: string\nadjust: [{set: {sku: '${context}'}, reason: Ours.}]\nvalidators: [stock]\nlimits: {attempts: 2}", m, spec.Config{},
+		withValidator("stock", func(_ context.Context, o order, _ registry.Call) ([]string, error) {
+			return []string{o.SKU + " is sold out."}, nil
+		}),
+	).Run(t.Context(), "it", "x", engine.WithFacts("SECRET"))
+	equal(t, "summary", r.FailureSummary, "SECRET is sold out.")
+	equal(t, "leaked", m.heard("SECRET"), false)
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -82,19 +83,23 @@ func (c *call) judgeBrief() jsonval.Value {
 	return brief
 }
 
-func readVerdict(got *answer) (jsonval.Value, bool) {
-	if got.Stop != provider.Complete {
-		return jsonval.Value{}, false
+var saysNo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)passes\W{1,10}false`) })
+
+// readVerdict errs toward rejection. Any JSON counts as read, and so does a
+// plain no in a broken reply, so that on_unreadable cannot excuse either.
+func readVerdict(got *answer) (verdict jsonval.Value, read bool) {
+	if got.Stop == provider.Complete {
+		if whole, err := jsonval.Parse(got.Text); err == nil {
+			return whole, true
+		}
+		verdict, _, problem := reply.Read(got.Text, reply.Want{Types: schema.Object})
+		// Words after a pass may take it back.
+		lastWord := strings.HasSuffix(strings.TrimRight(got.Text, "` \t\r\n"), "}")
+		if problem == nil && (lastWord || len(problemsOf(verdict)) > 0) {
+			return verdict, true
+		}
 	}
-	// Any JSON counts as read, so that on_unreadable cannot excuse a reply such as `false`.
-	if whole, err := jsonval.Parse(got.Text); err == nil {
-		return whole, true
-	}
-	verdict, _, problem := reply.Read(got.Text, reply.Want{Types: schema.Object})
-	if problem != nil {
-		verdict, _, problem = reply.Read(got.Text, reply.Want{Types: schema.AnyType})
-	}
-	return verdict, problem == nil
+	return jsonval.Value{}, saysNo().MatchString(reply.Text(got.Text))
 }
 
 // problemsOf finds no problem only in an explicit pass that lists none.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/internal/schema"
 )
 
 // Intent is an intent tied to Go types. It is safe for concurrent use, and
@@ -20,14 +19,19 @@ type Intent[In, Out any] struct {
 // binding is what an app has been promised about an intent.
 type binding struct {
 	in, out, context reflect.Type
-	// contextSchema, the one at the time of binding, stands in for a context type that was not given.
-	contextSchema *schema.Schema
+	// known is the revision at the time of binding. The app is taken to satisfy
+	// it, where its Go types cannot tell.
+	known *engine.Pipeline
+}
+
+func (b binding) sameTypes(other binding) bool {
+	return b.in == other.in && b.out == other.out && b.context == other.context
 }
 
 // BindOption tells [Bind] more about how the app calls an intent.
 type BindOption func(*binding)
 
-// ContextType says that the app passes a C to engine.WithContext. Without it,
+// ContextType says that the app passes a C to engine.WithFacts. Without it,
 // later edits must accept every context that the intent accepts now.
 func ContextType[C any]() BindOption { return func(b *binding) { b.context = reflect.TypeFor[C]() } }
 
@@ -56,13 +60,11 @@ func (c *Catalog) bind(name string, b binding) error {
 	if err != nil {
 		return err
 	}
-	if b.context == nil {
-		b.contextSchema = live.Context
-	}
+	b.known = live.Pipeline
 	if problems := live.unit.Show(b.misfits(live.unit)); len(problems) > 0 {
 		return fmt.Errorf("the intent `%s` does not fit its Go types:\n%w", name, problems)
 	}
-	if e := c.entries[name]; !slices.Contains(e.bindings, b) {
+	if e := c.entries[name]; !slices.ContainsFunc(e.bindings, b.sameTypes) {
 		e.bindings = append(e.bindings, b)
 	}
 	return nil

@@ -43,6 +43,7 @@ func TestEditsAreHeldToTheBinding(t *testing.T) {
 		{"new output", "sku: string", "sku: string\n    note: string", nil, nil},
 		{"new required input", "email: string", "email: string\n    from: string", nil, []string{"order.yaml:5:5", "`input.from`", "Email"}},
 		{"new optional input", "email: string", "email: string\n    from?: string", nil, nil},
+		{"input given a format", "email: string", "email: date", nil, []string{"`input.email` must be in the format `date`"}},
 
 		{"new required context", "    tier?", "    region: string\n    tier?", nil, []string{"order.yaml:8:5", "`context.region` is now required"}},
 		{"context made required", "tier?", "tier", nil, []string{"`context.tier` is now required"}},
@@ -83,6 +84,32 @@ func TestFirstContextOfABoundIntent(t *testing.T) {
 		must(t, err)
 		s.write("a.yaml", "context:\n  fields:\n    limit?: integer\n"+counter(1))
 		s.wantReload(want)
+	}
+}
+
+func TestEditsThatWouldFailEveryCall(t *testing.T) {
+	type request struct {
+		Text string `json:"text,omitempty"` // required from the start, which the app is taken to know
+		Rush bool   `json:"rush,omitempty"`
+	}
+	const intent = "prompt: Answer this request.\nmodel: openai/m\ninput:\n  fields:\n    text: string\n    rush?: boolean\n"
+	t.Setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1") // nothing is sent
+	t.Setenv("AZURE_OPENAI_ENDPOINT", "")
+	for edited, refusal := range map[string]string{
+		strings.Replace(intent, "rush?", "rush", 1):                           "may leave it out",
+		strings.Replace(intent, "openai/m", "azure/m", 1):                     "cannot call the model",
+		intent + "judge: {mode: always, model: azure/m}":                      "cannot call the model",
+		intent + "rules: [{rule: size(output) < context.most, message: No.}]": "the app is not known to send",
+		strings.Replace(intent, "openai/m", "[openai/other, openai/m]", 1):    "",
+	} {
+		s := newSite(t, files{"a.yaml": intent}).manual()
+		_, err := loader.Bind[request, string](s.Catalog, "a")
+		must(t, err)
+		if s.write("a.yaml", edited); refusal == "" {
+			s.wantReload("a activated")
+		} else {
+			wantText(t, s.wantReload("a rejected")[0].Problems, refusal)
+		}
 	}
 }
 

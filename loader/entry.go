@@ -133,7 +133,8 @@ func (c *Catalog) decide(e *entry) (event Event, happened bool) {
 		event.Problems = live.unit.Show(Diagnostics{live.unit.FileErrorf("the file is gone, but the app still uses the intent `%s`", e.name).
 			WithHelp("put the file back, or the app will fail to start next time; `disabled: true` in it switches the intent off")})
 	} else {
-		event.New, event.Files, event.Problems = e.latest.unit.Revision, e.changedFiles(), c.gate(e.latest, e.bindings, false)
+		event.New, event.Files = e.latest.unit.Revision, e.changedFiles()
+		event.Problems = slices.Concat(c.gate(e.latest, e.bindings, false), c.strandedBy(e.latest, live))
 	}
 	e.status = &Status{Name: e.name, File: e.paths[0], Live: live, Problems: event.Problems, Since: time.Now()}
 	if event.Problems.HasErrors() {

@@ -59,7 +59,7 @@ func ExampleBind() {
 	}
 	defer catalog.Close()
 
-	result := orders.Run(ctx, Email{Text: "40 x A-1192, please."}, engine.WithContext(Account{MaxQuantity: 100}))
+	result := orders.Run(ctx, Email{Text: "40 x A-1192, please."}, engine.WithFacts(Account{MaxQuantity: 100}))
 	order, err := result.Get()
 	if err != nil {
 		fmt.Println(err)
@@ -85,7 +85,7 @@ func ExampleIntent_Run() {
 	}
 
 	result := orders.Run(ctx, email,
-		engine.WithContext(Account{MaxQuantity: 100}),
+		engine.WithFacts(Account{MaxQuantity: 100}),
 		engine.WithLimits(spec.Limits{Attempts: 2}),
 		engine.Require(func(o Order) bool { return o.Quantity%10 == 0 }, "We sell in packs of ten."),
 	)

@@ -3,10 +3,12 @@ package loader
 import (
 	"context"
 	"io/fs"
+	"reflect"
 	"slices"
 
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/constraint"
 	"github.com/intentd/intentd/loader/internal/parse"
@@ -84,21 +86,48 @@ func (c *Catalog) gate(built *candidate, bindings []binding, draft bool) Diagnos
 func (b binding) misfits(unit *compile.Unit) Diagnostics {
 	p := unit.Pipeline
 	var contextMisfits []gotype.Misfit
-	if b.context != nil {
-		contextMisfits = gotype.FitsInput(b.context, p.ContextShape(), "context")
-	} else {
-		contextMisfits = constraint.NarrowedContext(b.contextSchema, p.Context)
+	switch {
+	case b.context != nil:
+		contextMisfits = sendMisfits(b.context, "context", b.known.ContextShape(), p.ContextShape())
+	case p.Context == nil && p.Program.ReadsContext() && !b.known.Program.ReadsContext():
+		contextMisfits = []gotype.Misfit{{Message: "the checks now use `context`, which the app is not known to send", Help: "have a developer pass it first"}}
+	default:
+		contextMisfits = constraint.NarrowedContext(b.known.Context, p.Context)
 	}
 	return slices.Concat(
-		place(unit, unit.Spec.Input, gotype.FitsInput(b.in, p.InputShape(), "input"), ""),
+		place(unit, unit.Spec.Input, sendMisfits(b.in, "input", b.known.InputShape(), p.InputShape()), ""),
 		place(unit, unit.Spec.Context, contextMisfits, ""),
 		place(unit, unit.Spec.Output, gotype.FitsOutput(b.out, p.OutputShape()), ""),
 	)
 }
 
-func place(unit *compile.Unit, schema *spec.Data, misfits []gotype.Misfit, suffix string) (problems Diagnostics) {
+// sendMisfits leaves out the possible misfits that the app already lived with.
+func sendMisfits(t reflect.Type, root string, known, edited *schema.Shape) []gotype.Misfit {
+	accepted := gotype.FitsInput(t, known, root)
+	return slices.DeleteFunc(gotype.FitsInput(t, edited, root), func(m gotype.Misfit) bool {
+		return m.Possible && slices.ContainsFunc(accepted, func(a gotype.Misfit) bool { return a.Message == m.Message })
+	})
+}
+
+// strandedBy refuses an edit that moves a working intent to models that this program cannot call.
+func (c *Catalog) strandedBy(built *candidate, live *Revision) Diagnostics {
+	if live == nil || built.revision == nil || c.engine.Ready(live.Pipeline) != nil {
+		return nil
+	}
+	err := c.engine.Ready(built.revision.Pipeline)
+	if err == nil {
+		return nil
+	}
+	at := built.unit.Spec.Span
+	if named := slices.Concat(built.unit.Spec.Models, built.unit.Spec.Judge.Models); len(named) > 0 {
+		at = named[0].Span
+	}
+	return built.unit.Show(Diagnostics{diag.Errorf(at, "this program cannot call the model that the edit asks for").WithHelp("%v", err)})
+}
+
+func place(unit *compile.Unit, written *spec.Data, misfits []gotype.Misfit, suffix string) (problems Diagnostics) {
 	for _, misfit := range misfits {
-		problems.Add(diag.Errorf(unit.LocateField(schema, misfit.Path), "%s%s", misfit.Message, suffix).WithHelp("%s", misfit.Help))
+		problems.Add(diag.Errorf(unit.LocateField(written, misfit.Path), "%s%s", misfit.Message, suffix).WithHelp("%s", misfit.Help))
 	}
 	return problems
 }

@@ -187,7 +187,7 @@ func TestFormatTest(t *testing.T) {
 		"context and day": {
 			intent: greeting + "context: {fields: {day: date}}\nrules: [{rule: today == context.day, message: Wrong day., on_fail: stop}]\n",
 			config: spec.Config{Timezone: berlin}, replies: script(scripted.Text("Hello.")),
-			opts: []engine.Option{engine.WithContext(map[string]string{"day": "2026-05-02"}), engine.At(time.Date(2026, 5, 2, 0, 30, 0, 0, berlin))},
+			opts: []engine.Option{engine.WithFacts(map[string]string{"day": "2026-05-02"}), engine.At(time.Date(2026, 5, 2, 0, 30, 0, 0, berlin))},
 		},
 	} {
 		t.Run(name, call.keep)

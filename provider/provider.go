@@ -33,6 +33,12 @@ type Previewer interface {
 	Preview(req *Request) (url string, body []byte, err error)
 }
 
+// Readier is a Provider that can tell without a request that none would work.
+type Readier interface {
+	// Ready returns what is missing, such as a key or an address, or nil.
+	Ready() error
+}
+
 // Dialect names a subset of JSON Schema that a service accepts. The engine
 // projects each schema into it, and checks every answer against the whole
 // schema regardless.

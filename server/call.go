@@ -43,7 +43,7 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, name string, 
 
 func (s *Server) call(ctx context.Context, name string, request *callRequest, options ...engine.Option) *engine.Result[json.RawMessage] {
 	if !request.context.IsNull() {
-		options = append(options, engine.WithContext(request.context))
+		options = append(options, engine.WithFacts(request.context))
 	}
 	if request.judge {
 		options = append(options, engine.UseJudge())

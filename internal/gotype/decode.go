@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/big"
 	"reflect"
 	"strconv"
 	"strings"
@@ -55,6 +56,13 @@ func (p *plan) decode(v jsonval.Value, to reflect.Value) *Mismatch {
 	if v.IsNull() {
 		return nil
 	}
+	if p.readsItself || p.byLibrary {
+		if jsonv2.Unmarshal(v.AppendJSON(nil), to.Addr().Interface()) != nil {
+			// The error is left out: it is the app's text, which a model must not see.
+			return want(v, "a valid "+p.typ.String())
+		}
+		return nil
+	}
 	switch p.form {
 	case boolean:
 		if v.Kind() != jsonval.Bool {
@@ -91,10 +99,7 @@ func (p *plan) decode(v jsonval.Value, to reflect.Value) *Mismatch {
 			return want(v, "a "+p.typ.String()+" in quotes")
 		}
 	default:
-		if jsonv2.Unmarshal(v.AppendJSON(nil), to.Addr().Interface()) != nil {
-			// The error is left out: it is the app's text, which a model must not see.
-			return want(v, "a valid "+p.typ.String())
-		}
+		return want(v, "absent, since JSON cannot fill a "+p.typ.String())
 	}
 	return nil
 }
@@ -119,7 +124,9 @@ func (p *plan) decodeNumber(v jsonval.Value, to reflect.Value) *Mismatch {
 		if !ok || to.OverflowFloat(f) {
 			return want(v, "a number of ordinary size")
 		}
-		to.SetFloat(f)
+		if to.SetFloat(f); math.Abs(f) >= 1<<24 && !strings.ContainsAny(v.Text(), ".eE") && v.Rat().Cmp(new(big.Rat).SetFloat64(to.Float())) != 0 {
+			return want(v, "a number with fewer digits") // a whole number is never rounded
+		}
 	default:
 		if v.Kind() != jsonval.Number {
 			return want(v, "a number")

@@ -39,6 +39,13 @@ func (p *plan) encode(v reflect.Value, shape *schema.Shape, depth int) (jsonval.
 	if depth > 4*jsonval.MaxDepth {
 		return jsonval.Value{}, jsonval.ErrTooDeep
 	}
+	if p.writesItself || p.byLibrary {
+		encoded, err := jsonv2.Marshal(v.Interface(), jsonv2.Deterministic(true))
+		if err != nil {
+			return jsonval.Value{}, err
+		}
+		return jsonval.Parse(string(encoded))
+	}
 	switch p.form {
 	case boolean:
 		return jsonval.NewBool(v.Bool()), nil
@@ -83,11 +90,7 @@ func (p *plan) encode(v reflect.Value, shape *schema.Shape, depth int) (jsonval.
 		}
 		return jsonval.NewString(inner.String()), err
 	default:
-		encoded, err := jsonv2.Marshal(v.Interface(), jsonv2.Deterministic(true))
-		if err != nil {
-			return jsonval.Value{}, err
-		}
-		return jsonval.Parse(string(encoded))
+		return jsonval.Value{}, fmt.Errorf("JSON has no form for a %s", p.typ)
 	}
 }
 

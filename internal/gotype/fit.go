@@ -15,6 +15,8 @@ type Misfit struct {
 	// Path leads to the field through the schema, with "" for the elements of a list or map.
 	Path          []string
 	Message, Help string
+	// Possible marks a misfit that depends on the values that the app sends.
+	Possible bool
 }
 
 // FitsOutput says why values of that shape cannot be read into t without a
@@ -55,7 +57,7 @@ func (f *fitter) value(p *plan, shape *schema.Shape, path []string, goName strin
 	for p.form == pointer {
 		p = p.elem
 	}
-	if p.form == tree || p.form == raw || p.form == dynamic || p.form == delegated || f.seen[pairing{p, shape}] {
+	if p.form == tree || p.form == raw || p.form == dynamic || f.opaque(p, shape) || f.seen[pairing{p, shape}] {
 		return
 	}
 	f.seen[pairing{p, shape}] = p.form == record // only records can recur, and others must be reported at each place
@@ -71,6 +73,8 @@ func (f *fitter) value(p *plan, shape *schema.Shape, path []string, goName strin
 			"keep the type that the app expects, or have a developer change the Go type first")
 	case f.reading && p.form == instant && shape.Format != "date" && shape.Format != "date-time":
 		f.report(path, "is any text, but the Go type "+goName+" needs a date", "make it `date` or `date-time`")
+	case !f.reading && p.form == text && shape.Format != "":
+		f.suspect(path, "must be in the format `"+shape.Format+"`, but the Go type "+goName+" is any text")
 	case p.form == record:
 		f.record(p, shape, path)
 	case p.form == list:
@@ -81,6 +85,14 @@ func (f *fitter) value(p *plan, shape *schema.Shape, path []string, goName strin
 		}
 		f.element(p, shape.Others, append(slices.Clip(path), ""), goName)
 	}
+}
+
+// opaque reports whether a type's own methods hide how it looks in JSON. A
+// struct with json tags is taken to mean them even so, as those that wrap the
+// standard decoding do.
+func (f *fitter) opaque(p *plan, shape *schema.Shape) bool {
+	ownMethod := f.reading && p.readsItself || !f.reading && p.writesItself
+	return ownMethod && (shape.Types&schema.Object == 0 || !slices.ContainsFunc(p.fields, func(f field) bool { return f.tagged }))
 }
 
 func (f *fitter) element(container *plan, shape *schema.Shape, path []string, goName string) {
@@ -112,6 +124,9 @@ func (f *fitter) record(p *plan, shape *schema.Shape, path []string) {
 			f.report(at, "may be missing or null, but the Go type "+goName+" always needs a value",
 				"make it required and not null, or have a developer make the Go field a pointer or `omitempty`")
 		default:
+			if !f.reading && declared.Required && (goField.omitEmpty || goField.omitZero || goField.plan.form == pointer && declared.Shape.Types&schema.Null == 0) {
+				f.suspect(at, "is required, but the Go type "+goName+" may leave it out")
+			}
 			f.value(goField.plan, declared.Shape, at, goName)
 		}
 	}
@@ -134,6 +149,11 @@ func (f *fitter) undeclared(path []string, goName string, p *plan, shape *schema
 
 func (p *plan) has(name string) bool {
 	return slices.ContainsFunc(p.fields, func(f field) bool { return f.name == name })
+}
+
+func (f *fitter) suspect(path []string, problem string) {
+	f.report(path, problem, "keep it as it was while this app runs; once a developer has confirmed what the app sends, make the change with a restart")
+	f.misfits[len(f.misfits)-1].Possible = true
 }
 
 func (f *fitter) report(path []string, problem, help string) {

@@ -82,13 +82,15 @@ func TestDecodeIsCaseSensitiveAndNeverOverflows(t *testing.T) {
 		Size  uint8     `json:"size"`
 		Ratio float32   `json:"ratio"`
 		Due   time.Time `json:"due"`
+		ID    float64   `json:"id"`
 	}
 	for text, want := range map[string]string{
-		`[{},{"count":128}]`: "/1/count: [1].count is 128. It must be a whole number from -128 to 127.",
-		`[{"count":1.5}]`:    "/0/count: [0].count is 1.5. It must be a whole number from -128 to 127.",
-		`[{"size":-1}]`:      "/0/size: [0].size is -1. It must be a whole number from 0 to 255.",
-		`[{"ratio":1e39}]`:   "/0/ratio: [0].ratio is 1e39. It must be a number of ordinary size.",
-		`{}`:                 ": The value is {}. It must be a list.",
+		`[{},{"count":128}]`:        "/1/count: [1].count is 128. It must be a whole number from -128 to 127.",
+		`[{"count":1.5}]`:           "/0/count: [0].count is 1.5. It must be a whole number from -128 to 127.",
+		`[{"size":-1}]`:             "/0/size: [0].size is -1. It must be a whole number from 0 to 255.",
+		`[{"ratio":1e39}]`:          "/0/ratio: [0].ratio is 1e39. It must be a number of ordinary size.",
+		`[{"id":9007199254740993}]`: "/0/id: [0].id is 9007199254740993. It must be a number with fewer digits.",
+		`{}`:                        ": The value is {}. It must be a list.",
 	} {
 		var lines []line
 		if m := gotype.Decode(parse(t, text), &lines); m == nil || m.Path+": "+m.Message != want {
@@ -148,5 +150,27 @@ func TestFits(t *testing.T) {
 		if diff := cmp.Diff([]string{c.output, c.input}, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
+	}
+}
+
+type writesItself struct{ Quantity int }
+
+func (writesItself) MarshalJSON() ([]byte, error) { return []byte("7"), nil }
+
+type readsItself struct {
+	Quantity int `json:"quantity"`
+}
+
+func (*readsItself) UnmarshalJSON([]byte) error { return nil }
+
+func TestMethodsDoNotHideARenamedField(t *testing.T) {
+	renamed := shape(t, `{"type":"object","properties":{"qty":{"type":"integer"}},"required":["qty"]}`)
+	for _, goType := range []reflect.Type{reflect.TypeFor[writesItself](), reflect.TypeFor[readsItself]()} {
+		if len(gotype.FitsOutput(goType, renamed)) != 1 || len(gotype.FitsOutput(reflect.ArrayOf(1, goType), &schema.Shape{Types: schema.Array, Items: renamed})) != 1 {
+			t.Errorf("%s fits a schema that lacks its field", goType)
+		}
+	}
+	if misfits := gotype.FitsInput(reflect.TypeFor[writesItself](), shape(t, `{"type":"integer"}`), "input"); len(misfits) > 0 {
+		t.Errorf("a type that writes itself was judged by its fields: %v", misfits)
 	}
 }

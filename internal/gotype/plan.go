@@ -39,8 +39,7 @@ const (
 	list
 	mapping
 	record
-	delegated // the JSON library knows best: marshaling methods, []byte, arrays, maps with other keys
-	quoted    // a field with the ",string" option
+	quoted // a field with the ",string" option
 )
 
 // plan is what reflection says of a type, worked out once.
@@ -49,6 +48,11 @@ type plan struct {
 	form   form
 	elem   *plan   // of a pointer, list, mapping or quoted field
 	fields []field // of a record
+
+	// A type's own methods take the place of its form, in that direction only.
+	readsItself, writesItself bool
+	// byLibrary is set for []byte, arrays and maps with other keys than strings, which the JSON library handles.
+	byLibrary bool
 }
 
 type field struct {
@@ -86,6 +90,11 @@ func (seen planner) plan(t reflect.Type) *plan {
 	}
 	p := &plan{typ: t, form: formOf(t)}
 	seen[t] = p
+	if p.form < number || p.form > pointer {
+		p.readsItself = has(t, reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[jsonv2.UnmarshalerFrom](), reflect.TypeFor[encoding.TextUnmarshaler]())
+		p.writesItself = has(t, reflect.TypeFor[json.Marshaler](), reflect.TypeFor[jsonv2.MarshalerTo](), reflect.TypeFor[encoding.TextMarshaler]())
+		p.byLibrary = t.Kind() == reflect.Array || isBytes(t) || t.Kind() == reflect.Map && t.Key().Kind() != reflect.String
+	}
 	switch p.form {
 	case pointer, list, mapping:
 		p.elem = seen.plan(t.Elem())
@@ -111,10 +120,8 @@ func formOf(t reflect.Type) form {
 		return pointer
 	case kind == reflect.Interface && t.NumMethod() == 0:
 		return dynamic
-	case marshalsItself(t), kind == reflect.Array,
-		kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8,
-		kind == reflect.Map && (t.Key().Kind() != reflect.String || marshalsItself(t.Key())):
-		return delegated
+	case isBytes(t):
+		return text // in base64
 	case kind >= reflect.Int && kind <= reflect.Int64:
 		return signed
 	case kind >= reflect.Uint && kind <= reflect.Uint64:
@@ -122,17 +129,17 @@ func formOf(t reflect.Type) form {
 	default:
 		return map[reflect.Kind]form{
 			reflect.Bool: boolean, reflect.Float32: float, reflect.Float64: float, reflect.String: text,
-			reflect.Slice: list, reflect.Map: mapping, reflect.Struct: record,
+			reflect.Slice: list, reflect.Array: list, reflect.Map: mapping, reflect.Struct: record,
 		}[kind]
 	}
 }
 
-func marshalsItself(t reflect.Type) bool {
-	return slices.ContainsFunc([]reflect.Type{
-		reflect.TypeFor[json.Marshaler](), reflect.TypeFor[json.Unmarshaler](),
-		reflect.TypeFor[jsonv2.MarshalerTo](), reflect.TypeFor[jsonv2.UnmarshalerFrom](),
-		reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextUnmarshaler](),
-	}, reflect.PointerTo(t).Implements)
+func isBytes(t reflect.Type) bool {
+	return (t.Kind() == reflect.Slice || t.Kind() == reflect.Array) && t.Elem().Kind() == reflect.Uint8
+}
+
+func has(t reflect.Type, methods ...reflect.Type) bool {
+	return slices.ContainsFunc(methods, reflect.PointerTo(t).Implements)
 }
 
 // fields lists a struct's fields, with those of embedded structs in their place.

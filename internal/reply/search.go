@@ -107,13 +107,14 @@ func (s *searcher) prose(size int) {
 }
 
 // reasoning passes over a reasoning block. A closing tag alone makes all
-// before it reasoning, as some chat templates write the opening tag themselves.
+// before it reasoning, as some chat templates write the opening tag themselves;
+// once reasoning has ended, it is only text.
 func (s *searcher) reasoning(rest string) bool {
 	found, size := reasoningTag(rest)
 	switch {
 	case size == 0:
 		return false
-	case isMention(s.text, s.at, s.at+size):
+	case isMention(s.text, s.at, s.at+size), found.closes && s.repairs&droppedReasoning != 0:
 		s.prose(size)
 		return true
 	case !found.closes:

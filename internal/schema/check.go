@@ -28,7 +28,7 @@ func (s *Schema) Check(v jsonval.Value, subject string) []Finding {
 	}
 	whole := part{node: s.root, value: v}
 	if verdict == no {
-		if first := s.narrow(whole); first.path != nil {
+		if first := s.narrow(whole); first.path != nil || len(first.value.Members()) < len(v.Members()) {
 			if findings := s.explain(first, subject); findings != nil {
 				return findings
 			}
@@ -72,6 +72,11 @@ func (s *Schema) narrow(p part) part {
 	for size(p.value, mostExplained) > mostExplained {
 		quick := pass{schema: s, value: p.value}
 		inner, found := quick.firstWrong(p.node, p.value)
+		if found && inner.node == nothing && p.value.Kind() == jsonval.Object { // of the fields that do not belong, keep the first
+			p.value = jsonval.NewObject(slices.DeleteFunc(slices.Clone(p.value.Members()), func(m jsonval.Member) bool {
+				return m.Name != inner.path[0] && p.node.field(m.Name).node == nil
+			})...)
+		}
 		if !found || inner.node == nothing {
 			break
 		}

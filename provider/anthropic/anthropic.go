@@ -62,6 +62,9 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 	return reply, err
 }
 
+// Ready implements [provider.Readier].
+func (p *Provider) Ready() error { return p.client.Ready() }
+
 // Preview implements [provider.Previewer].
 func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
 	path, err := p.path(req.Model)

@@ -97,6 +97,9 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 	}
 }
 
+// Ready implements [provider.Readier].
+func (p *Provider) Ready() error { return p.client.Ready() }
+
 // Preview implements [provider.Previewer].
 func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
 	path, err := pathOf(req.Model)

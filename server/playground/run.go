@@ -66,7 +66,7 @@ func (p *playground) run(r *http.Request, in runRequest) (transcript, *problem.P
 	var t transcript
 	var run finishedRun
 	watch := engine.Observe(t.observer(&run.call))
-	options := []engine.Option{watch, engine.SkipCache(), engine.WithContext(in.Context)}
+	options := []engine.Option{watch, engine.SkipCache(), engine.WithFacts(in.Context)}
 	if in.Judge {
 		options = append(options, engine.UseJudge())
 	}

@@ -125,7 +125,7 @@ func (a *app) checkJobs(path string) (jobs []func() loader.Diagnostics, err erro
 func (a *app) printProblems(checked int, problems loader.Diagnostics, format string) error {
 	errorCount := 0
 	for _, problem := range problems {
-		if problem.Severity == diag.Error {
+		if isError(problem) {
 			errorCount++
 		}
 	}

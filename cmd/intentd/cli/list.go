@@ -3,10 +3,12 @@ package cli
 import (
 	"fmt"
 	"log/slog"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -46,8 +48,10 @@ func (a *app) listCommand() *cobra.Command {
 			table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "NAME\tSTATE\tREVISION\tGIT BLOB\tDESCRIPTION")
 			for _, intent := range intents {
-				row := "-\t-\trun `intentd check " + intent.Name + "`"
-				if len(intent.Files) > 0 {
+				var row string
+				if len(intent.Files) == 0 {
+					row = "-\t-\t" + intent.Problems[slices.IndexFunc(intent.Problems, isError)].String()
+				} else {
 					row = fmt.Sprintf("%s\t%.12s\t%s", intent.Revision, intent.Files[0].GitBlob, firstLine(intent.Description))
 				}
 				fmt.Fprintln(table, printable(intent.Name+"\t"+intent.State+"\t"+row))
@@ -56,6 +60,8 @@ func (a *app) listCommand() *cobra.Command {
 		},
 	}
 }
+
+func isError(problem loader.Diagnostic) bool { return problem.Severity == diag.Error }
 
 func listed(status loader.Status) listedIntent {
 	intent := listedIntent{Name: status.Name, State: "broken", Problems: status.Problems}

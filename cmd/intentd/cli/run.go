@@ -69,7 +69,7 @@ func (a *app) prepareCall(argument string, flags *callFlags) (preparedCall, erro
 	if err != nil {
 		return preparedCall{}, a.reportBadInput(revision.Pipeline, err)
 	}
-	return preparedCall{revision, input, slices.Concat(flags.callOptions(), a.requestPrinter(flags), []engine.Option{engine.WithContext(facts)})}, nil
+	return preparedCall{revision, input, slices.Concat(flags.callOptions(), a.requestPrinter(flags), []engine.Option{engine.WithFacts(facts)})}, nil
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -117,7 +117,7 @@ func (a *app) runScripted(ctx context.Context, argument, testName string, flags 
 		switch names = append(names, test.Name); {
 		case test.Name != testName:
 		case flags.dryRun:
-			return a.preview(ctx, preparedCall{revision, test.Input, []engine.Option{engine.WithContext(test.Context), engine.At(clockOf(test))}})
+			return a.preview(ctx, preparedCall{revision, test.Input, []engine.Option{engine.WithFacts(test.Context), engine.At(clockOf(test))}})
 		case !test.Scripted:
 			return fmt.Errorf("the test %q has no replies, so it needs a real model: run `intentd test %s --live`", testName, argument)
 		default:

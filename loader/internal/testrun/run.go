@@ -107,7 +107,7 @@ func (c *Case) outcomeIsScripted() bool {
 
 func (r *run) call(ctx context.Context, e *engine.Engine, now time.Time, opts []engine.Option) {
 	all := []engine.Option{
-		engine.At(now), engine.WithContext(r.test.ContextValue), engine.SkipCache(),
+		engine.At(now), engine.WithFacts(r.test.ContextValue), engine.SkipCache(),
 		engine.Observe(engine.Observer{OnResult: func(_ context.Context, call engine.Call, _ engine.Result[json.RawMessage]) {
 			r.vars = celrules.Vars{Input: jsonval.Value(call.Input), Context: jsonval.Value(call.Context), Now: call.Now}
 		}}),

@@ -112,6 +112,9 @@ func (c *Client) checkKey(service Service) error {
 	return nil
 }
 
+// Ready returns why no request can be sent, or nil.
+func (c *Client) Ready() error { return cmp.Or(c.badURL, c.badKey) }
+
 // Preview returns the URL that a request for path goes to, less credentials.
 func (c *Client) Preview(path string) (string, error) {
 	if c.badURL != nil {

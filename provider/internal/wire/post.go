@@ -32,11 +32,8 @@ type Decoder func(envelope jsonval.Value) (reply provider.Reply, problem jsonval
 // Post sends body to path, with retries. The usage of the reply, or of the
 // error, covers every try.
 func (c *Client) Post(ctx context.Context, path string, body []byte, decode Decoder) (provider.Reply, error) {
-	if c.badURL != nil {
-		return provider.Reply{}, c.badURL
-	}
-	if c.badKey != nil {
-		return provider.Reply{}, c.badKey
+	if err := c.Ready(); err != nil {
+		return provider.Reply{}, err
 	}
 	var billed provider.Usage
 	for try := 1; ; try++ {

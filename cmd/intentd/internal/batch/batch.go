@@ -128,7 +128,7 @@ func (job *Job) checkPrices(ctx context.Context, c call) error {
 }
 
 func (job *Job) optionsFor(c call) []engine.Option {
-	return append([]engine.Option{engine.WithContext(c.context)}, job.Options...)
+	return append([]engine.Option{engine.WithFacts(c.context)}, job.Options...)
 }
 
 func (in *input) plan(due int) Plan {

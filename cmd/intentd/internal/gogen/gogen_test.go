@@ -61,7 +61,7 @@ func TestGeneratedCodeBinds(t *testing.T) {
 	order, err := orders.Verify(t.Context(), generated.OrderInput{Email: "hi"},
 		`{"status":"on hold","deliver_by":"2027-01-05","note":null,"lines":[{"sku":"A","price":1.5,"gift":true}],`+
 			`"totals":{"net":null},"either":1,"odd":{"a,b":""},"2nd":"x","名前":"y"}`,
-		engine.WithContext(generated.OrderContext{TenantID: 7})).Get()
+		engine.WithFacts(generated.OrderContext{TenantID: 7})).Get()
 	if err != nil || order.Status != generated.OrderOutputStatusOnHold || order.DeliverBy.Weekday() != time.Tuesday || order.Lines[0].Price != 1.5 {
 		t.Errorf("got %+v, %v", order, err)
 	}

@@ -71,7 +71,7 @@ func (c *rechecker) stands(issue engine.Issue) bool {
 
 func (c *rechecker) recheck(ctx context.Context, reply string) result {
 	return c.revision.Recheck(ctx, c.entry.Input, reply,
-		engine.WithContext(c.entry.Context), engine.At(c.entry.Time), engine.WrittenFor(c.entry.Dialect))
+		engine.WithFacts(c.entry.Context), engine.At(c.entry.Time), engine.WrittenFor(c.entry.Dialect))
 }
 
 // compareAccepted takes the reply with which a call passed or was held.
