@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intentd/intentd/e2e/internal/built"
 	"github.com/intentd/intentd/internal/mockmodel"
 )
 
@@ -33,21 +34,17 @@ limits: {attempts: 1, time: 1h}
 // bench is a folder with an intent, and a model that doubles a number but errs on every hundredth.
 type bench struct {
 	*testing.T
-	binary, dir string
-	server      *httptest.Server
-	requests    atomic.Int64
+	dir      string
+	server   *httptest.Server
+	requests atomic.Int64
 	// onRequest may hold up the reply for row n. Count is the number of requests so far.
 	onRequest atomic.Pointer[func(r *http.Request, n int, count int64)]
 }
 
+func TestMain(m *testing.M) { built.Main(m) }
+
 func newBench(t *testing.T) *bench {
 	b := &bench{T: t, dir: t.TempDir()}
-	b.binary = filepath.Join(b.dir, "intentd.exe")
-	build := exec.Command("go", "build", "-o", b.binary, "./cmd/intentd")
-	build.Dir = "../.."
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
 	b.must(os.WriteFile(filepath.Join(b.dir, "double.yaml"), []byte(intent), 0o666))
 	b.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -86,7 +83,7 @@ func (b *bench) writeRows(rows int) {
 }
 
 func (b *bench) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(b.Context(), b.binary, append(args, "--dir", ".")...)
+	cmd := exec.CommandContext(b.Context(), built.Binary, append(args, "--dir", ".")...)
 	cmd.Dir = b.dir
 	for name, value := range mockmodel.Env(b.server) {
 		cmd.Env = append(cmd.Env, name+"="+value)

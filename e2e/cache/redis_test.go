@@ -77,7 +77,7 @@ func TestReplicasShareHitsAndNoHitCrosses(t *testing.T) {
 		}
 	}
 	for what, options := range map[string][]engine.Option{
-		"plain": nil, "model": {engine.WithModels("mock/b")}, "context": {engine.WithContext("tenant")}, "judge": {engine.UseJudge()},
+		"plain": nil, "model": {engine.WithModels("mock/b")}, "context": {engine.WithFacts("tenant")}, "judge": {engine.UseJudge()},
 	} {
 		expect(what, first.Run(t.Context(), "it", "x", options...), false)
 		expect(what, second.Run(t.Context(), "it", "x", options...), true)

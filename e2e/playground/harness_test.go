@@ -13,32 +13,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intentd/intentd/e2e/internal/built"
 	"github.com/intentd/intentd/internal/mockmodel"
 )
 
 var screenshots = flag.String("screenshots", "", "write a picture of each state, light and dark, to this `folder`")
 
-var binary, chromium string
+var chromium, _ = exec.LookPath("chromium")
 
 // patience is how long anything may take on a loaded machine.
 const patience = 60 * time.Second
 
-func TestMain(m *testing.M) {
-	if chromium, _ = exec.LookPath("chromium"); chromium != "" {
-		dir, err := os.MkdirTemp("", "intentd-playground")
-		if err != nil {
-			panic(err)
-		}
-		defer os.RemoveAll(dir)
-		binary = filepath.Join(dir, "intentd")
-		build := exec.Command("go", "build", "-o", binary, "./cmd/intentd")
-		build.Dir = "../.."
-		if output, err := build.CombinedOutput(); err != nil {
-			panic(fmt.Sprintf("%v\n%s", err, output))
-		}
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { built.Main(m) }
 
 // project is a folder with a copy of some intents.
 type project struct {
@@ -97,7 +83,7 @@ func (p *project) mock(replies ...string) {
 }
 
 func (p *project) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd := exec.CommandContext(ctx, built.Binary, args...)
 	cmd.Dir, cmd.Env = p.dir, p.env
 	return cmd
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/intentd/intentd/e2e/internal/built"
 )
 
 // npmSite is a site whose folder has the clients and their packages.
@@ -65,7 +67,7 @@ Read a sale.
 		for _, transport := range []string{"stdio", "http"} {
 			t.Run(library+"/"+transport, func(t *testing.T) {
 				s := npmSite(t)
-				target := []string{binary, "mcp"}
+				target := []string{built.Binary, "mcp"}
 				if transport == "http" {
 					target = []string{s.serve().url + "/mcp"}
 				}

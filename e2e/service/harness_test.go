@@ -20,6 +20,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intentd/intentd/e2e/internal/built"
 	"github.com/intentd/intentd/internal/mockmodel"
 )
 
@@ -28,22 +29,7 @@ const (
 	answer = `{"sku":"A-7","quantity":2,"parts":[{"name":"box","parts":[{"name":"lid"}]}]}`
 )
 
-var binary string
-
-func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "intentd-service")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "intentd")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/intentd")
-	build.Dir = "../.."
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, output))
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { built.Main(m) }
 
 // site is a folder with one intent, and a model that always gives the same answer.
 type site struct {
@@ -110,7 +96,7 @@ type replica struct {
 
 func (s *site) serve(flags ...string) *replica {
 	r := &replica{site: s, log: make(chan string, 1)}
-	r.process = exec.CommandContext(s.Context(), binary, append([]string{"serve", "--addr", "127.0.0.1:0"}, flags...)...)
+	r.process = exec.CommandContext(s.Context(), built.Binary, append([]string{"serve", "--addr", "127.0.0.1:0"}, flags...)...)
 	r.process.Dir, r.process.Env = s.dir, s.env
 	reader, writer, err := os.Pipe()
 	s.must(err)

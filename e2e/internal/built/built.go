@@ -1,0 +1,27 @@
+// Package built gives end-to-end tests the real intentd binary.
+package built
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Binary is the path of the binary, once [Main] has built it.
+var Binary string
+
+// Main is a TestMain for a package directly below e2e.
+func Main(m *testing.M) {
+	dir, err := os.MkdirTemp("", "intentd")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	Binary = filepath.Join(dir, "intentd.exe") // Windows needs the ending, and others do not mind it
+	if output, err := exec.Command("go", "build", "-C", "../..", "-o", Binary, "./cmd/intentd").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%v\n%s", err, output))
+	}
+	m.Run()
+}
