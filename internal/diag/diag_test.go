@@ -16,6 +16,7 @@ func TestRangeFindsTheWrittenText(t *testing.T) {
 		"block":  {"    é &&\n      wrong\n    || b", "é &&\n  wrong\n|| b\n", 0},
 		"folded": {"a &&\n   wrong", "a && wrong", 0},
 		"single": {"a == ''x'' && wrong", "a == 'x' && wrong", '\''},
+		"pair":   {`\ud83d\ude00\uD83D\uDE00 wrong`, "😀😀 wrong", '"'},
 		"double": {`\"\u00e9\"\n\x20\\ wrong\t`, "\"é\"\n \\ wrong\t", '"'},
 	} {
 		file := &diag.File{Text: "rule: " + c.written + "\nnext: 1\n"}
@@ -28,12 +29,12 @@ func TestRangeFindsTheWrittenText(t *testing.T) {
 }
 
 func TestDetail(t *testing.T) {
-	file := &diag.File{Name: "a.yaml", Text: "prompt: x\nrule: '名' == ouput\n"}
-	start := strings.Index(file.Text, "ouput")
+	file := &diag.File{Name: "a.yaml", Text: "prompt: x\nrule: '名' == outpt\n"}
+	start := strings.Index(file.Text, "outpt")
 	got := diag.Errorf(diag.Span{File: file, Start: start, End: start + 5}, "unknown name").
-		WithHelp("%s", diag.Suggest("ouput", "names", []string{"input", "output"})).Detail()
+		WithHelp("%s", diag.Suggest("outpt", "names", []string{"input", "output"})).Detail()
 	const want = `a.yaml:2:14: error: unknown name
- 2 | rule: '名' == ouput
+ 2 | rule: '名' == outpt
    |               ^^^^^
    = help: did you mean ` + "`output`?"
 	if got != want {

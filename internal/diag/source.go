@@ -4,6 +4,7 @@ package diag
 import (
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -90,6 +91,9 @@ func readEscape(s string) (r rune, size int) {
 	size = min(2+map[byte]int{'x': 2, 'u': 4, 'U': 8}[s[1]], len(s))
 	for _, digit := range strings.ToLower(s[2:size]) {
 		r = r<<4 | rune(strings.IndexRune("0123456789abcdef", digit))
+	}
+	if utf16.IsSurrogate(r) && strings.HasPrefix(s[size:], `\u`) { // JSON writes an emoji as a pair
+		size = min(2*size, len(s))
 	}
 	return r, size
 }
