@@ -21,8 +21,14 @@ func (c *compiler) fits(data *spec.Data, s *schema.Schema, what, subject string)
 	}
 	findings := s.Check(asAdmitted(data.Value, s), subject)
 	for _, finding := range findings {
-		_, span := data.Locate(finding.Path)
+		key, span := data.Locate(finding.Path)
 		fault, fix := firstSentence(strings.TrimSuffix(finding.Message, "."))
+		switch {
+		case strings.HasSuffix(fault, "is not an allowed field"):
+			span = key
+		case fix == "" && strings.Contains(fault, " must be a list, "):
+			fix = "put the items in brackets, as in `[first, second]`"
+		}
 		c.report(diag.Errorf(span, "%s does not fit its schema: %s", what, lowerFirst(fault)).WithHelp("%s", lowerFirst(fix)))
 	}
 	return len(findings) == 0

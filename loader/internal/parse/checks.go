@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/intentd/intentd/internal/jsonval"
@@ -44,7 +45,8 @@ func (r *reader) rules(list entry) (rules []spec.Rule) {
 			case "message":
 				rule.Message = r.text(e)
 			case "on_fail":
-				rule.OnFail = choice[spec.OnFail](r, e, onFailChoices)
+				// An unknown choice is checked as `warn`, which asks the least of a message.
+				rule.OnFail = cmp.Or(choice[spec.OnFail](r, e, onFailChoices), spec.Warn)
 			}
 		}
 		if rule.Rule.Value != "" {

@@ -179,7 +179,7 @@ func (r *reader) examples(list entry, s shapes) (examples []spec.Example) {
 				example.Output = *r.data(e, s.output)
 			}
 		}
-		if r.Count() == before && example.Input.Locate != nil && example.Output.Locate != nil {
+		if r.Count() == before && !item.HasFault() && example.Input.Locate != nil && example.Output.Locate != nil {
 			examples = append(examples, example)
 		}
 	}

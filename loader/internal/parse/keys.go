@@ -176,10 +176,18 @@ func (r *reader) unknownKey(e entry, s *section) (meant string) {
 		r.Fail(e.key, unknown, "did you mean "+code(nameAtHome)+" "+home.where+"?")
 	case home != nil:
 		r.Fail(e.key, code(e.name)+" does not belong here", "it belongs "+home.where+": move it, or check its indentation")
+	case s == &replyKeys:
+		r.Fail(e.key, unknown, "the fields of an answer go under `answer`, as in "+code("- "+s.sample)+"; "+diag.Suggest(e.name, "keys", s.keys))
+	case s == &intentKeys && r.FollowsBlockText(e.key.Start):
+		r.Fail(e.key, unknown, "if this line is part of the text above, indent it like that text; "+diag.Suggest(e.name, "keys", s.keys))
 	default:
 		r.Fail(e.key, unknown, diag.Suggest(e.name, "keys", s.keys))
 	}
 	return meant
+}
+
+func isKey(word string) bool {
+	return slices.ContainsFunc(homes, func(s *section) bool { return slices.Contains(s.keys, word) })
 }
 
 // homeOf returns the section that has a key, and its name there.

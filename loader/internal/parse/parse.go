@@ -36,7 +36,7 @@ func Include(name string, data []byte) (*spec.Intent, diag.List) {
 	return read(name, data, func(r *reader, root *node) *spec.Intent { return r.intent(root, &includeKeys) })
 }
 
-// Schema reads a file that a $ref names. The Value of a schema with problems is null.
+// Schema reads a file that a $ref names. A part with problems takes any value.
 func Schema(name string, data []byte) (*spec.Data, diag.List) {
 	return read(name, data, func(r *reader, root *node) *spec.Data { return r.schema(whole(root), true) })
 }
@@ -51,17 +51,17 @@ func read[T any](name string, data []byte, from func(*reader, *node) *T) (*T, di
 	if !ok {
 		return nil, file.Problems()
 	}
+	file.IsKey = isKey
 	r := &reader{File: file, json: extension(name) == ".json"}
 	tree := file.YAML
 	if r.json {
 		tree = file.JSON
 	}
-	root := tree(maxNodes)
-	r.concealSecrets()
-	if root == nil {
-		return nil, file.Problems()
+	var result *T
+	if root := tree(maxNodes); root != nil {
+		result = from(r, root)
 	}
-	result := from(r, root)
+	r.concealSecrets()
 	return result, file.Problems()
 }
 

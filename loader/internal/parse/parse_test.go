@@ -2,6 +2,8 @@ package parse_test
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -191,8 +193,30 @@ func TestMisreadTextIsStillChecked(t *testing.T) {
 	if diff := cmp.Diff(want, got.Rules, ignorePlaces); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if !got.Output.Value.IsNull() {
-		t.Errorf("a broken schema gave %s", got.Output.Value)
+	if properties := got.Output.Value.Get("properties"); !properties.Equal(data(t, `{"sku":{},"note":{"type":"string"}}`).Value) {
+		t.Errorf("a schema with one unknown type gave %s", properties)
+	}
+}
+
+func TestASlipOnAnyLineHidesNothing(t *testing.T) {
+	source := strings.TrimSuffix(string(readFile(t, "testdata/valid/every-key.yaml")), "---\n")
+	lines := strings.SplitAfter(source, "\n")
+	for name, slip := range map[string]struct{ pattern, with string }{
+		"one space more": {`^ *`, "$0 "},
+		"one space less": {`^ `, ""},
+		"tab":            {`^ +`, "\t"},
+		"no colon":       {`^([ -]*\w+):`, "$1"},
+		"no space":       {`^([ -]*\w+): `, "$1:"},
+	} {
+		pattern := regexp.MustCompile(slip.pattern)
+		for i, line := range lines[:len(lines)-1] {
+			slipped := slices.Clone(lines)
+			slipped[i] = pattern.ReplaceAllString(line, slip.with)
+			_, problems := parse.Intent("a.yaml", []byte(strings.Join(slipped, "")+"last_key: 1\n"))
+			if !strings.Contains(problems.Error(), "unknown key `last_key`") {
+				t.Errorf("%s on line %d hides the last line's problem:\n%s", name, i+1, problems.Error())
+			}
+		}
 	}
 }
 

@@ -72,6 +72,9 @@ func (r *reader) mismatch(e entry, want, help string) {
 	case e.Kind == jsonval.Null:
 		r.failEmpty(e)
 		return
+	case e.name == "" && secretInLine().MatchString(e.Value):
+		r.failSecret(e.Span, "this looks like a secret, and does not belong in a file")
+		return
 	case e.Kind == jsonval.Array:
 		found = "a list"
 	case e.Kind == jsonval.Object:
@@ -97,6 +100,11 @@ func (r *reader) failEmpty(e entry) {
 
 // word reads a name or other short text, which a comment may follow.
 func (r *reader) word(e entry) spec.Text {
+	r.RefuseCurlyQuotes(e.node)
+	return r.anyText(e)
+}
+
+func (r *reader) anyText(e entry) spec.Text {
 	switch {
 	case e.IsScalar() && (e.Kind == jsonval.Null || strings.TrimSpace(e.Value) == ""):
 		r.failEmpty(e)
@@ -119,7 +127,7 @@ func (r *reader) text(e entry) spec.Text {
 	if at := strings.IndexByte(e.Value, '\b'); at >= 0 && !r.json {
 		r.Fail(e.Range(at, at+1), "inside double quotes `\\b` is a backspace, not the edge of a word", yamlsrc.HowToQuote(e.Source()))
 	}
-	return r.word(e)
+	return r.anyText(e)
 }
 
 // list reads a list, whose items look like the sample.

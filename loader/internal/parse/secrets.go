@@ -13,7 +13,7 @@ func isSecretKey(name string) bool {
 	case "api_key", "apikey", "api-key", "password", "secret", "redis_url":
 		return true
 	}
-	return false
+	return strings.HasSuffix(name, "_API_KEY")
 }
 
 // failSecret reports a secret. No diagnostic will show the line that it is on.
@@ -43,7 +43,7 @@ func (r *reader) variableName(e entry) string {
 }
 
 var secretInLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:api_key|redis_url)\w*["']?: *["']?[A-Z_]*[a-z]|://[^/\s]*@`)
+	return regexp.MustCompile(`(?i:api_key|redis_url)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@`)
 })
 
 // concealSecrets covers the secrets in lines that YAML problems keep from being read.

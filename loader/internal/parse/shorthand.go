@@ -47,10 +47,13 @@ func object(e entry, parts []part) part {
 type expander struct {
 	*reader
 	allowFiles bool
-	unsure     bool // some part could not be read
+	unsure     bool // the innermost schema being read has a part that could not be
+	contained  int  // problems of inner schemas, which take any value instead
+	loosened   int  // such schemas
 }
 
-// schema reads a schema. Its Value is null if any part could not be read.
+// schema reads a schema. A part that could not be read takes any value,
+// so that rules and tests are still checked against the rest.
 func (r *reader) schema(e entry, allowFiles bool) *spec.Data {
 	if r.json && e.Kind != jsonval.Bool && !r.is(e, jsonval.Object, "a JSON Schema", `the shorthand is for YAML files; in JSON write {"type": "string"}`) {
 		return r.located(jsonval.Value{}, spot(e))
@@ -59,16 +62,24 @@ func (r *reader) schema(e entry, allowFiles bool) *spec.Data {
 		return r.data(e, schema.Anything)
 	}
 	x := expander{reader: r, allowFiles: allowFiles}
-	before := r.Count()
 	p := x.expand(e)
-	if x.unsure || r.Count() > before {
-		p.value = jsonval.Value{}
-	}
 	return r.located(p.value, p.place)
 }
 
 func (x *expander) expand(e entry) part {
-	x.unsure = x.unsure || e.Faulty
+	before, outer := x.Count()-x.contained, x.unsure
+	x.unsure = e.Faulty
+	p := x.spellOut(e)
+	if own := x.Count() - x.contained - before; own > 0 || x.unsure || x.Full() {
+		p = object(e, nil)
+		x.contained += own
+		x.loosened++
+	}
+	x.unsure = outer
+	return p
+}
+
+func (x *expander) spellOut(e entry) part {
 	switch e.Kind {
 	case jsonval.Object:
 		return x.keywords(e)
@@ -111,13 +122,20 @@ func (x *expander) keywords(e entry) part {
 		case name == "fields":
 			parts = append(parts, x.fields(keyword, e)...)
 		case name == "const", name == "default":
+			x.RefuseCurlyQuotes(keyword.node)
 			parts = append(parts, x.verbatim(keyword, literal))
 		case keyword.IsBlank():
 			x.failEmpty(keyword)
 		case name == "enum", name == "examples":
+			for _, item := range keyword.Items {
+				x.RefuseCurlyQuotes(item)
+			}
 			parts = append(parts, x.verbatim(keyword, &schema.Shape{Types: schema.Array, Items: literal}))
 		default:
+			before := x.loosened
 			parts = append(parts, x.keyword(keyword))
+			// Below these, a part that takes more makes the whole take less.
+			x.unsure = x.unsure || x.loosened > before && (name == "not" || name == "if" || name == "oneOf")
 		}
 	}
 	return object(e, parts)
@@ -129,6 +147,9 @@ func (x *expander) keyword(e entry) part {
 	case slices.Contains(textKeywords, e.name):
 		if e.IsScalar() && e.Value == "" {
 			return x.verbatim(e, schema.Anything)
+		}
+		if e.name == "pattern" {
+			x.RefuseCurlyQuotes(e.node)
 		}
 		return derived(e.name, jsonval.NewString(x.text(e).Value), e)
 	case slices.Contains(schemaListKeywords, e.name), e.name == "items" && e.Kind == jsonval.Array:

@@ -14,7 +14,7 @@ func (r *reader) tests(list entry, s shapes) (tests []spec.Test) {
 		before := r.Count()
 		test := r.test(item, s)
 		seen.claim(r, test.Name, "tests")
-		if r.Count() == before {
+		if r.Count() == before && !item.HasFault() {
 			tests = append(tests, test)
 		}
 	}
@@ -78,7 +78,7 @@ func (r *reader) reply(item entry) spec.Reply {
 		}
 	}
 	switch {
-	case r.Count() > before:
+	case r.Count() > before, item.Faulty:
 	case reply.Kind == "":
 		r.Fail(reply.Span, "this reply does not say what the model returns", "add `answer`, `text`, `refusal`, `cut_off`, `error` or `judge`")
 	case reply.Findings != nil && reply.Kind != spec.Answer && reply.Kind != spec.RawText:

@@ -56,6 +56,8 @@ func (x *expander) typeName(e entry) string {
 		x.unsure = true
 	case e.Kind == jsonval.Null && !e.IsBlank():
 		return "null"
+	case e.Kind == jsonval.Number:
+		x.mismatch(e, "a type such as `number`", "a schema says what kind of value a field holds; the value itself comes with each call or test")
 	case e.Kind != jsonval.String:
 		x.mismatch(e, "a type such as `string`", "a field that is itself called `type` goes under `fields`")
 	case e.Value == "file" && !x.allowFiles:
@@ -69,25 +71,26 @@ func (x *expander) typeName(e entry) string {
 }
 
 func typeHelp(written string) string {
+	const listHelp = "for a list, name the type of its items: `{items: string}`"
 	name := strings.ToLower(written)
 	switch name {
 	case "str", "text", "varchar", "char":
 		return didYouMean("string")
 	case "int", "long", "int32", "int64", "bigint":
 		return didYouMean("integer")
-	case "float", "double", "decimal", "num", "numeric", "real", "money", "float64":
+	case "float", "double", "decimal", "num", "numeric", "real", "money", "currency", "amount", "percent", "percentage", "float64":
 		return didYouMean("number")
-	case "bool":
+	case "bool", "yes/no", "true/false", "checkbox":
 		return didYouMean("boolean")
 	case "timestamp":
 		return didYouMean("date-time")
 	case "image", "pdf":
 		return didYouMean("file")
 	case "list":
-		return "for a list, name the type of its items: `{items: string}`"
+		return listHelp
 	case "dict", "map", "struct":
 		return "for a group of fields, write `fields:` with the fields indented below it"
-	case "enum":
+	case "enum", "choice", "dropdown", "select":
 		return "list the allowed values: `{enum: [low, high]}`"
 	case "any":
 		return "for any value at all, write `{}`"
@@ -99,6 +102,10 @@ func typeHelp(written string) string {
 	switch {
 	case strings.HasSuffix(name, "?"):
 		return "to make a field optional, put the `?` after its name, as in `note?: string`"
+	case strings.Contains(name, "required"), strings.Contains(name, "optional"):
+		return "write the type alone: a field is required unless its name ends in `?`, as in `note?: string`"
+	case strings.HasPrefix(name, "list"), strings.HasPrefix(name, "array"):
+		return listHelp
 	case strings.HasSuffix(name, "[]"):
 		return "for a list, write " + code("{items: "+strings.TrimSuffix(name, "[]")+"}")
 	case strings.HasSuffix(name, ".json"), strings.HasSuffix(name, ".yaml"):

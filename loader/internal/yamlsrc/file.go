@@ -18,6 +18,8 @@ const maxProblems = 100
 // File is a source file and the problems found in it so far.
 type File struct {
 	*diag.File
+	// IsKey, if set, tells a key that lacks its colon from the first word of a sentence.
+	IsKey    func(word string) bool
 	problems diag.List
 	secrets  []int // offsets
 }

@@ -1,6 +1,7 @@
 package yamlsrc
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 	"sync"
@@ -17,7 +18,7 @@ type line struct {
 }
 
 var lineHead = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^( *)((?:- +)*)(?:(?:[\pL\d_$<][\pL\d_$<?./-]*|"[^"]*"|'[^']*'):(?:[ \t]+|$))?(?:&[\w-]+ +)?`)
+	return regexp.MustCompile(`^( *)((?:- +)*)(?:(?:[\pL\d_$<][\pL\d_$<?./-]*|"[^"]*"|'[^']*'):(?:[ \t]+|$))?(?:&[\w-]+(?: +|$))?`)
 })
 
 func lineAt(text string, at int) line {
@@ -28,6 +29,28 @@ func lineAt(text string, at int) line {
 
 func (l line) indent() int  { return l.content - l.start }
 func (l line) hasKey() bool { return l.value > l.key }
+
+func (l line) isItem() bool { return l.key > l.content }
+
+// opensText reports whether the line is a key with `|` or `>` after it.
+func (l line) opensText() bool { return l.hasKey() && startsWithAny(l.text[l.value:], "|>") }
+
+// opensBlock reports whether the line is a key whose value is on the lines below.
+func (l line) opensBlock() bool { return l.opensText() || l.hasKey() && !l.hasValue() }
+
+// leavesBracketOpen reports whether the line's value starts with a bracket that it does not close.
+func (l line) leavesBracketOpen() bool {
+	return startsWithAny(l.text[l.value:], "[{") && bracketsEnd(l.text[:l.end], l.value+1, "]}") == l.end
+}
+
+// onward yields the line and those below it.
+func (l line) onward() iter.Seq[line] {
+	return func(yield func(line) bool) {
+		for yield(l) && l.end < len(l.text) {
+			l = lineAt(l.text, l.end+1)
+		}
+	}
+}
 
 // isBlank reports whether the line has at most a comment.
 func (l line) isBlank() bool { return l.content == l.end || l.text[l.content] == '#' }

@@ -4,6 +4,7 @@
 package yamlsrc
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
@@ -37,6 +38,12 @@ func (n *Node) IsScalar() bool { return n.Kind != jsonval.Array && n.Kind != jso
 
 // IsBlank reports whether nothing at all was written, as after `rules:`.
 func (n *Node) IsBlank() bool { return n.Kind == jsonval.Null && n.Value == "" }
+
+// HasFault reports whether n or any part of it is Faulty.
+func (n *Node) HasFault() bool {
+	return n.Faulty || slices.ContainsFunc(n.Items, (*Node).HasFault) ||
+		slices.ContainsFunc(n.Pairs, func(p Pair) bool { return p.Value.HasFault() })
+}
 
 // Get returns the value of a map's key, or nil.
 func (n *Node) Get(key string) *Node {

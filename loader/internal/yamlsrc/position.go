@@ -14,7 +14,12 @@ type mark struct{ line, column int }
 type cursor struct {
 	text string
 	mark
-	at int
+	at      int
+	patches patches // which the library saw, and counted
+}
+
+func newCursor(text string, p patches) cursor {
+	return cursor{text: text, mark: mark{column: p.growth(0)}, patches: p}
 }
 
 func (c *cursor) seek(to mark) int {
@@ -25,6 +30,7 @@ func (c *cursor) seek(to mark) int {
 		if r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029' { // all end a line for the library
 			c.line, c.column = c.line+1, 0
 		}
+		c.column += c.patches.growth(c.at)
 	}
 	return c.at
 }

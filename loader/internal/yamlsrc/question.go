@@ -11,16 +11,11 @@ import (
 // instead: one of the characters that Unicode reserves for a program's own use.
 const questionStandIn = "\uFDD0"
 
-func readWithQuestionMarks(text string) ([]*yaml.Node, *failure) {
+func readWithQuestionMarks(text string, start cursor) ([]*yaml.Node, *failure) {
 	if !strings.Contains(text, "?") || strings.Contains(text, questionStandIn) {
-		return readDocuments(text)
+		return readDocuments(text, start)
 	}
-	hidden := hideQuestionMarks(text)
-	documents, failure := readDocuments(hidden)
-	if failure != nil {
-		inText := func(at int) int { return len(strings.ReplaceAll(hidden[:at], questionStandIn, "?")) }
-		failure.at, failure.context = inText(failure.at), inText(failure.context)
-	}
+	documents, failure := readDocuments(hideQuestionMarks(text), start)
 	restoreQuestionMarks(documents)
 	return documents, failure
 }

@@ -15,12 +15,19 @@ type mender struct {
 	*File
 	text   string       // the file with each slip so far masked, byte for byte
 	masked map[int]bool // the starts of masked values
+	// patches correct the slips that a mask cannot cover.
+	patches   patches
+	explained map[int]bool // the starts of lines that notAKey has reported
+	mended    bool         // the latest slip has been masked or patched
+	stuckAt   int          // where the parser last stopped
+	bytesRead int
 }
 
-// mend reports a failure, and whether it masked the cause so that parsing can be tried again.
+// mend reports a failure, and whether it got round the cause so that parsing can be tried again.
 func (m *mender) mend(f *failure) bool {
-	before := m.text
+	m.mended, m.stuckAt = false, f.at
 	here := lineAt(m.text, f.at)
+	previous, _ := here.above(math.MaxInt)
 	switch {
 	case f.says("max depth"):
 		m.failTooDeep(m.char(f.at))
@@ -28,8 +35,10 @@ func (m *mender) mend(f *failure) bool {
 		m.controlCharacter(f.at)
 	case strings.HasPrefix(m.text[here.content:], "\t") && f.at <= skip(m.text, here.content, " \t"):
 		m.Fail(m.char(here.content), "this line is indented with a tab, which YAML does not allow", "indent with spaces throughout the file, two for each level")
+		m.respace(here)
 	case strings.HasPrefix(m.text[here.content:], hardSpace):
 		m.failHardSpace(here.content)
+		m.respace(here)
 	case f.says("unknown anchor") && (f.at != here.value || here.valueEnd() <= wordEnd(m.text, f.at)):
 		m.unknownAlias(f.at)
 	case f.says("escape"), f.says("hexdecimal"):
@@ -39,7 +48,9 @@ func (m *mender) mend(f *failure) bool {
 			m.badEscape(f)
 		}
 	case f.says("unexpected end of stream"), f.says("unexpected document indicator"):
-		if !m.quoteRunsInto(lineAt(m.text, f.context), f.context) {
+		if l := lineAt(m.text, f.context); m.lacksColon(l) {
+			m.notAKey(l)
+		} else if !m.quoteRunsInto(l, f.context) {
 			m.unclosedQuote(f.context)
 		}
 	case m.quoteRunsInto(here, f.at):
@@ -47,6 +58,14 @@ func (m *mender) mend(f *failure) bool {
 		m.inBrackets(f)
 	case f.says("could not find expected ':'"):
 		m.notAKey(lineAt(m.text, f.context))
+	case here.opensText() && previous.leavesBracketOpen():
+		f.context = previous.value
+		m.inBrackets(f)
+	case f.says("mapping values are not allowed") && m.lacksColon(previous) && m.lacksColon(here):
+		m.notAKey(previous)
+	case !here.hasKey() && keyBeforeBracket().MatchString(m.text[here.key:here.end]):
+		m.notAKey(here)
+	case f.at <= here.content+1 && m.foreignLine(here):
 	case here.hasValue() && f.at >= here.value && here.value > here.content:
 		m.needsQuotes(here, f.at)
 	case f.says("mapping values are not allowed"):
@@ -54,7 +73,7 @@ func (m *mender) mend(f *failure) bool {
 	default:
 		m.misaligned(here, f.at)
 	}
-	return m.text != before
+	return m.mended
 }
 
 func (m *mender) char(at int) diag.Span {
@@ -75,14 +94,16 @@ func (m *mender) overwrite(start, end int, with byte) {
 
 // mask makes a range read as a harmless word. The tree gets the author's own text back.
 func (m *mender) mask(start, end int) {
+	before := m.text
 	m.overwrite(start, end, '_')
-	m.masked[start] = true
+	m.masked[start], m.mended = true, m.text != before
 }
 
 func (m *mender) controlCharacter(at int) {
 	r, size := utf8.DecodeRuneInString(m.text[at:])
 	m.Fail(m.char(at), fmt.Sprintf("there is an invisible control character here (%U)", r), "delete it; it may have come with pasted text")
 	m.overwrite(at, at+size, ' ')
+	m.mended = true
 }
 
 func (m *mender) unknownAlias(at int) {
@@ -168,6 +189,10 @@ func (m *mender) inBrackets(f *failure) {
 	end := max(open.valueEnd(), f.context+1)
 	closing := bracketsEnd(m.text[:end], f.context+1, "]}")
 	start := skip(m.text, wordStart(m.text[:f.at], f.context), " \n")
+	closer := "]"
+	if startsWithAny(m.text[f.context:], "{") {
+		closer = "}"
+	}
 	switch {
 	case strings.HasPrefix(m.text[f.at:], "?:"):
 		m.Fail(m.char(f.at), "inside `{ }` a name that ends in `?` needs quotes",
@@ -175,8 +200,10 @@ func (m *mender) inBrackets(f *failure) {
 		m.mask(start, f.at+1)
 	case closing == end || f.at > closing:
 		m.Fail(m.char(f.context), "this "+Code(m.text[f.context:f.context+1])+" is never closed", "add the closing bracket; if this is text, put it in single quotes")
-	case m.text[closing] != m.text[f.context]+2: // as `]` is two after `[`, and `}` after `{`
+		m.guess(lineEnd(m.text, f.at), insert(end, closer), insert(end, closer+"}"), insert(end, closer+"]"))
+	case m.text[closing:closing+1] != closer:
 		m.Fail(m.char(closing), Code(m.text[closing:closing+1])+" does not match the "+Code(m.text[f.context:f.context+1])+" that it closes", "close `[` with `]`, and `{` with `}`")
+		m.guess(end, insert(closing, closer), patches{closing: {1, closer}})
 	case f.context == open.value && closing < end-1:
 		m.needsQuotes(open, f.at)
 	case startsWithAny(m.text[f.at:], ":"):
@@ -197,21 +224,6 @@ func wordStart(text string, open int) int {
 	return min(len(text), max(open+1, strings.LastIndex(text, ": ")+2, strings.LastIndexByte(text, ',')+1))
 }
 
-// notAKey explains a line that stands among keys but is none.
-func (m *mender) notAKey(l line) {
-	content := strings.TrimRight(m.Text[l.key:l.end], " \t")
-	name, value, hasColon := strings.Cut(content, ":")
-	switch {
-	case hasColon && !strings.Contains(name, " "):
-		m.Fail(m.char(l.key+len(name)), "an ordinary space must follow the colon", "write "+Code(name+": "+strings.TrimSpace(value)))
-	case strings.HasPrefix(content, "-"):
-		m.Fail(m.char(l.key), "a space is missing after the dash", "write "+Code("- "+content[1:]))
-	default:
-		m.Fail(m.Span(l.key, l.key+len(content)), "this line has no key",
-			"write it as `key: value`; if it continues the text above, indent it further than that text's key")
-	}
-}
-
 // keyInText explains a `: ` that the parser met while it was still reading text from the lines above.
 func (m *mender) keyInText(here line, at int) {
 	previous, ok := here.above(math.MaxInt)
@@ -219,11 +231,13 @@ func (m *mender) keyInText(here line, at int) {
 	switch {
 	case !ok:
 		m.misaligned(here, at)
-	case previous.value == previous.content && here.hasKey() && (!owned || !owner.hasValue()) && looksLikeKey(m.text[previous.content:previous.end]):
+	case !previous.hasKey() && m.foreignLine(previous):
+	case m.lacksColon(previous) && here.hasKey() && (!owned || !owner.hasValue() || owner.start == previous.start):
 		m.notAKey(previous)
 	case here.hasKey() && previous.hasKey() && startsWithAny(m.text[here.key:], "abcdefghijklmnopqrstuvwxyz$"):
 		m.Fail(m.Span(here.key, at), "this key is indented under a line that already has its value",
 			fmt.Sprintf("line it up with the key on line %d; if it is part of that text, write `|` after that key and the text below it", m.lineNumber(previous.start)))
+		m.realign(here)
 	default:
 		m.Fail(m.char(at), "YAML reads this colon as the end of a key", useBlock)
 		if owned && owner.hasKey() {
@@ -232,22 +246,21 @@ func (m *mender) keyInText(here line, at int) {
 	}
 }
 
-// looksLikeKey tells `name string` and `name:string` from a sentence.
-func looksLikeKey(content string) bool {
-	first, _, _ := strings.Cut(content, " ")
-	return strings.Contains(first, ":") || strings.HasPrefix(first, "-") || len(strings.Fields(content)) <= 2 && first == strings.ToLower(first)
-}
-
 func (m *mender) misaligned(here line, at int) {
-	content := m.text[here.content:here.end]
+	_, afterBlock := m.blockAbove(here)
+	previous, _ := here.above(math.MaxInt)
 	switch {
-	case strings.HasPrefix(content, "<<<<<<<"), strings.HasPrefix(content, "```"):
-		m.Fail(m.Span(here.content, here.end), "this line is not YAML", "remove it, along with any other line left by a merge or by pasting")
+	case m.foreignLine(here):
+	case !afterBlock && previous.indent() == here.indent() && here.hasKey() && m.lacksColon(previous):
+		m.notAKey(previous)
 	case here.isBlank():
 		m.Fail(m.char(min(at, len(strings.TrimRight(m.text, " \n")))), "the text ends before this value is complete", "look for a missing closing bracket or quote")
+	case afterBlock && !here.isItem() && !m.startsWithKey(here):
+		m.notAKey(here)
 	case here.value > here.content && at <= here.value:
 		m.Fail(m.Span(here.content, wordEnd(m.text, here.content)), "this line does not line up with those above it",
 			"keys that belong together start in the same column, and so do the dashes of a list")
+		m.realign(here)
 	default:
 		m.Fail(m.char(at), "YAML cannot read the line from here on", "check its indentation; text of several lines needs `|` after its key, with every line indented at least as far as the first")
 	}

@@ -32,9 +32,12 @@ func HowToQuote(text string) string {
 
 // refuse reports a misread value, and makes n the text that was meant so that checking can go on.
 func (f *File) refuse(n *Node, meant, at diag.Span, message string) {
-	text := f.Text[meant.Start:meant.End]
-	f.Fail(at, message, HowToQuote(text))
-	*n = Node{Text: diag.Text{Value: text, Span: meant}, Kind: jsonval.String, Faulty: true}
+	n.mean(meant)
+	f.Fail(at, message, HowToQuote(n.Value))
+}
+
+func (n *Node) mean(meant diag.Span) {
+	*n = Node{Text: diag.Text{Value: meant.File.Text[meant.Start:meant.End], Span: meant}, Kind: jsonval.String, Faulty: true}
 }
 
 func (b *builder) applyTag(n *Node, tag diag.Span) {
@@ -74,15 +77,59 @@ func (b *builder) keyWithoutColon(n, key *Node) {
 		return
 	}
 	if len(n.Pairs) > 0 {
-		if last := n.Pairs[len(n.Pairs)-1].Value; (last.Plain || last.Faulty) && last.Span.End < key.Span.Start {
+		if last := n.Pairs[len(n.Pairs)-1].Value; last.Faulty || last.Plain && last.Span.End < key.Span.Start {
 			if !last.Faulty {
-				b.refuse(last, b.Span(last.Span.Start, key.Span.End), b.Span(last.Span.End, last.Span.End+1), "inside `{ }` a comma ends the value")
+				b.refuseCommas(n.Pairs[len(n.Pairs)-1], key.Span.End)
 			}
 			return
 		}
 	}
 	b.Fail(key.Span, Code(key.Value)+" has no value", "inside `{ }` write `key: value`; text that starts with `{` needs single quotes around it")
 	n.Faulty = true
+}
+
+// colonBeforeBracket refuses `tags {items: string}`, which YAML reads as the key `tags {items`.
+func (b *builder) colonBeforeBracket(key, value *Node) Pair {
+	name := keyBeforeBracket().FindStringSubmatch(key.Value)[1]
+	meant := &Node{Text: diag.Text{Value: name, Span: key.Range(0, len(name))}, Kind: jsonval.String}
+	b.Fail(meant.Span, "a colon and a space must follow "+Code(name), "write "+Code(name+": {"))
+	return Pair{meant, &Node{Text: diag.Text{Span: value.Span}, Faulty: true}}
+}
+
+// refuseCommas reports a value in braces that runs on, past a comma, to end or further.
+func (b *builder) refuseCommas(pair Pair, end int) {
+	rest := b.Text[:lineEnd(b.Text, end)]
+	for startsWithAny(rest[end:], ",") {
+		next := bracketsEnd(rest, end+1, ",}")
+		if piece := rest[end+1 : next]; strings.Contains(piece, ":") || strings.TrimSpace(piece) == "" {
+			break
+		}
+		end = next
+	}
+	n := pair.Value
+	text := strings.TrimRight(b.Text[n.Span.Start:end], " ")
+	help := HowToQuote(text)
+	switch {
+	case pair.Key.Value == "enum":
+		help = "put a list in brackets: " + Code("["+text+"]")
+	case strings.Trim(text, "0123456789,.-") == "":
+		help = "write a number with no commas, and a point for decimals; if this is text, " + help
+	}
+	b.Fail(b.Span(n.Span.End, n.Span.End+1), "inside `{ }` a comma ends the value", help)
+	n.mean(b.Span(n.Span.Start, n.Span.Start+len(text)))
+}
+
+// RefuseCurlyQuotes reports a name or value in the quotes of a word processor,
+// which YAML keeps as part of it, and makes n what is between them.
+func (f *File) RefuseCurlyQuotes(n *Node) {
+	const curly = "“”„‘’"
+	inner := strings.Trim(n.Value, curly)
+	opening := len(n.Value) - len(strings.TrimLeft(n.Value, curly))
+	closing := len(n.Value) - len(inner) - opening
+	if n.Plain && !n.Faulty && opening > 0 && closing > 0 && n.Source() == n.Value {
+		f.Fail(n.Span, "curly quotes are not quotes to YAML, so they would be part of this value", "remove them, or retype both as straight quotes")
+		n.Value, n.Span = inner, f.Span(n.Span.Start+opening, n.Span.End-closing)
+	}
 }
 
 // rejoinItems refuses `[lines.all(x, x > 0)]`, which YAML splits at the comma.

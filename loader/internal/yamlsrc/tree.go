@@ -150,7 +150,7 @@ func (b *builder) collection(n *Node, y *yaml.Node, start, depth int) {
 
 func (b *builder) entries(n *Node, content []*yaml.Node, depth int) {
 	n.Kind, n.Pairs = jsonval.Object, make([]Pair, 0, len(content)/2)
-	seen := map[string]*Node{}
+	seen, repeated := map[string]*Node{}, false
 	for entry := range slices.Chunk(content, 2) {
 		key := b.build(entry[0], depth)
 		hasColon := startsWithAny(b.cursor.text[nextToken(b.cursor.text, b.end):], ":")
@@ -165,11 +165,18 @@ func (b *builder) entries(n *Node, content []*yaml.Node, depth int) {
 		case !key.IsScalar():
 			b.Fail(key.Span, "a key must be a name, not a list or a group of keys", "if this is text, put it in single quotes")
 			n.Faulty = true
+		case !n.Flow && key.Plain && value.Plain && strings.HasSuffix(value.Value, "}") && !strings.Contains(key.Value, "}") && keyBeforeBracket().MatchString(key.Value):
+			n.Pairs = append(n.Pairs, b.colonBeforeBracket(key, value))
 		case n.Flow && !hasColon && value.IsBlank():
 			b.end = keyEnd
 			b.keyWithoutColon(n, key)
 		case first != nil:
-			b.FailRepeat(first.Span, key.Span, Code(key.Value)+" is written twice", b.repeatHelp(n))
+			if isItem := strings.HasSuffix(b.Text[:n.Span.Start], "- "); !isItem {
+				b.FailRepeat(first.Span, key.Span, Code(key.Value)+" is written twice", "keep one, or join the two")
+			} else if !repeated { // one missing dash repeats every key
+				b.FailRepeat(first.Span, key.Span, Code(key.Value)+" is written twice", "keep one; or, if a new item starts here, put `- ` in front of it")
+			}
+			repeated = true
 		default:
 			seen[key.Value] = key
 			n.Pairs = append(n.Pairs, Pair{key, value})
@@ -178,13 +185,6 @@ func (b *builder) entries(n *Node, content []*yaml.Node, depth int) {
 	if key := seen["<<"]; key != nil && key.Plain {
 		b.merge(n)
 	}
-}
-
-func (b *builder) repeatHelp(n *Node) string {
-	if strings.HasSuffix(b.Text[:n.Span.Start], "- ") {
-		return "keep one; or, if a new item starts here, put `- ` in front of it"
-	}
-	return "keep one, or join the two"
 }
 
 // merge replaces `<<` by the entries that it brings. A map's own keys win, then earlier merges.

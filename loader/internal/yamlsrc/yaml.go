@@ -5,23 +5,28 @@ import (
 	"io"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 )
 
 // YAML reads the file as one YAML document of at most maxNodes keys and
 // values. A file with no content gives a blank Node. After a slip that stops
-// the parser it masks the slip and tries again, to find the file's other
+// the parser it masks or corrects the slip and tries again, to find the file's other
 // problems; it returns nil if that is not possible.
 func (f *File) YAML(maxNodes int) *Node {
-	const maxRereadBytes = 2 << 20
-	m := mender{File: f, text: f.Text, masked: map[int]bool{}}
-	for reread := 0; ; reread += len(m.text) {
-		documents, failure := readWithQuestionMarks(m.text)
+	m := mender{File: f, text: f.Text, masked: map[int]bool{}, explained: map[int]bool{}, patches: patches{}}
+	if at := strings.Index(m.text, "\n"+hardSpace); at >= 0 { // the parser would take it for the start of a key
+		m.failHardSpace(at + 1)
+		m.respace(lineAt(m.text, at+1))
+	}
+	for {
+		documents, failure := m.read(m.patches)
 		if failure == nil {
 			return m.tree(documents, maxNodes)
 		}
-		if !m.mend(failure) || reread > maxRereadBytes || f.Full() {
+		spent := m.bytesRead-len(m.text) > maxRereadBytes
+		if !m.mend(failure) || spent || f.Full() {
 			return nil
 		}
 	}
@@ -33,7 +38,7 @@ func (m *mender) tree(documents []*yaml.Node, maxNodes int) *Node {
 		blank.Span = m.Span(0, 0)
 		return blank
 	}
-	b := builder{File: m.File, cursor: cursor{text: m.text}, masked: m.masked, maxNodes: maxNodes, anchors: map[*yaml.Node]anchored{}}
+	b := builder{File: m.File, cursor: newCursor(m.text, m.patches), masked: m.masked, maxNodes: maxNodes, anchors: map[*yaml.Node]anchored{}}
 	root := b.build(documents[0].Content[0], 0)
 	if b.stopped {
 		return nil
@@ -46,8 +51,8 @@ func (m *mender) tree(documents []*yaml.Node, maxNodes int) *Node {
 	return root
 }
 
-// readDocuments returns the first two documents that hold anything.
-func readDocuments(text string) ([]*yaml.Node, *failure) {
+// readDocuments returns the first two documents that hold anything. A failure is placed with the cursor.
+func readDocuments(text string, start cursor) ([]*yaml.Node, *failure) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var documents []*yaml.Node
 	for len(documents) < 2 {
@@ -56,7 +61,7 @@ func readDocuments(text string) ([]*yaml.Node, *failure) {
 		case errors.Is(err, io.EOF):
 			return documents, nil
 		case err != nil:
-			return nil, newFailure(decoder, err, text)
+			return nil, newFailure(decoder, err, text, start)
 		}
 		if root := document.Content[0]; root.Tag != "!!null" || root.Value != "" {
 			documents = append(documents, document)
@@ -75,9 +80,9 @@ type failure struct {
 // newFailure reads the parser's own marks. The error has no column, and its
 // line is often that of the enclosing map. The library is frozen and exports
 // nothing better; the golden files hold these field names in place.
-func newFailure(decoder *yaml.Decoder, err error, text string) *failure {
+func newFailure(decoder *yaml.Decoder, err error, text string, start cursor) *failure {
 	offset := func(m reflect.Value) int {
-		c := cursor{text: text}
+		c := start
 		return c.seek(mark{int(m.FieldByName("line").Int()), int(m.FieldByName("column").Int())})
 	}
 	outer := reflect.ValueOf(decoder).Elem().FieldByName("parser").Elem()
@@ -87,7 +92,8 @@ func newFailure(decoder *yaml.Decoder, err error, text string) *failure {
 	case f.says("unknown anchor"):
 		f.at = offset(outer.FieldByName("event").FieldByName("start_mark"))
 	case f.says("control characters"):
-		f.at = min(int(parser.FieldByName("problem_offset").Int()), len(text))
+		refused, _ := utf8.DecodeRuneInString(text[min(int(parser.FieldByName("problem_offset").Int()), len(text)):])
+		f.at = max(0, strings.IndexRune(start.text, refused))
 	}
 	return f
 }

@@ -1,0 +1,1 @@
+OPENAI_API_KEY=sk-made-up-0123

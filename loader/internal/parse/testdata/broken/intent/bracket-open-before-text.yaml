@@ -1,0 +1,6 @@
+input:
+  fields:
+    tags: {items: string
+prompt: |
+  Sort the tags.
+cache: soon

@@ -1,0 +1,4 @@
+```yaml
+prompt: Extract the order.
+cache: soon
+```

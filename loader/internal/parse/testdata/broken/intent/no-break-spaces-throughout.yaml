@@ -1,0 +1,4 @@
+prompt: Extract the order.
+output:
+  fields:
+    sku: str

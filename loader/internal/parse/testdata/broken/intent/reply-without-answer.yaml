@@ -1,0 +1,4 @@
+prompt: Extract the order.
+tests:
+  - replies:
+      - {quantity: 2}

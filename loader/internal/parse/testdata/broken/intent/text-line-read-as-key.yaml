@@ -1,0 +1,3 @@
+prompt: |
+  Extract the order.
+Note: be brief.
