@@ -59,21 +59,21 @@ func (c *compiler) template(scope *check.Scope, text spec.Text, repeated bool) (
 	}
 }
 
-// foreignHole matches {{ input.x }}, {input.x} and their like.
+// foreignHole matches {{ input.x }}, {input.x}, $input.x and their like.
 var foreignHole = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{-?\s*\.?([A-Za-z_][\w.\[\]]*)[^{}\n]*\}\}|\{((?:input|output|context|item)\.[\w.\[\]]+)\}`)
+	return regexp.MustCompile(`\{\{-?\s*\.?([A-Za-z_][\w.\[\]]*)[^{}\n]*\}\}|\{((?:input|output|context|item)\.[\w.\[\]]+)\}|\$((?:input|output|context)\.\w+(?:\.\w+)*)`)
 })
 
 // findForeignHoles reports the placeholders of other template languages in
 // plain, which starts at that offset of text. One that names nothing here may
 // be meant for the model, and is left alone.
 func (c *compiler) findForeignHoles(text spec.Text, offset int, plain string) {
-	if !strings.Contains(plain, "{") {
+	if !strings.ContainsAny(plain, "{$") {
 		return
 	}
 	const most = 50
 	for _, match := range foreignHole().FindAllStringSubmatchIndex(plain, -1) {
-		name := plain[max(match[2], match[4]):max(match[3], match[5])]
+		name := plain[max(match[2], match[4], match[6]):max(match[3], match[5], match[7])]
 		root := name[:strings.IndexAny(name+".", ".[")]
 		if c.input.Field(root) != nil {
 			name = "input." + name

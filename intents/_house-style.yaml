@@ -8,8 +8,7 @@ system: |
 
 let:
   # Whole words in any letter case, so list each form: "guarantee" does not find "guaranteed".
-  banned: |
-    ["guarantee", "guaranteed", "calm down", "as an AI", "valued customer", "any inconvenience"]
+  banned: [guarantee, guaranteed, calm down, as an AI, valued customer, any inconvenience]
   words: regex.extractAll(output, r"\S+").size()
 
 rules:

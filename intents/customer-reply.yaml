@@ -24,8 +24,7 @@ let:
   # A web address, less any punctuation after it.
   link: |
     r"(?i)(?:https?://|www\.)\S*[\w/]"
-  money_words: |
-    ["refund", "refunds", "refunded", "reimburse", "money back", "voucher", "discount"]
+  money_words: [refund, refunds, refunded, reimburse, money back, voucher, discount]
 
 rules:
   - name: uses-the-name

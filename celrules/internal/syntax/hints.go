@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,8 +23,21 @@ var foreign = map[string]string{
 	";": "remove it; join conditions with `&&`", "#": "start a comment with `//`",
 }
 
+func isOperatorWord(text string) bool {
+	text = strings.ToLower(text)
+	return text == "in" || foreign[text] != "" || misplaced[text] != ""
+}
+
 // habits finds what people bring from other languages and from word processors.
 func habits(all []token) (problems []Problem) {
+	whole := Range{0, all[len(all)-1].end}
+	const sentenceWords = 4
+	if all[0].text == "=" {
+		return []Problem{{whole, "this looks like a spreadsheet formula", "leave out the `=` and write the condition alone, as in `output.years >= 3`"}}
+	} else if len(all) >= sentenceWords && !slices.ContainsFunc(all[:sentenceWords], func(t token) bool { return t.kind != word || isOperatorWord(t.text) }) {
+		return []Problem{{whole, "this is a sentence, not an expression",
+			"write a condition, as in `input.text.quotes(output.evidence)`; what only a reader can decide goes under `judge.criteria`"}}
+	}
 	curly := false
 	for i, t := range all {
 		first, _ := utf8.DecodeRuneInString(t.text)

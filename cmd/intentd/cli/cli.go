@@ -82,9 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nRun `%s --help` for the flags", err, cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.dir, "dir", "", "the `folder` of intent files (default: the config's, or ./intents)")
 	flags.StringVar(&a.configPath, "config", "", "the operator's `file` (default: ./intentd.yaml, if there is one)")
@@ -107,14 +105,4 @@ func (a *app) rootCommand() *cobra.Command {
 		a.versionCommand(),
 	)
 	return root
-}
-
-// oneArgument requires the single argument that what describes.
-func oneArgument(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("`%s` takes one argument, %s, but got %d\nUsage: %s", cmd.Name(), what, len(args), cmd.UseLine())
-		}
-		return nil
-	}
 }

@@ -95,6 +95,9 @@ func (r *run) checkOutcome() bool {
 	expected := cmp.Or(r.test.Expect.Outcome, spec.Passed)
 	if r.Call.Outcome != expected {
 		r.differs("outcome", "the outcome", string(expected), string(r.Call.Outcome))
+		if _, written := r.test.Expect.Spans["outcome"]; !written {
+			r.Failures[len(r.Failures)-1].Diagnostic.Help += fmt.Sprintf("\nif that is meant, write `outcome: %s` under `expect`", r.Call.Outcome)
+		}
 	}
 	return r.Call.Outcome == expected
 }
