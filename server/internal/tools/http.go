@@ -14,7 +14,7 @@ import (
 func Listens(r *http.Request) bool {
 	// The SDK holds the header to the body only from this version on.
 	const sessionless = "2026-07-28"
-	return r.Method == http.MethodGet || protocolOf(r) >= sessionless && r.Header.Get("Mcp-Method") == "subscriptions/listen"
+	return r.Method == http.MethodGet || protocolOf(r) >= sessionless && r.Header.Get("Mcp-Method") == listenMethod
 }
 
 func protocolOf(r *http.Request) string { return r.Header.Get("Mcp-Protocol-Version") }

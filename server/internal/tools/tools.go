@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -127,16 +126,3 @@ func toolName(intent string) string {
 	}
 	return name
 }
-
-// ServeStreams serves one client until in ends or the server's life does.
-func (s *Server) ServeStreams(in io.Reader, out io.Writer, maxMessageBytes int) error {
-	err := s.mcp.Run(s.life, &mcp.IOTransport{Reader: io.NopCloser(in), Writer: leftOpen{out}, MaxLineLength: maxMessageBytes})
-	if s.life.Err() != nil {
-		return nil //nolint:nilerr // being told to stop is no failure
-	}
-	return err
-}
-
-type leftOpen struct{ io.Writer }
-
-func (leftOpen) Close() error { return nil }
