@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,16 +76,15 @@ func Run(ctx context.Context, job Job) (_ Status, err error) {
 		return Status{}, err
 	}
 	defer in.Close()
-	model, err := job.rehearse(ctx, in)
-	if err != nil {
+	if err := job.rehearse(ctx, in); err != nil {
 		return Status{}, err
 	}
 	l := layoutFor(format, in, job.Revision.OutputShape())
-	id, err := identify(&job, in, l, model)
+	id, err := identify(&job, in, l)
 	if err != nil {
 		return Status{}, err
 	}
-	s, err := openStore(&job, id, l, in.rows)
+	s, err := openStore(&job, in, id, l)
 	if err != nil {
 		return Status{}, err
 	}
@@ -95,36 +95,27 @@ func Run(ctx context.Context, job Job) (_ Status, err error) {
 	return newRunner(&job, in, s).run(ctx)
 }
 
-// rehearse finds what would stop every row before a file is touched, and returns the first model.
-func (job *Job) rehearse(ctx context.Context, in *input) (model string, err error) {
+// rehearse finds what would stop every row before a file is touched, such as
+// a budget in dollars for a model with no price.
+func (job *Job) rehearse(ctx context.Context, in *input) error {
 	var setup error
-	err = in.survey(ctx, func(c call) bool {
-		request, err := job.Revision.Preview(ctx, c.input, job.optionsFor(c)...)
-		switch failure, failed := errors.AsType[*engine.Error](err); {
-		case failed && failure.Issues[0].Source == engine.FromInput:
-			return false
-		case failed:
-			setup = errors.New(failure.Issues[0].Message)
-		case request.Provider == "":
-			setup = engine.ErrNoModel
-		default:
-			model, setup = request.Provider+"/"+request.Model, job.checkPrices(ctx, c)
+	err := in.survey(ctx, func(c call) bool {
+		_, err := job.Revision.Preview(ctx, c.input, append(job.optionsFor(c), engine.WithLimits(spec.Limits{CostUSD: job.MaxCostUSD}))...)
+		failure, failed := errors.AsType[*engine.Error](err)
+		if !failed {
+			return true
 		}
+		issue := failure.Issues[0]
+		if !slices.Contains([]string{engine.CheckSetup, engine.CheckDisabled}, issue.Check) {
+			return false // this row's own fault
+		}
+		if job.MaxCostUSD > 0 {
+			issue.Message = strings.Replace(issue.Message, "limits.cost_usd", "--max-cost", 1)
+		}
+		setup = errors.New(issue.Message)
 		return true
 	})
-	return model, errors.Join(err, setup)
-}
-
-// checkPrices borrows the engine's check that a cost limit has prices to go by.
-func (job *Job) checkPrices(ctx context.Context, c call) error {
-	if job.MaxCostUSD == 0 {
-		return nil
-	}
-	_, err := job.Revision.Preview(ctx, c.input, append(job.optionsFor(c), engine.WithLimits(spec.Limits{CostUSD: job.MaxCostUSD}))...)
-	if failure, ok := errors.AsType[*engine.Error](err); ok {
-		return errors.New(strings.Replace(failure.Issues[0].Message, "limits.cost_usd", "--max-cost", 1))
-	}
-	return err
+	return errors.Join(err, setup)
 }
 
 func (job *Job) optionsFor(c call) []engine.Option {

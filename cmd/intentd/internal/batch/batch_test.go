@@ -225,6 +225,37 @@ func TestARetryKeepsTheSpreadsheetsForm(t *testing.T) {
 	}
 }
 
+func TestAMarkIsAddedOnlyWhereExcelWouldNeedIt(t *testing.T) {
+	const accented = "prompt: ${input.n}\ninput: {fields: {n: integer}}\noutput: {fields: {twice: integer}}\n" +
+		"rules: [{rule: output.twice > 0, message: Zéro.}]\nlimits: {attempts: 1}"
+	for _, c := range []struct {
+		name, content string
+		marks         int
+	}{
+		{"excel.csv", "n\r\n1\r\n0\r\n", 1},
+		{"rows.jsonl", `{"n": 0}`, 1},
+		{"marked.csv", "\ufeffn\r\n0\r\n", 1},
+		{"all-ascii.csv", "n\r\n1\r\n", 0},
+		{"script.csv", "n\n0\n", 0},
+		{"unmarked.csv", "n,né\r\n0,\r\n", 0},
+	} {
+		model := &doubler{}
+		job := newJob(t, 0, model)
+		job.Revision, job.Input = revisionOf(t, accented, model), filepath.Join(t.TempDir(), c.name)
+		writeFile(t, job.Input, c.content)
+		run(t, job)
+		first := readFile(t, job.Output)
+		if strings.Count(first, sheet.Mark) != c.marks || strings.LastIndex(first, sheet.Mark) > 0 {
+			t.Errorf("%s: got %q", c.name, first)
+		}
+		for _, job.RetryFailed = range []bool{false, true} {
+			if status := run(t, job); status.Ran > status.Failed || readFile(t, job.Output) != first {
+				t.Errorf("%s, run again: got %+v and %q", c.name, status, readFile(t, job.Output))
+			}
+		}
+	}
+}
+
 func TestWhatStopsARun(t *testing.T) {
 	const rows = 200
 	for fault, want := range map[provider.Fault]struct{ mostCalls, failed int }{

@@ -25,7 +25,8 @@ type target struct {
 	required bool
 	// within counts the leading steps of path that end at its last optional
 	// object. A required field is needed only once that object is there.
-	within int
+	within  int
+	pointed bool // other cells show that its column has decimal points
 }
 
 func (t *target) String() string { return strings.Join(t.path, ".") }
@@ -34,16 +35,36 @@ func (t *target) String() string { return strings.Join(t.path, ".") }
 type fields struct {
 	input, context *schema.Shape
 	typed          bool // a cell can hold a whole object, as in JSON Lines
+	wrapped        bool // the columns input and context are wholes, even if fields have those names
 }
 
 func fieldsOf(p *engine.Pipeline, format sheet.Format) fields {
-	return fields{p.InputShape(), p.ContextShape(), format == sheet.JSONLines}
+	return fields{input: p.InputShape(), context: p.ContextShape(), typed: format == sheet.JSONLines}
+}
+
+// areWrappedIn reports whether a file's first line is like {"input": {...}, "context": {...}}.
+func (f fields) areWrappedIn(file *sheet.File) bool {
+	column := slices.Index(file.Columns, toInput)
+	if field := fieldNamed(f.input, toInput); column < 0 || field != nil && field.Shape.Types&schema.Object != 0 {
+		return false
+	}
+	for row, err := range file.Rows() {
+		if err != nil || row.Problem == "" {
+			return err == nil && row.Cells[column].Kind() == jsonval.Object
+		}
+	}
+	return false
 }
 
 // find returns the target that a header names, or nil. A bare name is looked
 // for in the input first; input.NAME and context.NAME say which is meant.
 func (f fields) find(header string) *target {
 	roots := []target{{path: []string{toInput}, shape: f.input, required: true}, {path: []string{toContext}, shape: f.context}}
+	for _, root := range roots {
+		if f.wrapped && header == root.path[0] {
+			return &root
+		}
+	}
 	for _, root := range roots {
 		if found := root.descend(header, false); found != nil {
 			return found
@@ -82,7 +103,7 @@ func (t target) into(field schema.Field) *target {
 	if len(t.path) > 1 && (!t.required || t.shape.Types&schema.Null != 0) {
 		t.within = len(t.path)
 	}
-	return &target{append(slices.Clip(t.path), field.Name), field.Shape, field.Required, t.within}
+	return &target{path: append(slices.Clip(t.path), field.Name), shape: field.Shape, required: field.Required, within: t.within}
 }
 
 func fieldNamed(shape *schema.Shape, name string) *schema.Field {

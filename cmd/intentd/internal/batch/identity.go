@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // identity is all that decides what the rows of an output say.
@@ -17,11 +18,15 @@ type identity struct {
 	Settings map[string]string `json:"settings"`
 }
 
-func identify(job *Job, in *input, l layout, model string) (identity, error) {
+func identify(job *Job, in *input, l layout) (identity, error) {
+	models, err := job.Revision.ResolveModels()
+	if err != nil {
+		return identity{}, err
+	}
 	settings := map[string]string{
 		"the intent":   job.Revision.Name,
 		"its revision": job.Revision.Revision,
-		"the model":    model,
+		"the model":    strings.Join(models, ", then "),
 		"--decimal":    string(job.Cells.Decimal),
 		"--dates":      string(job.Cells.Dates),
 	}

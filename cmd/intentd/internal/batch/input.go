@@ -19,7 +19,8 @@ type input struct {
 	targets []*target // by column
 	facts   jsonval.Value
 	options cell.Options
-	rows    int // known after survey
+	unnamed bool // the input lists no fields
+	rows    int  // known after survey
 }
 
 func openInput(job *Job) (*input, error) {
@@ -28,15 +29,16 @@ func openInput(job *Job) (*input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{File: file, facts: job.Context, options: job.Cells}
+	in := &input{File: file, facts: job.Context, options: job.Cells, unnamed: len(wanted.input.Fields) == 0}
 	if in.options.Decimal == cell.AsInJSON {
 		in.options.Decimal = cell.EitherMark
 	}
 	if len(file.Columns) == 0 {
 		return in, nil
 	}
-	if in.targets, err = wanted.match(file.Columns, job.Context); err == nil && file.Doubtful > 0 {
-		err = fmt.Errorf("line %d could be a title, or the header of the only column. Remove the title, or name the column `%s`", file.Doubtful, toInput)
+	wanted.wrapped = wanted.areWrappedIn(file)
+	if in.targets, err = wanted.match(file.Columns, job.Context); err == nil && file.Doubtful > 0 && in.unnamed {
+		err = fmt.Errorf("line %d could be a title, or the header. Remove the title, or name the column to send `%s`", file.Doubtful, toInput)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", job.Input, err), file.Close())
@@ -66,7 +68,7 @@ func (in *input) read(row sheet.Row) (c call) {
 			empty = append(empty, t)
 			continue
 		}
-		value, err := in.convert(row.Cells[i], t.shape)
+		value, err := in.convert(row.Cells[i], t)
 		if err != nil {
 			problem := fmt.Sprintf("%s, column %q: %v", row.Place(), in.Columns[i], err)
 			c.refuse(t.path[0], pointerTo(t.path[1:]), "In "+problem+".")
@@ -80,6 +82,9 @@ func (in *input) read(row sheet.Row) (c call) {
 		both = in.fillEmpty(both, t)
 	}
 	c.input, c.context = both.Get(toInput), both.Get(toContext)
+	if in.unnamed && c.input.IsNull() && len(c.issues) == 0 { // with no schema, nothing else would object
+		c.refuse(toInput, "", fmt.Sprintf("In %s, there is nothing to send. Fill in its `%s`.", row.Place(), toInput))
+	}
 	return c
 }
 
@@ -102,11 +107,15 @@ func (in *input) isEmpty(value jsonval.Value, shape *schema.Shape) bool {
 	return !meant && strings.TrimSpace(value.Text()) == ""
 }
 
-func (in *input) convert(value jsonval.Value, shape *schema.Shape) (jsonval.Value, error) {
+func (in *input) convert(value jsonval.Value, t *target) (jsonval.Value, error) {
+	options := in.options
+	if t.pointed {
+		options.Decimal = cell.AsInJSON
+	}
 	switch {
 	case value.Kind() == jsonval.String:
-		return cell.Convert(value.Text(), shape, in.options)
-	case value.Kind() == jsonval.Number && shape.Is(schema.String): // such as a postcode that a script took for a number
+		return cell.Convert(value.Text(), t.shape, options)
+	case value.Kind() == jsonval.Number && t.shape.Is(schema.String): // such as a postcode that a script took for a number
 		return jsonval.NewString(value.Text()), nil
 	}
 	return value, nil
@@ -154,6 +163,9 @@ func pointerTo(path []string) (pointer string) {
 // survey reads every row before any is paid for. It counts them, stops at
 // anything ambiguous, and offers each readable row to sample until that accepts one.
 func (in *input) survey(ctx context.Context, sample func(call) bool) error {
+	if err := in.settleDecimals(ctx); err != nil {
+		return err
+	}
 	sampled := false
 	for row, err := range in.Rows() {
 		if err != nil {
@@ -167,26 +179,7 @@ func (in *input) survey(ctx context.Context, sample func(call) bool) error {
 			return c.ambiguity
 		}
 		sampled = sampled || len(c.issues) == 0 && sample(c)
-		in.noteDecimalMark(row)
 		in.rows++
 	}
-	if mark := in.options.Decimal; mark != cell.EitherMark {
-		in.Style.DecimalComma = mark == cell.Comma
-	}
 	return nil
-}
-
-// noteDecimalMark has the output write numbers as the input does.
-func (in *input) noteDecimalMark(row sheet.Row) {
-	for i, t := range in.targets {
-		text := row.Cells[i].Text()
-		if t == nil || in.Format == sheet.JSONLines || !t.shape.Is(schema.Number) || !strings.ContainsAny(text, ".,") {
-			continue
-		}
-		_, pointErr := cell.Convert(text, t.shape, cell.Options{Decimal: cell.Point})
-		_, commaErr := cell.Convert(text, t.shape, cell.Options{Decimal: cell.Comma})
-		if (pointErr == nil) != (commaErr == nil) {
-			in.Style.DecimalComma = commaErr == nil
-		}
-	}
 }

@@ -59,6 +59,7 @@ func opened(t *testing.T, revision *loader.Revision, name, content string) (*inp
 
 func TestColumnsFillFields(t *testing.T) {
 	const schemaless, textual = "prompt: Read it.", "prompt: Read it.\ninput: string"
+	const namesakes = "prompt: Read it.\ninput: {fields: {input: string, context: string}}"
 	for _, c := range []struct{ intent, name, content, want string }{
 		{order, "names.csv", " SKU ;Unit Price;id\n007;1.234,5;x\n", `{"sku":"007","unit_price":1234.5} null`},
 		{order, "nested.csv", "sku,Ship.City,ship.express,tags\na,Oslo,yes,\"[\"\"b\"\"]\"\n", `{"sku":"a","ship":{"city":"Oslo","express":true},"tags":["b"]} null`},
@@ -67,6 +68,10 @@ func TestColumnsFillFields(t *testing.T) {
 		{order, "bad-cell.csv", "sku,unit_price\na,cheap\n", `In row 1 (line 2), column "unit_price": "cheap" is not a number`},
 		{order, "date.csv", "sku,due\na,25/03/2027\n\nb,03/04/2027\n", "row 2 (line 4), column \"due\": \"03/04/2027\" could be 3 April 2027 or 4 March 2027\nSay which with --dates"},
 		{order, "number.csv", "sku,unit_price\na,1.234\n", "--decimal point or --decimal comma"},
+		{order, "points.csv", "sku,unit_price\na,3.142\nb,12.5\n", `{"sku":"a","unit_price":3.142}`},
+		{order, "both-marks.csv", "sku;unit_price\na;3.142\nb;12.5\nc;1,5\n", `"3.142" could be`},
+		{order, "points-and-comma.csv", "sku;unit_price\na;3,142\nb;12.5\n", `"3,142" could be`},
+		{order, "other-column.csv", "sku,unit_price,limit\na,12.5,1.000\n", `"1.000" could be`},
 		{order, "twice.csv", "sku,SKU\na,b\n", "columns 1 (\"sku\") and 2 (\"SKU\") both give `input.sku`"},
 		{order, "misspelt.csv", "skus,due\na,\n", "no column gives the input field `sku`; did you mean `skus`?"},
 		{order, "flat.jsonl", `{"SKU":7,"unit_price":1.234,"due":null,"ship":{"city":"Oslo"},"limit":"5"}`, `{"sku":"7","unit_price":1.234,"ship":{"city":"Oslo"}} {"limit":5}`},
@@ -74,6 +79,13 @@ func TestColumnsFillFields(t *testing.T) {
 		{schemaless, "all.csv", "Title,\nid,text,\n1,a,b\n", `{"id":"1","text":"a"} null`},
 		{schemaless, "doubtful.csv", "Names\nLee, Dana\nPark, Sam\n", "line 1 could be a title"},
 		{schemaless, "named.csv", "id,input\n1,a\n", `"a" null`},
+		{schemaless, "late-name.csv", "id,kind\n1,output\n2,input\n3,output\n", "line 1 could be a title"},
+		{schemaless, "mixed.jsonl", `{"text":"a"}` + "\n" + `{"input":"b"}`, "In row 1 (line 1), there is nothing to send"},
+		{namesakes, "wrapped.jsonl", `{"input":{"input":"a","context":"b"},"context":{"c":1}}`, `{"input":"a","context":"b"} {"c":1}`},
+		{namesakes, "unwrapped.jsonl", `{"input":"a","context":"b"}`, `{"input":"a","context":"b"} null`},
+		{textual, "late-name.csv", "word\nhello\ninput\nbye\n", "line 1 could be a title"},
+		{textual, "titled.csv", "Words\ninput\nbye\n", `"bye" null`},
+		{textual, "subtitled.csv", "Words\nMarch\n\ninput\nbye\n", `"bye" null`},
 		{textual, "only.csv", "review\ngood, really\n", `"good, really" null`},
 		{textual, "which.csv", "id,review\n1,good\n", "Name the column to send `input`"},
 	} {

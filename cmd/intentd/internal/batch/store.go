@@ -17,9 +17,10 @@ import (
 // output is a beginning of the journal's rows in order, or a file whose digest
 // the journal has. So any other file is known not to be ours.
 type store struct {
-	path    string
+	job     *Job
+	input   *input
+	path    string // of the output, past any link
 	layout  layout
-	rows    int
 	journal *journal
 	output  *publisher // nil while the output is complete or to be replaced
 	unlock  func() error
@@ -31,8 +32,8 @@ func (s *store) journalPath() string { return s.path + ".journal" }
 func (s *store) scratchPath() string { return s.path + ".journal.new" }
 
 // openStore takes up the output where an earlier run left it, or starts it.
-func openStore(job *Job, id identity, l layout, rows int) (_ *store, err error) {
-	s := &store{path: job.Output, layout: l, rows: rows}
+func openStore(job *Job, in *input, id identity, l layout) (_ *store, err error) {
+	s := &store{job: job, input: in, path: job.Output, layout: l}
 	if info, err := os.Lstat(s.path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		if s.path, err = filepath.EvalSymlinks(s.path); err != nil {
 			return nil, fmt.Errorf("%s is a link that leads nowhere: %w", job.Output, err)
@@ -41,12 +42,12 @@ func openStore(job *Job, id identity, l layout, rows int) (_ *store, err error) 
 	if s.unlock, err = lock(s.path); err != nil {
 		return nil, err
 	}
-	resumable, err := s.inspect(job, id)
+	resumable, err := s.inspect(id)
 	if _, refused := errors.AsType[refusal](err); refused && job.Overwrite {
 		err = nil
 	}
 	if err == nil && resumable {
-		err = s.resume(job, id)
+		err = s.resume(id)
 	} else if err == nil {
 		err = s.start(id)
 	}
@@ -64,7 +65,7 @@ func (r refusal) Error() string { return string(r) }
 func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
 
 // inspect reports whether there is work to keep. It writes nothing.
-func (s *store) inspect(job *Job, id identity) (resumable bool, err error) {
+func (s *store) inspect(id identity) (resumable bool, err error) {
 	info, err := os.Stat(s.path)
 	absent := errors.Is(err, fs.ErrNotExist)
 	if !absent && (err != nil || !info.Mode().IsRegular()) {
@@ -79,9 +80,9 @@ func (s *store) inspect(job *Job, id identity) (resumable bool, err error) {
 	case err != nil:
 		return false, refuse("cannot use %s: %v. %s", s.journalPath(), err, startOver)
 	}
-	j := s.journal
+	job, j := s.job, s.journal
 	changes := j.identity.changesTo(id)
-	same := j.identity.Input == id.Input && j.identity.Header == id.Header
+	same := j.identity.Input == id.Input && (j.identity.Header == id.Header || j.identity.Header == sheet.Mark+id.Header)
 	keepable := same && (len(changes) == 0 || job.Mix)
 	if empty && (j.finished != "" || !keepable) || job.Overwrite && j.finished != "" {
 		return false, nil // the user has cleared the way
@@ -131,8 +132,9 @@ func (s *store) start(id identity) error {
 	return s.output.open(s.path)
 }
 
-func (s *store) resume(job *Job, id identity) error {
-	retrying := job.RetryFailed && s.journal.tally.Failed > 0
+func (s *store) resume(id identity) error {
+	id.Header = s.journal.identity.Header // which may have gained a mark
+	retrying := s.job.RetryFailed && s.journal.tally.Failed > 0
 	if s.journal.finished != "" {
 		if !retrying {
 			return nil
@@ -154,7 +156,11 @@ func (s *store) resume(job *Job, id identity) error {
 	if !retrying {
 		return nil
 	}
-	// Rows in the middle are going to change. The output stays as it is until a new one is whole.
+	return s.beginReplacing()
+}
+
+// beginReplacing is for changes to what the output already has. It stays as it is until a new one is whole.
+func (s *store) beginReplacing() error {
 	if err := s.closeOutput(); err != nil {
 		return err
 	}
@@ -173,11 +179,11 @@ func (s *store) reopen() error {
 	}
 	defer file.Close()
 	old, rows := s.journal, bufio.NewReader(sheet.Decode(file))
-	if _, err := rows.Discard(len(strings.TrimPrefix(old.identity.Header, "\ufeff"))); err != nil {
+	if _, err := rows.Discard(len(strings.TrimPrefix(old.identity.Header, sheet.Mark))); err != nil {
 		return err
 	}
 	return s.rewriteJournal(old.identity, func(write func(*record) error) error {
-		for row := 1; row <= s.rows; row++ {
+		for row := 1; row <= s.input.rows; row++ {
 			r, err := old.lookup(row)
 			if err != nil {
 				return err
@@ -215,13 +221,16 @@ func (s *store) settle(complete bool) error {
 	if !complete {
 		return nil
 	}
+	if err := s.markForExcel(); err != nil {
+		return err
+	}
 	digest, err := digestOf(s.path)
 	if err != nil {
 		return err
 	}
 	old := s.journal
 	return s.rewriteJournal(old.identity, func(write func(*record) error) error {
-		for row, left := 1, old.tally.Failed; row <= s.rows && left > 0; row++ {
+		for row, left := 1, old.tally.Failed; row <= s.input.rows && left > 0; row++ {
 			if at, err := old.index.get(row); err != nil {
 				return err
 			} else if !at.failed {

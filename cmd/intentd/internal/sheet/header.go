@@ -29,7 +29,7 @@ type candidate struct {
 }
 
 func (f *File) findHeader(known func([]string) int) error {
-	mark := make([]byte, len(utf8Mark))
+	mark := make([]byte, len(Mark))
 	n, _ := io.ReadFull(f.bytes(), mark) // the next read reports any error
 	top, err := io.ReadAll(io.LimitReader(f.text(), headerSearchBytes))
 	if err != nil {
@@ -64,7 +64,7 @@ func (f *File) findHeader(known func([]string) int) error {
 	}
 	f.Style.UTF16 = bytes.HasPrefix(mark, []byte("\xff\xfe")) || bytes.HasPrefix(mark, []byte("\xfe\xff"))
 	// Semicolons come from a spreadsheet whose language has accents, and Excel shows those only after a mark.
-	f.Style.Marked = string(mark[:n]) == utf8Mark || f.Style.Separator == ';'
+	f.Style.Marked = string(mark[:n]) == Mark || f.Style.Separator == ';'
 	f.Style.DecimalComma = f.Style.Separator == ';'
 	return nil
 }
@@ -99,6 +99,9 @@ func (f *File) chooseHeader(rows []candidate) (candidate, error) {
 		// A title may be the name of a field, but it fills one cell only.
 		isTitle := filled(row.cells) == 1 && i+1 < len(rows) && rows[i+1].known >= row.known && filled(rows[i+1].cells) > 1
 		if row.known > 0 && !isTitle {
+			if isBelowTable(rows[:i], row) {
+				f.Doubtful = rows[0].line
+			}
 			return row, nil
 		}
 	}
@@ -111,6 +114,15 @@ func (f *File) chooseHeader(rows []candidate) (candidate, error) {
 		}
 	}
 	return rows[0], nil
+}
+
+// isBelowTable reports whether a row could be data that happens to spell a
+// name: with no gap, it follows rows as wide as itself that are more than a line of title.
+func isBelowTable(above []candidate, row candidate) bool {
+	if len(above) == 0 || above[len(above)-1].line < row.line-1 || len(above) == 1 && filled(above[0].cells) == 1 {
+		return false
+	}
+	return slices.ContainsFunc(above, func(other candidate) bool { return filled(other.cells) >= filled(row.cells) })
 }
 
 // isTable reports whether there are rows, and all have the same several cells.

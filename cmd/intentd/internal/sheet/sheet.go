@@ -55,7 +55,7 @@ type File struct {
 	Format  Format
 	Columns []string // the header's cells, or the keys of all JSON lines
 	Style   Style
-	// Doubtful is the line of what was taken for a title, but could be the header of a single column.
+	// Doubtful is the line of what was taken for a title, but could be the header if columns may have any name.
 	Doubtful int
 
 	file       *os.File

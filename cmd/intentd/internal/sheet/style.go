@@ -12,7 +12,8 @@ import (
 	"github.com/intentd/intentd/internal/jsonval"
 )
 
-const utf8Mark = "\ufeff"
+// Mark is the byte order mark.
+const Mark = "\ufeff"
 
 // Style is how a spreadsheet saved a file, and so how it expects one.
 type Style struct {
@@ -28,7 +29,7 @@ type Style struct {
 func (s Style) Header(names []string) string {
 	var start string
 	if s.Marked || s.UTF16 {
-		start = utf8Mark
+		start = Mark
 	}
 	if s.SepLine {
 		start += "sep=" + string(s.Separator) + s.lineEnd()
