@@ -132,7 +132,7 @@ func TestFormSendsWhatWasTyped(t *testing.T) {
 	p.see(".text-answer", "A parcel for Oslo.")
 	p.click(".timeline summary")
 	p.see(".timeline pre", `{"id":9007199254740993,"speed":"express","due":"2026-11-15","insured":false,"to":{"city":"Oslo"},"tags":["007"]`)
-	p.see(".timeline pre", "Attached: label (application/pdf)")
+	p.see(".timeline pre", "(attached: label, application/pdf)")
 }
 
 func TestNoEditIsLost(t *testing.T) {

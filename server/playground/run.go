@@ -38,19 +38,13 @@ type transcript struct {
 }
 
 type sentRequest struct {
-	Attempt int    `json:"attempt"`
-	Judge   bool   `json:"judge"`
-	Model   string `json:"model"`
-	Turns   []turn `json:"turns"`
-	URL     string `json:"url"`
-	Body    string `json:"body"` // the very bytes, if the provider can tell
-	Reply   string `json:"reply"`
-}
-
-type turn struct {
-	Role  string   `json:"role"`
-	Text  string   `json:"text"`
-	Files []string `json:"files"`
+	Attempt int             `json:"attempt"`
+	Judge   bool            `json:"judge"`
+	Model   string          `json:"model"`
+	Turns   []provider.Turn `json:"turns"`
+	URL     string          `json:"url"`
+	Body    string          `json:"body"` // the very bytes, if the provider can tell
+	Reply   string          `json:"reply"`
 }
 
 // run runs the buffer, saved or not, and leaves the live revision as it is.
@@ -105,25 +99,11 @@ func (t *transcript) observer(call *engine.Call) engine.Observer {
 			url, body, _ := request.Wire() // a request that cannot be written was not sent, and the result says why
 			t.Requests = append(t.Requests, sentRequest{
 				Attempt: request.Attempt, Judge: request.Judge, Model: request.Provider + "/" + request.Model,
-				Turns: turnsOf(request.Request), URL: url, Body: string(body), Reply: reply.Text,
+				Turns: request.Turns(), URL: url, Body: string(body), Reply: reply.Text,
 			})
 		},
 		OnResult: func(_ context.Context, asked engine.Call, _ engine.Result[json.RawMessage]) { *call = asked },
 	}
-}
-
-func turnsOf(request *provider.Request) (turns []turn) {
-	if request.System != "" {
-		turns = append(turns, turn{Role: "system", Text: request.System})
-	}
-	for _, message := range request.Messages {
-		t := turn{Role: string(message.Role), Text: message.Text}
-		for _, file := range message.Files {
-			t.Files = append(t.Files, file.Name+" ("+file.MediaType+")")
-		}
-		turns = append(turns, t)
-	}
-	return turns
 }
 
 // answersOf reads each reply as the engine did, so that the findings' paths lead into it.

@@ -9,9 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intentd/intentd/loader"
-	"github.com/intentd/intentd/server"
 	"github.com/intentd/intentd/server/playground"
-	"github.com/intentd/intentd/server/telemetry"
 )
 
 func (a *app) devCommand() *cobra.Command {
@@ -38,14 +36,10 @@ func (a *app) dev(ctx context.Context, address string) error {
 	}
 	defer listener.Close()
 
-	config := a.serverConfig()
-	config.Metrics = telemetry.NewMetrics()
-	catalog, err := a.open(append(a.startTracing(ctx), loader.WithObserver(config.Metrics.Observer()))...)
+	service, catalog, err := a.openService(a.serverConfig(), a.startTracing(ctx)...)
 	if err != nil {
 		return err
 	}
-	config.Metrics.Follow(catalog)
-	service := server.New(catalog, config)
 	page := playground.New(catalog, playground.Config{
 		Service: service,
 		Options: slices.Concat([]loader.Option{loader.WithConfig(a.config)}, a.options),

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/intentd/intentd/engine"
@@ -33,7 +32,7 @@ func (a *app) preview(ctx context.Context, call preparedCall) error {
 			Body json.RawMessage `json:"body"`
 		}{url, body})
 	case a.json:
-		return a.printJSON(turnsOf(request))
+		return a.printJSON(request.Turns())
 	case body != nil:
 		fmt.Fprintf(a.stdout, "POST %s\n%s\n", url, readable(body))
 	default:
@@ -65,30 +64,8 @@ func (a *app) requestPrinter(flags *callFlags) []engine.Option {
 	}})}
 }
 
-type turn struct {
-	Role string `json:"role"`
-	Text string `json:"text"`
-}
-
-func turnsOf(request engine.Request) (turns []turn) {
-	if request.System != "" {
-		turns = append(turns, turn{"system", request.System})
-	}
-	for _, message := range request.Messages {
-		lines := []string{message.Text}
-		for _, file := range message.Files {
-			lines = append(lines, fmt.Sprintf("(attached: %s, %s)", file.Name, file.MediaType))
-		}
-		turns = append(turns, turn{string(message.Role), strings.Join(lines, "\n")})
-	}
-	if request.Schema != nil {
-		turns = append(turns, turn{"schema", string(request.Schema)})
-	}
-	return turns
-}
-
 func showTurns(w io.Writer, request engine.Request) {
-	for _, turn := range turnsOf(request) {
+	for _, turn := range request.Turns() {
 		fmt.Fprintf(w, "%s\n%s\n", styleFor(w).faint(turn.Role+":"), indented("  ", turn.Text))
 	}
 }

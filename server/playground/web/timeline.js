@@ -74,7 +74,7 @@ function attemptStep(attempt, run, result, requests = []) {
 function requestDetails(request) {
   const part = (title, text) => el("div.turn", el("span.label", title), el("pre", text));
   return disclosure(request.judge ? "The judge's request and reply" : "Request and reply", () => [
-    request.turns.map((turn) => part(turn.role, [turn.text, ...turn.files.map((file) => `Attached: ${file}`)].join("\n"))),
+    request.turns.map((turn) => part(turn.role, turn.text)),
     request.reply && part(`reply from ${request.model}`, request.reply),
     request.body && disclosure("The exact request", () => part(`POST ${request.url}`, request.body)),
   ]);
