@@ -59,28 +59,19 @@ func (c *call) askModelJudge(ctx context.Context) ([]string, *halt) {
 // judgeBrief quotes the case as JSON, so that no text in it can pose as an
 // instruction. The rendered request carries the input.
 func (c *call) judgeBrief() jsonval.Value {
-	brief := jsonval.NewObject()
-	quote := func(name, text string) {
-		if text != "" {
-			brief = brief.With(name, jsonval.NewString(text))
-		}
-	}
-	quote("task", c.pipeline.Description)
-	quote("instructions", c.prompt.System)
+	brief := jsonval.Builder{}.Text("task", c.pipeline.Description).Text("instructions", c.prompt.System)
 	if len(c.prompt.History) > 0 {
 		turns := make([]jsonval.Value, len(c.prompt.History))
 		for i, turn := range c.prompt.History {
-			turns[i] = jsonval.NewObject().With("role", jsonval.NewString(string(turn.Role))).With("text", jsonval.NewString(turn.Text))
+			turns[i] = jsonval.Builder{}.Text("role", string(turn.Role)).Text("text", turn.Text).Value()
 		}
 		brief = brief.With("earlier_turns", jsonval.NewArray(turns...))
 	}
-	quote("request", c.prompt.User.Text)
+	brief = brief.Text("request", c.prompt.User.Text)
 	if c.pipeline.Output != nil {
 		brief = brief.With("answer_schema", c.pipeline.Output.Document())
 	}
-	brief = brief.With("answer", c.last.shown)
-	quote("criteria", c.prompt.Criteria)
-	return brief
+	return brief.With("answer", c.last.shown).Text("criteria", c.prompt.Criteria).Value()
 }
 
 var saysNo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)passes\W{1,10}false`) })

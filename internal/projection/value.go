@@ -35,15 +35,15 @@ func (n *node) apply(v jsonval.Value) jsonval.Value {
 }
 
 func (f *form) applyToObject(v jsonval.Value) jsonval.Value {
-	var members object
+	var members jsonval.Builder
 	for _, field := range f.fields {
 		switch value, found := v.Lookup(field.name); {
 		case found:
-			members = members.with(field.name, field.node.apply(value))
+			members = members.With(field.name, field.node.apply(value))
 		case field.absence == asNull:
-			members = members.with(field.name, jsonval.Value{})
+			members = members.With(field.name, jsonval.Value{})
 		case field.absence == asMarker:
-			members = members.with(field.name, marker())
+			members = members.With(field.name, marker())
 		}
 	}
 	for i, member := range v.Members() {
@@ -51,7 +51,7 @@ func (f *form) applyToObject(v jsonval.Value) jsonval.Value {
 			members = append(members, member)
 		}
 	}
-	return members.value()
+	return members.Value()
 }
 
 // named counts the members of v that f names.

@@ -27,35 +27,19 @@ type writer struct {
 	defined []*node
 }
 
-// object builds a JSON object in order.
-type object []jsonval.Member
-
-func (o object) with(name string, v jsonval.Value) object {
-	return append(o, jsonval.Member{Name: name, Value: v})
-}
-
-func (o object) withText(name, text string) object {
-	if text == "" {
-		return o
-	}
-	return o.with(name, jsonval.NewString(text))
-}
-
-func (o object) value() jsonval.Value { return jsonval.NewObject(o...) }
-
 func write(root *node, wrapped bool, d *dialect) (jsonval.Value, error) {
 	if wrapped {
 		root = &node{forms: []*form{{kind: jsonval.Object, fields: []field{{name: wrapperField, node: root, required: true}}}}}
 	}
 	w := &writer{dialect: d}
 	wire := w.inline(root, omitted, 0)
-	var definitions object
+	var definitions jsonval.Builder
 	for len(definitions) < len(w.defined) { // writing one may define more
 		i := len(definitions)
-		definitions = definitions.with(definitionName(i), w.inline(w.defined[i], omitted, 1))
+		definitions = definitions.With(definitionName(i), w.inline(w.defined[i], omitted, 1))
 	}
 	if definitions != nil {
-		wire = wire.With("$defs", definitions.value())
+		wire = wire.With("$defs", definitions.Value())
 	}
 	w.checkSize()
 	return wire, w.err
@@ -93,13 +77,13 @@ func (w *writer) node(n *node, absent absence, depth int) jsonval.Value {
 		w.size.characters += len(definitionName(len(w.defined)))
 		w.defined = append(w.defined, n)
 	}
-	ref := object{}.withText("$ref", "#/$defs/"+definitionName(slices.Index(w.defined, n))).value()
+	ref := jsonval.Builder{}.Text("$ref", "#/$defs/"+definitionName(slices.Index(w.defined, n))).Value()
 	return w.choice([]jsonval.Value{ref}, "", absent, depth)
 }
 
 func (w *writer) inline(n *node, absent absence, depth int) jsonval.Value {
 	if !w.proceed() || n.anything {
-		return object{}.withText("description", n.description).value()
+		return jsonval.Builder{}.Text("description", n.description).Value()
 	}
 	// What is said of the only form that is not null is said of the place as a whole.
 	single := len(n.forms) == 1 || len(n.forms) == 2 && n.has(jsonval.Null)
@@ -110,7 +94,7 @@ func (w *writer) inline(n *node, absent absence, depth int) jsonval.Value {
 		if single {
 			description, words = sentences(description, words), ""
 		}
-		choices = append(choices, describe(spelled.value(), words))
+		choices = append(choices, describe(spelled.Value(), words))
 	}
 	return w.choice(choices, description, absent, depth)
 }
@@ -119,12 +103,12 @@ func (w *writer) inline(n *node, absent absence, depth int) jsonval.Value {
 func (w *writer) choice(choices []jsonval.Value, description string, absent absence, depth int) jsonval.Value {
 	switch absent {
 	case asNull:
-		choices = append(choices, object{}.withText("type", "null").value())
+		choices = append(choices, jsonval.Builder{}.Text("type", "null").Value())
 		description = sentences(description, "Optional: null leaves it out.")
 	case asMarker:
 		yes := &node{forms: []*form{{kind: jsonval.Bool, enum: []jsonval.Value{jsonval.NewBool(true)}}}}
 		spelled, _ := w.form(&form{kind: jsonval.Object, fields: []field{{name: markerField, node: yes, required: true}}}, "", depth)
-		choices = append(choices, spelled.value())
+		choices = append(choices, spelled.Value())
 		description = sentences(description, "Optional: "+marker().String()+" leaves it out.")
 	}
 	if len(choices) == 1 {
@@ -135,39 +119,39 @@ func (w *writer) choice(choices []jsonval.Value, description string, absent abse
 	for _, choice := range choices {
 		name, typed := choice.Lookup("type")
 		if !typed || len(choice.Members()) > 1 || slices.ContainsFunc(types, name.Equal) {
-			return describe(object{}.with("anyOf", jsonval.NewArray(choices...)).value(), description)
+			return describe(jsonval.Builder{}.With("anyOf", jsonval.NewArray(choices...)).Value(), description)
 		}
 		types = append(types, name)
 	}
-	return describe(object{}.with("type", jsonval.NewArray(types...)).value(), description)
+	return describe(jsonval.Builder{}.With("type", jsonval.NewArray(types...)).Value(), description)
 }
 
 // describe puts a description first, where a model reads it before the details.
 func describe(spelled jsonval.Value, description string) jsonval.Value {
-	return append(object{}.withText("description", description), spelled.Members()...).value()
+	return append(jsonval.Builder{}.Text("description", description), spelled.Members()...).Value()
 }
 
 // form writes f, and returns what is left to say in words.
-func (w *writer) form(f *form, path string, depth int) (spelled object, words string) {
+func (w *writer) form(f *form, path string, depth int) (spelled jsonval.Builder, words string) {
 	name := f.kind.String()
 	if f.kind == jsonval.Number && f.whole {
 		name = "integer"
 	}
-	spelled, words = spelled.withText("type", name), f.description
+	spelled, words = spelled.Text("type", name), f.description
 	switch {
 	case f.kind == jsonval.Object:
 		spelled = w.fields(spelled, f, path, depth+1)
 	case f.kind == jsonval.Array:
 		w.size.depth = max(w.size.depth, depth+1)
-		spelled = spelled.with("items", w.node(f.items, omitted, depth+1))
+		spelled = spelled.With("items", w.node(f.items, omitted, depth+1))
 	case f.enum == nil || f.kind == jsonval.Null:
 	case f.kind != jsonval.Bool || w.dialect.booleanEnums:
-		spelled = spelled.with("enum", w.enum(f.enum, path))
+		spelled = spelled.With("enum", w.enum(f.enum, path))
 	case len(f.enum) == 1:
 		words = sentences(words, "Must be "+f.enum[0].String()+".")
 	}
 	for _, c := range f.constraints {
-		_, taken := spelled.value().Lookup(c.Name)
+		_, taken := spelled.Value().Lookup(c.Name)
 		if keeps := w.dialect.keeps[c.Name]; keeps != nil && keeps(c.Value) && !taken {
 			spelled = append(spelled, c)
 		} else {
@@ -177,17 +161,17 @@ func (w *writer) form(f *form, path string, depth int) (spelled object, words st
 	return spelled, words
 }
 
-func (w *writer) fields(spelled object, f *form, path string, depth int) object {
+func (w *writer) fields(spelled jsonval.Builder, f *form, path string, depth int) jsonval.Builder {
 	w.size.depth = max(w.size.depth, depth)
 	w.size.fields += len(f.fields)
-	var properties object
+	var properties jsonval.Builder
 	var required []jsonval.Value
 	for _, field := range f.fields {
 		w.literal(field.name, path)
 		if field.name == "$ref" { // llama.cpp takes it for a reference, and refuses the request
 			w.refuse("%s has a field named `$ref`, which providers mistake for a reference", place(path))
 		}
-		properties = properties.with(field.name, w.node(field.node, field.absence, depth))
+		properties = properties.With(field.name, w.node(field.node, field.absence, depth))
 		if field.required || field.absence != omitted {
 			required = append(required, jsonval.NewString(field.name))
 		} else {
@@ -199,9 +183,9 @@ func (w *writer) fields(spelled object, f *form, path string, depth int) object 
 		others = w.node(f.others, omitted, depth)
 	}
 	if f.others != nil && len(f.fields) == 0 {
-		return spelled.with("additionalProperties", others)
+		return spelled.With("additionalProperties", others)
 	}
-	return spelled.with("properties", properties.value()).with("required", jsonval.NewArray(required...)).with("additionalProperties", others)
+	return spelled.With("properties", properties.Value()).With("required", jsonval.NewArray(required...)).With("additionalProperties", others)
 }
 
 func (w *writer) enum(values []jsonval.Value, path string) jsonval.Value {

@@ -65,19 +65,15 @@ func (a *app) serve(ctx context.Context, address string, config server.Config, o
 	}
 	defer listener.Close()
 
-	config.Metrics = telemetry.NewMetrics()
 	tracing := a.startTracing(ctx)
-	catalog, err := a.open(append(append(options, tracing...), loader.WithObserver(config.Metrics.Observer()))...)
+	service, catalog, err := a.openService(config, append(options, tracing...)...)
 	if err != nil {
 		return err
 	}
-	config.Metrics.Follow(catalog)
-
 	pacing, stopPacing := context.WithCancel(ctx)
 	defer stopPacing()
 	go paceCollector(pacing)
 
-	service := server.New(catalog, config)
 	var handler http.Handler = service
 	if tracing != nil {
 		handler = telemetry.ContinueTraces(handler)

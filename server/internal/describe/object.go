@@ -2,27 +2,8 @@ package describe
 
 import "github.com/intentd/intentd/internal/jsonval"
 
-// Object builds a JSON object in order. Like append, its methods may reuse the receiver.
-type Object []jsonval.Member
-
-// With adds a member.
-func (o Object) With(name string, value jsonval.Value) Object {
-	return append(o, jsonval.Member{Name: name, Value: value})
-}
-
-// Text adds a string, unless it is empty.
-func (o Object) Text(name, text string) Object {
-	if text == "" {
-		return o
-	}
-	return o.With(name, jsonval.NewString(text))
-}
-
-// Nest adds an object.
-func (o Object) Nest(name string, inner Object) Object { return o.With(name, inner.Value()) }
-
-// Value returns the finished object.
-func (o Object) Value() jsonval.Value { return jsonval.NewObject(o...) }
+// Object is a JSON object under construction.
+type Object = jsonval.Builder
 
 // Closed returns the schema of an object that has no members but those properties.
 func Closed(properties Object, required ...string) Object {
