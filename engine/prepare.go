@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -26,7 +27,7 @@ func (c *call) admit(input any) *halt {
 	if p.Disabled {
 		return haltf(FromGuardrail, CheckDisabled, "%s is switched off. Remove `disabled: true` from its file to switch it on.", p.Name)
 	}
-	if issues := append(inputIssues, contextIssues...); len(issues) > 0 {
+	if issues := slices.Concat(inputIssues, contextIssues); len(issues) > 0 {
 		return &halt{issues: issues}
 	}
 	return nil

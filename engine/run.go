@@ -141,7 +141,7 @@ func (c *call) announce(ctx context.Context) {
 }
 
 func (c *call) answerJSON() *json.RawMessage {
-	if raw, untyped := c.answer.Addr().Interface().(*json.RawMessage); untyped {
+	if raw, untyped := reflect.TypeAssert[*json.RawMessage](c.answer.Addr()); untyped {
 		return raw
 	}
 	return new(json.RawMessage(c.last.value.AppendJSON(nil)))

@@ -111,11 +111,11 @@ func sendMisfits(t reflect.Type, root string, known, edited *schema.Shape) []got
 
 // strandedBy refuses an edit that moves a working intent to models that this program cannot call.
 func (c *Catalog) strandedBy(built *candidate, live *Revision) Diagnostics {
-	if live == nil || built.revision == nil || c.engine.Ready(live.Pipeline) != nil {
+	if live == nil || built.revision == nil {
 		return nil
 	}
 	err := c.engine.Ready(built.revision.Pipeline)
-	if err == nil {
+	if stranded := err != nil && c.engine.Ready(live.Pipeline) == nil; !stranded {
 		return nil
 	}
 	at := built.unit.Spec.Span

@@ -123,8 +123,11 @@ func (b *bench) kill(cmd *exec.Cmd, requests int64, moment time.Duration) {
 	var output bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &output, &output
 	b.must(cmd.Start())
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // the exit code is read below
+	}()
 	if requests == 0 {
 		reached = make(chan struct{})
 		close(reached)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/schema"
@@ -157,13 +158,10 @@ func (f *fitter) suspect(path []string, problem string) {
 }
 
 func (f *fitter) report(path []string, problem, help string) {
-	subject := f.root
+	steps := []string{f.root}
 	for _, step := range path {
-		if step == "" {
-			subject += "[]"
-		} else {
-			subject += "." + step
-		}
+		steps = append(steps, cmp.Or(step, "[]"))
 	}
+	subject := strings.ReplaceAll(strings.Join(steps, "."), ".[]", "[]")
 	f.misfits = append(f.misfits, Misfit{Path: path, Message: "`" + subject + "` " + problem, Help: help})
 }

@@ -35,7 +35,7 @@ func Dotted(pointer string) string {
 // At returns the value at a JSON Pointer.
 func (v Value) At(pointer string) (Value, bool) {
 	for token := range jsontext.Pointer(pointer).Tokens() {
-		found := false
+		var found bool
 		if index, err := strconv.Atoi(token); err == nil && index >= 0 && index < len(v.Items()) {
 			v, found = v.Items()[index], true
 		} else {

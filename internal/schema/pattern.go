@@ -51,8 +51,7 @@ type gaveUp struct {
 }
 
 func patternMistake(err error) string {
-	var mistake *syntax.Error
-	if errors.As(err, &mistake) {
+	if mistake, ok := errors.AsType[*syntax.Error](err); ok {
 		switch mistake.Code {
 		case syntax.ErrMissingBracket:
 			return "a `[` is never closed"

@@ -36,7 +36,7 @@ func main() {
 	url := e.URL + "/chat/completions"
 	e.Run(func(ctx context.Context) error {
 		for _, b := range bodies {
-			req, err := http.NewRequestWithContext(ctx, "POST", url, bytes.NewReader(b))
+			req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(b))
 			if err != nil {
 				return err
 			}

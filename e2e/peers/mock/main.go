@@ -90,7 +90,7 @@ func main() {
 		w.Write(body)
 	})
 	// Reset forgets the first request's message count and answers with the requests since the last reset.
-	mux.HandleFunc("POST /v1/reset", func(w http.ResponseWriter, r *http.Request) {
+	mux.HandleFunc("POST /v1/reset", func(w http.ResponseWriter, _ *http.Request) {
 		firstMessages.Store(0)
 		fmt.Fprintln(w, requests.Swap(0))
 	})
@@ -112,7 +112,7 @@ func model(req []byte) string {
 func fail(w http.ResponseWriter, status int, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	json.NewEncoder(w).Encode(map[string]any{"error": map[string]string{"message": message, "type": "invalid_request_error"}})
+	_ = json.NewEncoder(w).Encode(map[string]any{"error": map[string]string{"message": message, "type": "invalid_request_error"}})
 }
 
 func completion(model string, content []byte) []byte {

@@ -49,7 +49,7 @@ func main() {
 	drivers := flag.Args()
 
 	var cells []cell
-	for _, s := range strings.Fields(strings.ReplaceAll(*cellList, ",", " ")) {
+	for s := range strings.FieldsSeq(strings.ReplaceAll(*cellList, ",", " ")) {
 		workload, c, _ := strings.Cut(s, ":")
 		if calls[workload] == 0 {
 			log.Fatalf("unknown workload %q", workload)
@@ -170,7 +170,8 @@ func drive(command string, cl cell, n int) (r bench.Result, err error) {
 }
 
 func reset() int {
-	resp := bench.Must(http.Post(*url+"/reset", "", nil))
+	resp, err := http.Post(*url+"/reset", "", nil)
+	bench.Must(0, err)
 	defer resp.Body.Close()
 	return bench.Decode[int](bench.Must(io.ReadAll(resp.Body)))
 }

@@ -93,7 +93,10 @@ func TestColumnsFillFields(t *testing.T) {
 		if in, err := opened(t, compiled(t, c.intent), c.name, c.content); err != nil {
 			got = append(got, err.Error())
 		} else {
-			for row := range in.Rows() {
+			for row, err := range in.Rows() {
+				if err != nil {
+					t.Fatal(err)
+				}
 				call := in.read(row)
 				if got = append(got, call.input.String(), call.context.String()); len(call.issues) > 0 {
 					got = append(got, call.issues[0].Message)
@@ -120,7 +123,10 @@ func FuzzCSVMapping(f *testing.F) {
 		l := newCSVLayout(sheet.CSV, in, revision.OutputShape())
 		l.style.SepLine, l.style.Marked, l.style.UTF16 = false, false, false
 		output := []byte(l.header())
-		for row := range in.Rows() {
+		for row, err := range in.Rows() {
+			if err != nil {
+				return
+			}
 			text, err := l.row(row, result{Report: engine.Report{Outcome: engine.Failed, FailureSummary: row.Cells[0].Text()}})
 			if output = append(output, text...); err != nil {
 				t.Fatal(err)

@@ -8,7 +8,6 @@ import (
 	"go/token"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -30,12 +29,13 @@ func Generate(packageName string, pipelines []*engine.Pipeline) ([]byte, error) 
 	for _, p := range pipelines {
 		g.intent(p)
 	}
-	source := header + "\npackage " + packageName + "\n\nimport (\n"
+	var source bytes.Buffer
+	fmt.Fprintf(&source, "%s\npackage %s\n\nimport (\n", header, packageName)
 	for _, path := range slices.Sorted(maps.Keys(g.imports)) {
-		source += strconv.Quote(path) + "\n"
+		fmt.Fprintf(&source, "%q\n", path)
 	}
-	source += "\n\"github.com/intentd/intentd/loader\"\n)\n\n"
-	return format.Source([]byte(source + strings.Join(g.declarations, "\n")))
+	fmt.Fprintf(&source, "\n%q\n)\n\n%s", "github.com/intentd/intentd/loader", strings.Join(g.declarations, "\n"))
+	return format.Source(source.Bytes())
 }
 
 type generator struct {
@@ -138,13 +138,13 @@ func (g *generator) record(shape *schema.Shape, name string) string {
 func (g *generator) enum(shape *schema.Shape, name string) string {
 	name = g.names.claim(name)
 	g.declared[shape] = name
-	constants := ""
+	var constants strings.Builder
 	for _, value := range shape.Enum {
 		if !value.IsNull() {
-			constants += fmt.Sprintf("%s %s = %q\n", g.names.claim(name+camel(value.Text())), name, value.Text())
+			fmt.Fprintf(&constants, "%s %s = %q\n", g.names.claim(name+camel(value.Text())), name, value.Text())
 		}
 	}
-	g.declarations[g.reserve()] = fmt.Sprintf("// %s is one of the values below, or one that a later edit adds.\ntype %[1]s string\n\n// The values of %[1]s.\nconst (\n%s)\n", name, constants)
+	g.declarations[g.reserve()] = fmt.Sprintf("// %s is one of the values below, or one that a later edit adds.\ntype %[1]s string\n\n// The values of %[1]s.\nconst (\n%s)\n", name, &constants)
 	return name
 }
 
