@@ -19,8 +19,7 @@ type Finding struct {
 }
 
 // Attempt checks one answer under one budget of time and memory. Once that is
-// spent, or the context is done, every remaining rule fails. It is for one
-// goroutine, and holds nothing that needs closing.
+// spent, or the context is done, every remaining rule fails. It is for one goroutine.
 type Attempt struct {
 	program *Program
 	state   *eval.State // nil if the program has nothing to run
@@ -33,4 +32,12 @@ func (p *Program) Begin(ctx context.Context, vars Vars) *Attempt {
 		a.state = p.state(ctx, vars)
 	}
 	return a
+}
+
+// End lets the attempt's memory serve another. What it has returned stays
+// valid, but it must not be used again. Calling End is optional.
+func (a *Attempt) End() {
+	if a.state != nil {
+		a.state.Release()
+	}
 }

@@ -69,7 +69,7 @@ func (v *variables) bind(s *eval.State, input, context jsonval.Value) *eval.Stat
 // state returns a fresh budget.
 func (v *variables) state(ctx context.Context, vars Vars) *eval.State {
 	input, _ := v.takeFiles(vars.Input)
-	return v.bind(eval.NewState(ctx, vars.Now), input, vars.Context)
+	return v.bind(eval.BorrowState(ctx, vars.Now), input, vars.Context)
 }
 
 func (v *variables) scope() *check.Scope {

@@ -55,6 +55,7 @@ func (c *call) check(ctx context.Context, got *answer) (stop *halt) {
 	*k = checked{}
 	if c.finished(k, got) && c.readable(k, got) && c.fitsSchema(ctx, k) {
 		rules := c.pipeline.Program.Begin(ctx, c.vars)
+		defer rules.End()
 		if c.adjust(ctx, k, rules) && c.fitsGoType(k) {
 			k.addRules(rules.Rules(k.value))
 			stop = c.runValidators(ctx, k)

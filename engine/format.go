@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/projection"
@@ -18,6 +19,7 @@ type format struct {
 	native      []byte
 	instruction string // follows the author's system text
 	examples    []provider.Message
+	fixedSystem atomic.Pointer[string] // the whole system text, once known, if it is the same in every call
 }
 
 func (p *Pipeline) format(dialect provider.Dialect) *format {
@@ -53,11 +55,18 @@ func textFormat(output *schema.Schema) *format {
 	return &format{instruction: "Reply with plain text, not JSON. This JSON Schema describes the text:\n" + output.Document().String()}
 }
 
-func (f *format) system(authors string) string {
+func (f *format) system(authors string, fixed bool) string {
 	if authors == "" || f.instruction == "" {
 		return authors + f.instruction
 	}
-	return strings.TrimRight(authors, "\n") + "\n\n" + f.instruction
+	if known := f.fixedSystem.Load(); known != nil {
+		return *known
+	}
+	whole := strings.TrimRight(authors, "\n") + "\n\n" + f.instruction
+	if fixed {
+		f.fixedSystem.Store(&whole)
+	}
+	return whole
 }
 
 // read finds the JSON value in a reply and undoes what the projection did to it.

@@ -15,7 +15,7 @@ import (
 func (c *call) answerRequest(m *model) *provider.Request {
 	format := c.pipeline.format(m.dialect)
 	request := &provider.Request{
-		Model: m.name, System: format.system(c.prompt.System), Schema: format.native,
+		Model: m.name, System: format.system(c.prompt.System, c.prompt.FixedSystem), Schema: format.native,
 		Messages:        slices.Concat(format.examples, c.prompt.History, []provider.Message{c.prompt.User}, c.coaching.turns(c.pipeline.IsText())),
 		Stable:          len(format.examples),
 		MaxOutputTokens: c.limits.OutputTokens, Params: c.pipeline.Params,

@@ -37,7 +37,7 @@ func (c *call) askModelJudge(ctx context.Context) ([]string, *halt) {
 	build := func(m *model) *provider.Request {
 		format := verdicts().format(m.dialect)
 		return &provider.Request{
-			Model: m.name, System: format.system(judgeSystem), Messages: messages, Schema: format.native,
+			Model: m.name, System: format.system(judgeSystem, true), Messages: messages, Schema: format.native,
 			MaxOutputTokens: c.limits.OutputTokens, Judge: true,
 		}
 	}

@@ -23,7 +23,9 @@ func equalMembers(a, b []Member) bool {
 	var byName map[string]Value // built only once the orders turn out to differ
 	for i, member := range a {
 		other, found := b[i].Value, true
-		if b[i].Name != member.Name {
+		if renamed := b[i].Name != member.Name; renamed && len(b) <= fewMembers {
+			other, found = NewObject(b...).Lookup(member.Name)
+		} else if renamed {
 			if byName == nil {
 				byName = make(map[string]Value, len(b))
 				for _, m := range b {

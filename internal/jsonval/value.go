@@ -41,6 +41,9 @@ type Value struct {
 	kind Kind
 }
 
+// fewMembers is the size up to which scanning an object beats indexing it.
+const fewMembers = 16
+
 // Member is one name and value of an object.
 type Member struct {
 	Name  string

@@ -76,7 +76,7 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 	for {
 		body, next := encode(req, continuation), ""
 		reply, err := p.client.Post(ctx, path, body.JSON, func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
-			next = continuationOf(envelope)
+			next = strings.Clone(continuationOf(envelope))
 			return decode(envelope)
 		})
 		if err != nil {

@@ -177,6 +177,7 @@ var defaultTransport = sync.OnceValue(func() *http.Transport {
 		TLSHandshakeTimeout: 10 * time.Second,
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 8192,
+		WriteBufferSize:     8 << 10, // most requests in one system call
 		IdleConnTimeout:     90 * time.Second,
 		// Calls share an HTTP/2 connection, so a dead one must be noticed.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},

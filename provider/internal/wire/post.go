@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,11 +23,13 @@ const (
 	maxErrorBytes    = 1 << 20
 	// maxTrustedLength is the most that is allocated on a server's word alone.
 	maxTrustedLength = 4 << 20
+	maxPooledBytes   = 1 << 20
 )
 
 // Decoder reads the JSON body of a successful response. If the body holds no
 // answer, reply.Stop is "". If it holds an error object, problem is not null.
-// Either way reply.Usage is what was billed.
+// Either way reply.Usage is what was billed. A Decoder must copy any string
+// of the envelope that it keeps other than in the reply.
 type Decoder func(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value)
 
 // Post sends body to path, with retries. The usage of the reply, or of the
@@ -73,7 +76,7 @@ func (c *Client) try(ctx context.Context, path string, body []byte, decode Decod
 		}
 		x.token = strings.TrimSpace(token)
 	}
-	response, err := c.http.Do(x.request(ctx, path, body))
+	response, err := x.send(ctx, path, body)
 	if err != nil {
 		return provider.Reply{}, x.unreachable(err)
 	}
@@ -90,6 +93,19 @@ func (c *Client) try(ctx context.Context, path string, body []byte, decode Decod
 type exchange struct {
 	*Client
 	token string // from Config.Token
+}
+
+// send goes straight to our own transport. A client would copy the headers of
+// every request, in case of a redirect.
+func (x exchange) send(ctx context.Context, path string, body []byte) (*http.Response, error) {
+	if x.config.HTTPClient == nil && x.base.User == nil {
+		response, err := x.http.Transport.RoundTrip(x.request(ctx, path, body))
+		if err != nil || response.StatusCode/100 != 3 {
+			return response, err
+		}
+		response.Body.Close()
+	}
+	return x.http.Do(x.request(ctx, path, body))
 }
 
 func (x exchange) request(ctx context.Context, path string, body []byte) *http.Request {
@@ -112,22 +128,41 @@ func (x exchange) request(ctx context.Context, path string, body []byte) *http.R
 }
 
 func (x exchange) read(response *http.Response, decode Decoder) (provider.Reply, *failure) {
+	body := buffers.Get().(*bytes.Buffer)
 	if response.StatusCode/100 != 2 {
 		// The status says enough if the body breaks off.
-		text, _ := readText(response, maxErrorBytes)
+		text, _ := readText(body, response, maxErrorBytes)
 		return x.explain(complaintIn(response.StatusCode, text), provider.Usage{})
 	}
 	if response.ContentLength > maxEnvelopeBytes {
 		return provider.Reply{}, tooLarge()
 	}
-	text, err := readText(response, maxEnvelopeBytes+1)
+	text, err := readText(body, response, maxEnvelopeBytes+1)
 	if err != nil {
 		return provider.Reply{}, transient(fmt.Sprintf("the reply from %s broke off (%s); try again later", x.base.Host, x.quote(err.Error())))
 	}
 	if len(text) > maxEnvelopeBytes {
 		return provider.Reply{}, tooLarge()
 	}
-	return x.decode(text, decode)
+	reply, failed := x.decode(text, decode)
+	if failed == nil && body.Cap() <= maxPooledBytes {
+		// The envelope's strings share the buffer, so the reply must have its own.
+		reply.Text, reply.Model, reply.Detail = detached(reply.Text, text), detached(reply.Model, text), detached(reply.Detail, text)
+		body.Reset()
+		buffers.Put(body)
+	}
+	return reply, failed
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// detached returns s, copied if it lies within whole.
+func detached(s, whole string) string {
+	offset := uintptr(unsafe.Pointer(unsafe.StringData(s))) - uintptr(unsafe.Pointer(unsafe.StringData(whole)))
+	if offset < uintptr(len(whole)) {
+		return strings.Clone(s)
+	}
+	return s
 }
 
 func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure) {
@@ -149,12 +184,7 @@ func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure)
 		return reply, final(provider.Rejected, fmt.Sprintf("the reply from %s repeats the API key, so it was discarded; check the base URL, and that no prompt or input holds the key", x.base.Host))
 	}
 
-	// Strings share the envelope's memory, which a cached reply must not pin.
-	reply.Model = strings.Clone(x.redact(reply.Model, minSecretInName))
-	reply.Detail = strings.Clone(x.quote(reply.Detail))
-	if len(text) > 2*len(reply.Text)+1024 {
-		reply.Text = strings.Clone(reply.Text)
-	}
+	reply.Model, reply.Detail = x.redact(reply.Model, minSecretInName), x.quote(reply.Detail)
 	return reply, nil
 }
 
@@ -172,12 +202,11 @@ func parseEnvelope(text string) (envelope jsonval.Value, mended bool, err error)
 	return envelope, true, err
 }
 
-// readText reads up to limit bytes of the body, as a rule in one allocation.
-func readText(response *http.Response, limit int64) (string, error) {
+// readText reads up to limit bytes of the response into body, whose memory the text shares.
+func readText(body *bytes.Buffer, response *http.Response, limit int64) (string, error) {
 	expected := min(max(response.ContentLength, 0), limit, maxTrustedLength)
-	body := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	body.Grow(int(expected) + bytes.MinRead)
 	_, err := body.ReadFrom(io.LimitReader(response.Body, limit))
-	// Nothing else holds the buffer, so it can become the string.
 	return unsafe.String(unsafe.SliceData(body.Bytes()), body.Len()), err
 }
 
