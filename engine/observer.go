@@ -69,14 +69,15 @@ func (all observers) call(ctx context.Context, call Call) context.Context {
 }
 
 // result takes a function so that no JSON is made for observers that do not want it.
-func (all observers) result(ctx context.Context, call Call, build func() Result[json.RawMessage]) {
+func (all observers) result(ctx context.Context, call Call, fill func(*Result[json.RawMessage])) {
 	var result *Result[json.RawMessage]
 	for _, o := range all {
 		if o.OnResult == nil {
 			continue
 		}
 		if result == nil {
-			result = new(build())
+			result = new(Result[json.RawMessage])
+			fill(result)
 		}
 		o.OnResult(ctx, call, *result)
 	}

@@ -4,10 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
@@ -144,40 +140,3 @@ func summarize(issues []Issue) string {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// MarshalJSON writes the result as every interface shows it: what is absent
-// is null, and an empty list is [].
-func (r Result[T]) MarshalJSON() ([]byte, error) {
-	// The fields named here hide those of Report, and put the answer near the top.
-	wire := struct {
-		Intent   string     `json:"intent"`
-		Revision string     `json:"revision"`
-		Outcome  Outcome    `json:"outcome"`
-		Success  bool       `json:"success"`
-		Value    *asJSON[T] `json:"value"`
-		Held     *asJSON[T] `json:"held"`
-		Fallback *asJSON[T] `json:"fallback"`
-		*Report
-		FailureSummary *string `json:"failure_summary"`
-	}{Intent: r.Intent, Revision: r.Revision, Outcome: r.Outcome, Success: r.Success, Report: &r.Report}
-	if r.Success {
-		wire.Value = &asJSON[T]{&r.Value, r.shape}
-	} else {
-		wire.Held, wire.Fallback, wire.FailureSummary = &asJSON[T]{r.Held, r.shape}, &asJSON[T]{r.Fallback, r.shape}, &r.FailureSummary
-	}
-	return jsonv2.Marshal(&wire, jsontext.AllowInvalidUTF8(true))
-}
-
-// asJSON writes an app's value by the same rules that read it.
-type asJSON[T any] struct {
-	value *T
-	shape *schema.Shape
-}
-
-func (a *asJSON[T]) MarshalJSON() ([]byte, error) {
-	if raw, untyped := any(a.value).(*json.RawMessage); untyped && raw != nil {
-		return raw.MarshalJSON()
-	}
-	value, err := gotype.Encode(a.value, a.shape)
-	return value.AppendJSON(nil), err
-}

@@ -96,3 +96,18 @@ func TestTypedDateIsWrittenAsADate(t *testing.T) {
 	encoded, _ := json.Marshal(bound.Run(t.Context(), "x", nil))
 	contains(t, string(encoded), `"value":"2026-11-15"`)
 }
+
+func TestResultJSONHasEveryTaggedField(t *testing.T) {
+	r := open(t, orders+"adjust: [{set: {sku: Z}, reason: Why.}]\nrules: [{rule: output.quantity > 5, message: Few., on_fail: warn}]",
+		model(says(invalid), says(good)), priced).Run(t.Context(), "it", "x")
+	var spelled, reflected map[string]any
+	whole, _ := json.Marshal(r)
+	report, _ := json.Marshal(r.Report)
+	if err := errors.Join(json.Unmarshal(whole, &spelled), json.Unmarshal(report, &reflected)); err != nil {
+		t.Fatal(err)
+	}
+	for _, own := range []string{"value", "held", "fallback", "failure_summary"} {
+		reflected[own] = spelled[own]
+	}
+	equal(t, "fields", spelled, reflected)
+}

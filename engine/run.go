@@ -17,22 +17,16 @@ import (
 
 // Run makes one checked call. The input is any Go value that fits the
 // intent's input schema; a json.RawMessage is read as JSON.
-func Run[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, opts ...Option) Result[Out] {
-	c := newCall(e, p, opts)
-	value := expectAnswer[Out](c)
-	c.run(ctx, input)
-	return resultOf(c, value)
+func Run[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, opts ...Option) (result Result[Out]) {
+	execute(ctx, e, p, input, nil, opts, &result)
+	return result
 }
 
 // Verify puts a reply obtained elsewhere through the same checks, as a single
 // attempt. It calls no model except a judge.
-func Verify[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, reply string, opts ...Option) Result[Out] {
-	c := newCall(e, p, opts)
-	c.supplied = &answer{Reply: provider.Reply{Text: reply, Stop: provider.Complete}, dialect: c.dialect}
-	c.limits.Attempts = 1
-	value := expectAnswer[Out](c)
-	c.run(ctx, input)
-	return resultOf(c, value)
+func Verify[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, reply string, opts ...Option) (result Result[Out]) {
+	execute(ctx, e, p, input, &reply, opts, &result)
+	return result
 }
 
 // Preview returns the first request that [Run] would send, and sends nothing.
@@ -97,11 +91,21 @@ func newCall(e *Engine, p *Pipeline, opts []Option) *call {
 	return c
 }
 
-// expectAnswer returns where the call will put each answer that it checks.
-func expectAnswer[Out any](c *call) *Out {
-	value := new(Out)
+// execute fills in the caller's result, where returning one would add two
+// copies to the stack of every call that waits for a model.
+func execute[Out any](ctx context.Context, e *Engine, p *Pipeline, input any, reply *string, opts []Option, result *Result[Out]) {
+	c, value := newCall(e, p, opts), new(Out)
 	c.answer = reflect.ValueOf(value).Elem()
-	return value
+	if reply != nil {
+		c.supply(*reply)
+	}
+	c.run(ctx, input)
+	result.fill(c, value)
+}
+
+func (c *call) supply(reply string) {
+	c.supplied = &answer{Reply: provider.Reply{Text: reply, Stop: provider.Complete}, dialect: c.dialect}
+	c.limits.Attempts = 1
 }
 
 func (c *call) run(ctx context.Context, input any) {
@@ -135,9 +139,7 @@ func (c *call) announce(ctx context.Context) {
 			c.engine.config.Logger.Error("an observer panicked", "intent", c.pipeline.Name, "panic", panicked)
 		}
 	}()
-	c.observers.result(ctx, c.observed(), func() Result[json.RawMessage] {
-		return resultOf(c, c.answerJSON())
-	})
+	c.observers.result(ctx, c.observed(), func(result *Result[json.RawMessage]) { result.fill(c, c.answerJSON()) })
 }
 
 func (c *call) answerJSON() *json.RawMessage {
@@ -186,20 +188,19 @@ func (c *call) finish() {
 	c.engine.count(r, c.costUSD)
 }
 
-// resultOf is the one place where a value leaves the engine.
-func resultOf[Out any](c *call, value *Out) (result Result[Out]) {
-	result.Report = c.report
+// fill is the one place where a value leaves the engine.
+func (r *Result[T]) fill(c *call, value *T) {
+	r.Report = c.report
 	switch {
 	case c.report.Outcome == Passed:
-		result.Value = *value
+		r.Value = *value
 	case c.report.Outcome == Review:
-		result.Held = value
+		r.Held = value
 	case !c.pipeline.Fallback.IsNull():
-		if fallback := new(Out); gotype.Decode(c.pipeline.Fallback, fallback) == nil {
-			result.Fallback = fallback
+		if fallback := new(T); gotype.Decode(c.pipeline.Fallback, fallback) == nil {
+			r.Fallback = fallback
 		}
 	}
-	return result
 }
 
 func (c *call) observed() Call {

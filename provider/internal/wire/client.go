@@ -6,13 +6,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 	"unicode"
 
 	"golang.org/x/time/rate"
@@ -167,22 +164,6 @@ func confined(client *http.Client) *http.Client {
 	}
 	return &own
 }
-
-// defaultTransport keeps every connection of a burst for the next one, where
-// net/http's own would close all but two.
-var defaultTransport = sync.OnceValue(func() *http.Transport {
-	return &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 10 * time.Second,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: 8192,
-		WriteBufferSize:     8 << 10, // most requests in one system call
-		IdleConnTimeout:     90 * time.Second,
-		// Calls share an HTTP/2 connection, so a dead one must be noticed.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
-	}
-})
 
 func misconfigured(format string, args ...any) *provider.Error {
 	return &provider.Error{Fault: provider.Misconfigured, Message: fmt.Sprintf(format, args...)}
