@@ -43,6 +43,7 @@ func WithRegistry(validators *registry.Registry) Option {
 }
 
 // WithConfig applies the operator's settings; see [ReadConfig]. Other options win over it.
+// It does not connect to the Redis server that the settings name; use [WithCache].
 func WithConfig(config *spec.Config) Option { return func(o *options) { o.config = config } }
 
 // WithProvider serves the models written as name/model.

@@ -1,4 +1,4 @@
-// This intentd has the app's own validator, and every command of the stock one.
+// Intentd, built this way, has the app's own validator and every command of the stock one.
 package main
 
 import (
