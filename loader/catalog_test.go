@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"strings"
 	"testing"
@@ -192,6 +193,12 @@ func TestOpenRefuses(t *testing.T) {
 		_, err := loader.Open(s.path("a.yaml"), opts...)
 		wantText(t, err, "cannot be read")
 	}
+}
+
+func TestRedisThatIsNamedButNotConnectedIsLogged(t *testing.T) {
+	var log strings.Builder
+	openFS(t, files{}, loader.WithConfig(&spec.Config{Cache: spec.CacheStore{RedisURLEnv: "REDIS_URL"}}), loader.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
+	wantText(t, log.String(), "in this process only", "REDIS_URL")
 }
 
 func TestReadConfig(t *testing.T) {

@@ -122,6 +122,10 @@ func (o *options) settings(dir string) (*compile.Settings, error) {
 	config, e := o.config, o.engine
 	e.Prices, e.JudgeModels, e.Limits, e.Ceilings, e.Timezone = config.Prices, config.JudgeModels, config.Limits, config.Ceilings, config.Timezone
 	e.JudgeMode = cmp.Or(e.JudgeMode, config.JudgeMode)
+	if e.Cache == nil && config.Cache.RedisURLEnv != "" {
+		e.Logger.Warn("answers are cached in this process only: set the variable that cache.redis_url_env names or, in a Go app, pass loader.WithCache",
+			"variable", config.Cache.RedisURLEnv)
+	}
 	if e.Cache == nil && config.Cache.MaxBytes > 0 {
 		e.Cache = engine.NewMemoryCache(config.Cache.MaxBytes)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -94,8 +95,6 @@ func (a *app) openDir(dir string, options ...loader.Option) (*loader.Catalog, er
 		}
 		a.closeLater(cache)
 		common = append(common, loader.WithCache(cache))
-	} else if variable != "" {
-		a.logger(slog.LevelWarn).Warn("answers are cached in this process only, because the variable named by cache.redis_url_env is not set", "variable", variable)
 	}
 	if len(a.models) > 0 {
 		options = append(options, loader.WithModels(a.models...))
@@ -110,7 +109,7 @@ func (a *app) openDir(dir string, options ...loader.Option) (*loader.Catalog, er
 
 // openOnce opens only the named intents, for a command that reports their problems itself.
 func (a *app) openOnce(dir string, names []string, options ...loader.Option) (*loader.Catalog, error) {
-	quiet := []loader.Option{loader.Only(names...), loader.WithoutWatching(), loader.WithLogger(slog.New(slog.DiscardHandler))}
+	quiet := []loader.Option{loader.Only(names...), loader.WithoutWatching(), loader.WithLogger(a.warningsLogger())}
 	return a.openDir(dir, append(quiet, options...)...)
 }
 
@@ -168,6 +167,19 @@ func (a *app) logger(level slog.Level) *slog.Logger {
 		return slog.New(slog.NewJSONHandler(a.stderr, options))
 	}
 	return slog.New(slog.NewTextHandler(a.stderr, options))
+}
+
+// warningsLogger leaves out the errors of loading, which a command shows in full.
+func (a *app) warningsLogger() *slog.Logger {
+	return slog.New(warningsOnly{a.logger(slog.LevelWarn).Handler()})
+}
+
+type warningsOnly struct{ slog.Handler }
+
+func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level == slog.LevelWarn }
+
+func (w warningsOnly) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return warningsOnly{w.Handler.WithAttrs(attrs)}
 }
 
 func (a *app) printJSON(value any) error {
