@@ -31,9 +31,10 @@ type model struct {
 
 // Models returns the models that a call of p would ask, as provider/model in fallback order.
 func (e *Engine) Models(p *Pipeline) ([]string, error) {
-	models, err := e.resolve(firstSet(e.config.Models, p.Models, defaultModels), e.limitsFor(spec.Limits{}, p.Limits))
-	names := make([]string, len(models))
-	for i, m := range models {
+	c := newCall(e, p, nil)
+	err := c.chooseModels()
+	names := make([]string, len(c.candidates))
+	for i, m := range c.candidates {
 		names[i] = m.fullName
 	}
 	return names, err

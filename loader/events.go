@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/intentd/intentd/internal/diag"
 )
 
 // EventKind says what happened to an intent.
@@ -109,10 +107,8 @@ func (d delivery) send(logger *slog.Logger) {
 func logEvent(logger *slog.Logger, event Event) {
 	logger = logger.With("intent", event.Intent)
 	var failures []string
-	for _, problem := range event.Problems {
-		if problem.Severity == diag.Error {
-			failures = append(failures, problem.String())
-		}
+	for _, problem := range event.Problems.Errors() {
+		failures = append(failures, problem.String())
 	}
 	switch {
 	case event.Kind == Activated:

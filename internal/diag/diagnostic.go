@@ -75,6 +75,11 @@ func (l List) HasErrors() bool {
 	return slices.ContainsFunc(l, func(d Diagnostic) bool { return d.Severity == Error })
 }
 
+// Errors returns the problems that are errors.
+func (l List) Errors() List {
+	return slices.DeleteFunc(slices.Clone(l), func(d Diagnostic) bool { return d.Severity != Error })
+}
+
 // Sorted returns the problems in file order, without repeats.
 func (l List) Sorted() List {
 	sorted := slices.Clone(l)

@@ -123,12 +123,7 @@ func (a *app) checkJobs(path string) (jobs []func() loader.Diagnostics, err erro
 }
 
 func (a *app) printProblems(checked int, problems loader.Diagnostics, format string) error {
-	errorCount := 0
-	for _, problem := range problems {
-		if isError(problem) {
-			errorCount++
-		}
-	}
+	errorCount := len(problems.Errors())
 	warningCount := len(problems) - errorCount
 	s := styleFor(a.stdout)
 	switch {

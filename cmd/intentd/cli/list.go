@@ -3,12 +3,10 @@ package cli
 import (
 	"fmt"
 	"log/slog"
-	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
-	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -50,7 +48,7 @@ func (a *app) listCommand() *cobra.Command {
 			for _, intent := range intents {
 				var row string
 				if len(intent.Files) == 0 {
-					row = "-\t-\t" + intent.Problems[slices.IndexFunc(intent.Problems, isError)].String()
+					row = "-\t-\t" + intent.Problems.Errors()[0].String()
 				} else {
 					row = fmt.Sprintf("%s\t%.12s\t%s", intent.Revision, intent.Files[0].GitBlob, firstLine(intent.Description))
 				}
@@ -60,8 +58,6 @@ func (a *app) listCommand() *cobra.Command {
 		},
 	}
 }
-
-func isError(problem loader.Diagnostic) bool { return problem.Severity == diag.Error }
 
 func listed(status loader.Status) listedIntent {
 	intent := listedIntent{Name: status.Name, State: "broken", Problems: status.Problems}
