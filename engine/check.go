@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/reply"

@@ -5,8 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
@@ -39,7 +40,7 @@ type Definition struct {
 	// A nil Input or Context takes any value; a nil Output is text.
 	Input, Context, Output *schema.Schema
 	Program                *celrules.Program
-	Validators             []spec.Validator
+	Validators             []intentfile.Validator
 	Examples               []Example
 
 	JudgeMode           spec.JudgeMode

@@ -12,6 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
 )
@@ -118,7 +119,7 @@ func TestSuccessMeansEveryCheckHeld(t *testing.T) {
 		for range 20 {
 			limits := spec.Limits{Attempts: 1 + r.IntN(4), ModelCalls: 1 + r.IntN(5), Tokens: 100 + r.IntN(600)}
 			m.requests, m.steps = nil, []step{generateReply(r, parts), generateReply(r, parts), generateReply(r, parts), generateReply(r, parts)}
-			got := catalog.Run(t.Context(), "it", "A1 and B2", engine.WithLimits(limits), engine.At(spec.DefaultNow))
+			got := catalog.Run(t.Context(), "it", "A1 and B2", engine.WithLimits(limits), engine.At(intentfile.DefaultNow))
 			outcomes[got.Outcome]++
 			broken := len(got.Attempts) > limits.Attempts || len(m.requests) > limits.ModelCalls || got.Success != (got.Value != nil)
 			if got.Success {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/intentd/intentd/celrules"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"

@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
@@ -71,7 +72,7 @@ func transcript(t *testing.T, parts map[string]string) string {
 	catalog := open(t, parts["intent.yaml"], model(fails(provider.Unavailable)), spec.Config{}, loader.WithProvider("b", b), loader.WithRegistry(validators))
 	var r result
 	synctest.Test(t, func(t *testing.T) { // for its clock, which stands still
-		r = catalog.Run(t.Context(), "it", json.RawMessage(parts["input"]), engine.WithFacts(json.RawMessage(parts["context"])), engine.At(spec.DefaultNow))
+		r = catalog.Run(t.Context(), "it", json.RawMessage(parts["input"]), engine.WithFacts(json.RawMessage(parts["context"])), engine.At(intentfile.DefaultNow))
 	})
 	if b.heard("SECRET") {
 		t.Error("a secret reached the model")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
 )
@@ -23,14 +24,14 @@ func (c *call) runValidators(ctx context.Context, k *checked) *halt {
 		}
 	}
 	for _, check := range c.checks {
-		if stop := c.runValidator(ctx, k, check, spec.Validator{Name: spec.Text{Value: CheckCaller}}); stop != nil {
+		if stop := c.runValidator(ctx, k, check, intentfile.Validator{Name: intentfile.Text{Value: CheckCaller}}); stop != nil {
 			return stop
 		}
 	}
 	return nil
 }
 
-func (c *call) runValidator(ctx context.Context, k *checked, validator registry.Validator, use spec.Validator) *halt {
+func (c *call) runValidator(ctx context.Context, k *checked, validator registry.Validator, use intentfile.Validator) *halt {
 	if anyMeans(k.findings, spec.Stop) || ctx.Err() != nil {
 		return nil
 	}

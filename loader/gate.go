@@ -8,12 +8,12 @@ import (
 
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/constraint"
 	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/loader/internal/tree"
-	"github.com/intentd/intentd/spec"
 )
 
 // candidate is an intent's files, compiled and tested.
@@ -125,7 +125,7 @@ func (c *Catalog) strandedBy(built *candidate, live *Revision) Diagnostics {
 	return built.unit.Show(Diagnostics{diag.Errorf(at, "this program cannot call the model that the edit asks for").WithHelp("%v", err)})
 }
 
-func place(unit *compile.Unit, written *spec.Data, misfits []gotype.Misfit, suffix string) (problems Diagnostics) {
+func place(unit *compile.Unit, written *intentfile.Data, misfits []gotype.Misfit, suffix string) (problems Diagnostics) {
 	for _, misfit := range misfits {
 		problems.Add(diag.Errorf(unit.LocateField(written, misfit.Path), "%s%s", misfit.Message, suffix).WithHelp("%s", misfit.Help))
 	}

@@ -1,75 +1,15 @@
-// Package spec describes the intent file format: as Go structs, as JSON
-// Schemas for editors, and in the reference pages beside this file.
-//
-// The structs hold a file as its author wrote it, each part with its place
-// in the source. They are not yet checked against each other; package loader
-// does that.
+// Package spec holds what intent files and intentd.yaml share with Go code:
+// their settings as Go values, and their JSON Schemas for editors. The
+// reference pages are beside this file.
 package spec
 
-import (
-	"time"
-
-	"github.com/intentd/intentd/internal/diag"
-	"github.com/intentd/intentd/internal/jsonval"
-)
-
-type (
-	// Text is a string and its place in a file. It is zero if the file leaves it out.
-	Text = diag.Text
-	// Span is a place in a file.
-	Span = diag.Span
-)
-
-// Intent is one intent file, or a file of shared parts that others include.
-type Intent struct {
-	Span        Span // the start of the file
-	Description string
-	Models      []Text // aliases or provider/model, in fallback order
-	Params      Params
-	Include     []Text
-	Disabled    bool
-
-	// Input, Context and Output are JSON Schemas with the shorthand spelled
-	// out, or nil if left out.
-	Input, Context, Output *Data
-
-	System  []Text // templates: those of included files, then the file's own
-	Prompt  Text   // a template
-	History Text   // one ${expr}
-
-	Let        []Let
-	Adjust     []Adjustment
-	Rules      []Rule
-	Validators []Validator
-	Judge      Judge
-
-	Limits     Limits
-	LimitSpans map[string]Span // by key, such as "model_calls"
-	Cache      time.Duration   // 0 is off
-	Fallback   *Data
-	Examples   []Example
-	Tests      []Test
-}
-
-// Data is a JSON value written in a file.
-type Data struct {
-	Value jsonval.Value
-	// Locate returns where the part at a JSON Pointer was written: its key
-	// (or, lacking one, its value) and its value. For a part that is not
-	// there it gives the nearest enclosing part that is.
-	Locate func(pointer string) (key, value Span)
-}
+import "time"
 
 // Params are sampling settings. Only those that are set are sent.
 type Params struct {
 	Temperature     *float64
 	TopP            *float64
 	ReasoningEffort string
-}
-
-// Let names an expression for the rules.
-type Let struct {
-	Name, Expr Text
 }
 
 // OnFail says what a failed rule or validator means for the call.
@@ -87,38 +27,6 @@ const (
 // ReachesModel reports whether the message of such a failure can be sent to a model.
 func (f OnFail) ReachesModel() bool { return f == Retry || f == RetryThenReview }
 
-// Rule is a condition that an answer must meet.
-type Rule struct {
-	// Name is what results call the rule. The loader makes one up if the file gives none.
-	Name             Text
-	Rule, When, Each Text // expressions
-	Message          Text // a template
-	OnFail           OnFail
-}
-
-// Adjustment is a recorded change to an answer.
-type Adjustment struct {
-	When, Each Text // expressions
-	Set        []Assignment
-	Reason     Text
-}
-
-// Assignment sets the field at a dotted path.
-type Assignment struct {
-	Path Text
-	// Template is set if the value is a string, which may be one ${expr};
-	// otherwise the value is Literal.
-	Template *Text
-	Literal  Data
-}
-
-// Validator names a Go validator.
-type Validator struct {
-	Name   Text
-	With   jsonval.Value // null if left out
-	OnFail OnFail
-}
-
 // JudgeMode says when a second model call reviews an answer.
 type JudgeMode string
 
@@ -128,14 +36,6 @@ const (
 	OnRequest JudgeMode = "on_request"
 	Always    JudgeMode = "always"
 )
-
-// Judge is an intent's judge settings.
-type Judge struct {
-	Mode           JudgeMode
-	Criteria       Text // a template
-	Models         []Text
-	PassUnreadable bool // on_unreadable: pass
-}
 
 // Limits bound one call. A zero field is not set.
 type Limits struct {
@@ -148,7 +48,12 @@ type Limits struct {
 	CostUSD      float64
 }
 
-// Example is an input and a right answer, shown to the model.
-type Example struct {
-	Input, Output Data
-}
+// Outcome is how a call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Passed Outcome = "passed"
+	Held   Outcome = "review"
+	Failed Outcome = "failed"
+)

@@ -19,15 +19,15 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
-	"github.com/intentd/intentd/spec"
 )
 
 var (
 	call = engine.Call{
-		Pipeline: &engine.Pipeline{Definition: engine.Definition{PromptRevision: "p1", Validators: []spec.Validator{{Name: spec.Text{Value: "in-stock"}}}}},
+		Pipeline: &engine.Pipeline{Definition: engine.Definition{PromptRevision: "p1", Validators: []intentfile.Validator{{Name: intentfile.Text{Value: "in-stock"}}}}},
 		Input:    registry.Data(jsonval.NewString("two\nlines")), Context: registry.Data(jsonval.NewInt(9007199254740993)),
 		Now: time.Date(2026, 10, 1, 0, 30, 0, 0, time.FixedZone("", 2*3600)), AskedForJudge: true,
 	}

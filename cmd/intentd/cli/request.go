@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/loader"
-	"github.com/intentd/intentd/spec"
 )
 
 // preview prints the first request of a call: the very bytes where the
@@ -43,7 +43,7 @@ func (a *app) preview(ctx context.Context, call preparedCall) error {
 
 func clockOf(test loader.Test) time.Time {
 	if test.Now.IsZero() {
-		return spec.DefaultNow
+		return intentfile.DefaultNow
 	}
 	return test.Now
 }

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/loader/internal/testrun"
 	"github.com/intentd/intentd/loader/internal/tree"
-	"github.com/intentd/intentd/spec"
 )
 
 // Settings are what a file is checked against besides other files.
@@ -37,14 +37,14 @@ type Unit struct {
 	Problems diag.List
 	// Pipeline is nil if there are errors. The rest is complete only if it is set.
 	Pipeline *engine.Pipeline
-	Spec     *spec.Intent // with includes merged and every rule named
+	Spec     *intentfile.Intent // with includes merged and every rule named
 	Schemas  celrules.Schemas
 	Tests    []*testrun.Case
 
 	dir      string
 	program  *celrules.Program
 	examples []engine.Example
-	referred map[string]*spec.Data // schema files by path; nil for one that has errors
+	referred map[string]*intentfile.Data // schema files by path; nil for one that has errors
 }
 
 type compiler struct {
@@ -69,7 +69,7 @@ func Rivals(name string, files []*tree.File, settings *Settings) *Unit {
 }
 
 func run(name string, own *tree.File, cache *tree.Cache, settings *Settings, steps func(*compiler)) *Unit {
-	u := &Unit{Name: name, Files: []*tree.File{own}, dir: settings.Dir, referred: map[string]*spec.Data{}}
+	u := &Unit{Name: name, Files: []*tree.File{own}, dir: settings.Dir, referred: map[string]*intentfile.Data{}}
 	c := &compiler{Unit: u, settings: settings, cache: cache}
 	c.guard(steps)
 	u.Revision = revisionOf(u.Files)
@@ -140,7 +140,7 @@ func (c *compiler) newPipeline() *engine.Pipeline {
 	return p
 }
 
-func values(texts []spec.Text) (list []string) {
+func values(texts []intentfile.Text) (list []string) {
 	for _, text := range texts {
 		list = append(list, text.Value)
 	}

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/loader/internal/tree"
-	"github.com/intentd/intentd/spec"
 )
 
 var errMissing = errors.New(tree.Missing)
@@ -34,7 +34,7 @@ func (c *compiler) open(file string, limit int) (*tree.File, error) {
 }
 
 // openNamed reads the file that a path in another file leads to, or reports why not.
-func (c *compiler) openNamed(written spec.Text, limit int) *tree.File {
+func (c *compiler) openNamed(written intentfile.Text, limit int) *tree.File {
 	from := written.Span.File.Name
 	slashed := strings.ReplaceAll(written.Value, `\`, "/")
 	file := path.Join(path.Dir(from), slashed)
@@ -78,7 +78,7 @@ func (c *compiler) similarFile(file string, err error) string {
 // merger gathers the parts of included files, each file once and after those that it includes.
 type merger struct {
 	*compiler
-	merged spec.Intent
+	merged intentfile.Intent
 	done   map[string]bool
 }
 
@@ -89,7 +89,7 @@ func (c *compiler) mergeIncludes() {
 }
 
 // add merges part, which is the last file of the chain of includes.
-func (m *merger) add(part *spec.Intent, chain []string) {
+func (m *merger) add(part *intentfile.Intent, chain []string) {
 	for _, include := range part.Include {
 		m.include(include, chain)
 	}
@@ -100,7 +100,7 @@ func (m *merger) add(part *spec.Intent, chain []string) {
 	}
 	for i, rule := range part.Rules {
 		if rule.Name.Value == "" {
-			rule.Name = spec.Text{Value: fmt.Sprintf("%srule-%d", prefix, i+1)}
+			rule.Name = intentfile.Text{Value: fmt.Sprintf("%srule-%d", prefix, i+1)}
 		}
 		m.merged.Rules = append(m.merged.Rules, rule)
 	}
@@ -109,7 +109,7 @@ func (m *merger) add(part *spec.Intent, chain []string) {
 	m.merged.Validators = append(m.merged.Validators, part.Validators...)
 }
 
-func (m *merger) include(written spec.Text, chain []string) {
+func (m *merger) include(written intentfile.Text, chain []string) {
 	file := m.openNamed(written, parse.MaxFileBytes)
 	if file == nil {
 		m.incomplete = true

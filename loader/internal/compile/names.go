@@ -7,7 +7,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
-	"github.com/intentd/intentd/spec"
+	"github.com/intentd/intentd/internal/intentfile"
 )
 
 // builtInChecks are the names that results give to checks that no file defines.
@@ -21,8 +21,8 @@ var builtInChecks = []string{
 
 // checkNames makes sure that a name in a result stands for one check.
 func (c *compiler) checkNames() {
-	taken := map[string]spec.Text{}
-	claim := func(name spec.Text) {
+	taken := map[string]intentfile.Text{}
+	claim := func(name intentfile.Text) {
 		if slices.Contains(builtInChecks, name.Value) {
 			c.report(diag.Errorf(name.Span, "`%s` is the name of a built-in check", name.Value).
 				WithHelp("choose another name, such as `%s-ok`, so that results can tell the two apart", name.Value))
@@ -58,7 +58,7 @@ func (c *compiler) checkNames() {
 }
 
 // Named reports whether a rule's name is its author's.
-func Named(rule spec.Rule) bool { return rule.Name.Span.File != nil }
+func Named(rule intentfile.Rule) bool { return rule.Name.Span.File != nil }
 
 func (c *compiler) checkValidators() {
 	known := slices.Concat(c.settings.Engine.Registry.Names(), c.settings.AppValidators)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -42,7 +43,7 @@ func (s *Settings) CheckModel(name string) (message, help string) {
 // checkModels leaves alone the names that this program will never look up.
 func (c *compiler) checkModels() {
 	config := &c.settings.Engine
-	var written []spec.Text
+	var written []intentfile.Text
 	used := config.Models
 	if len(used) == 0 {
 		written, used = c.Spec.Models, values(c.Spec.Models)

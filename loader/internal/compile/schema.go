@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/parse"
-	"github.com/intentd/intentd/spec"
 )
 
 // errReported stands for a schema file whose own problems are on the list.
@@ -21,7 +21,7 @@ var errReported = errors.New("the file has errors of its own")
 // schema compiles a schema of the intent's own file. One with problems comes
 // back with the faulty parts taking any value, so that rules and examples are
 // still checked against the rest.
-func (c *compiler) schema(data *spec.Data) *schema.Schema {
+func (c *compiler) schema(data *intentfile.Data) *schema.Schema {
 	if data == nil {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (c *compiler) schema(data *spec.Data) *schema.Schema {
 }
 
 // reportSchema places problems, and returns document without the parts that have them.
-func (c *compiler) reportSchema(data *spec.Data, document jsonval.Value, problems []schema.Problem) jsonval.Value {
+func (c *compiler) reportSchema(data *intentfile.Data, document jsonval.Value, problems []schema.Problem) jsonval.Value {
 	for _, problem := range problems {
 		in := data
 		if problem.File == "" {
@@ -109,7 +109,7 @@ func (c *compiler) loadSchema(file string) (jsonval.Value, error) {
 	return data.Value, nil
 }
 
-func (c *compiler) readSchema(file, text string) *spec.Data {
+func (c *compiler) readSchema(file, text string) *intentfile.Data {
 	data, problems := parse.Schema(file, []byte(text))
 	if c.report(problems...); data == nil || problems.HasErrors() {
 		return nil
@@ -117,13 +117,13 @@ func (c *compiler) readSchema(file, text string) *spec.Data {
 	if isJSON(file) {
 		return data
 	}
-	return &spec.Data{Value: c.reportSchema(data, data.Value, schema.Lint(data.Value)), Locate: data.Locate}
+	return &intentfile.Data{Value: c.reportSchema(data, data.Value, schema.Lint(data.Value)), Locate: data.Locate}
 }
 
 // LocateField returns where a schema of the intent declares the field at a
 // path, in which "" stands for any element. For a field that is not there, it
 // gives the nearest part that is.
-func (u *Unit) LocateField(data *spec.Data, fieldPath []string) diag.Span {
+func (u *Unit) LocateField(data *intentfile.Data, fieldPath []string) diag.Span {
 	if data == nil {
 		return u.Spec.Span
 	}
@@ -140,7 +140,7 @@ func (u *Unit) LocateField(data *spec.Data, fieldPath []string) diag.Span {
 
 // place is a schema within a file.
 type place struct {
-	data          *spec.Data
+	data          *intentfile.Data
 	file, pointer string
 }
 

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/loader/internal/testrun"
@@ -51,12 +52,12 @@ func (c *compiler) readTestData(test *testrun.Case) {
 	}
 	for _, part := range []struct {
 		name   string
-		data   *spec.Data
+		data   *intentfile.Data
 		schema *schema.Schema
 		skip   bool
 	}{{"input", input, c.Schemas.Input, !readable}, {"context", context, c.Schemas.Context, false}} {
 		if part.data == nil {
-			part.data = &spec.Data{Locate: everywhere(test.Name.Span)}
+			part.data = &intentfile.Data{Locate: everywhere(test.Name.Span)}
 		}
 		if !part.skip {
 			c.fits(part.data, part.schema, "the test's "+part.name, part.name)
@@ -68,7 +69,7 @@ func everywhere(span diag.Span) func(string) (key, value diag.Span) {
 	return func(string) (key, value diag.Span) { return span, span }
 }
 
-func (c *compiler) readInputFile(written spec.Text) (_ *spec.Data, ok bool) {
+func (c *compiler) readInputFile(written intentfile.Text) (_ *intentfile.Data, ok bool) {
 	file := c.openNamed(written, engine.MaxInputBytes)
 	if file == nil {
 		return nil, false
@@ -79,7 +80,7 @@ func (c *compiler) readInputFile(written spec.Text) (_ *spec.Data, ok bool) {
 	}
 	value, problems := parse.Data(file.Path, []byte(file.Text), shape)
 	c.report(problems...)
-	return &spec.Data{Value: value, Locate: everywhere(written.Span)}, !problems.HasErrors()
+	return &intentfile.Data{Value: value, Locate: everywhere(written.Span)}, !problems.HasErrors()
 }
 
 // mayBeDropped reports whether a rule of that name may have been left out because of an error in it.
@@ -89,7 +90,7 @@ func (c *compiler) mayBeDropped(name string) bool {
 	})
 }
 
-func (c *compiler) checkTestNames(test spec.Test, checks []string) {
+func (c *compiler) checkTestNames(test intentfile.Test, checks []string) {
 	for _, name := range test.Expect.Failed {
 		if slices.Contains(checks, name.Value) || slices.Contains(builtInChecks, name.Value) || c.mayBeDropped(name.Value) {
 			continue

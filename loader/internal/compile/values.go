@@ -6,16 +6,17 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/spec"
 )
 
 // fits reports the ways in which a value in a file breaks a schema. what says whose value it is.
-func (c *compiler) fits(data *spec.Data, s *schema.Schema, what, subject string) bool {
+func (c *compiler) fits(data *intentfile.Data, s *schema.Schema, what, subject string) bool {
 	if s == nil {
 		return true
 	}
@@ -70,7 +71,7 @@ func asAdmitted(value jsonval.Value, s *schema.Schema) jsonval.Value {
 }
 
 // isAnswer reports what keeps a value in a file from being an answer of the intent.
-func (c *compiler) isAnswer(data *spec.Data, what, subject string) bool {
+func (c *compiler) isAnswer(data *intentfile.Data, what, subject string) bool {
 	_, span := data.Locate("")
 	output := c.Schemas.Output
 	switch {
@@ -106,10 +107,10 @@ func (c *compiler) checkExamples() {
 	}
 }
 
-func (c *compiler) addExample(example spec.Example) {
+func (c *compiler) addExample(example intentfile.Example) {
 	ctx := context.Background()
 	input, answer := asAdmitted(example.Input.Value, c.Schemas.Input), c.arranged(example.Output.Value)
-	for _, finding := range c.program.Begin(ctx, celrules.Vars{Input: input, Now: spec.DefaultNow}).StaticRules(answer) {
+	for _, finding := range c.program.Begin(ctx, celrules.Vars{Input: input, Now: intentfile.DefaultNow}).StaticRules(answer) {
 		_, span := example.Output.Locate(finding.Path)
 		problem := diag.Errorf(span, "the example breaks the rule `%s`", finding.Check).
 			WithHelp("the rule says: %s\na model copies its examples, so correct the example or the rule", finding.Message)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/spec"
@@ -11,12 +12,12 @@ import (
 
 var onFailChoices = []string{string(spec.Retry), string(spec.RetryThenReview), string(spec.Stop), string(spec.Review), string(spec.Warn)}
 
-func (r *reader) lets(section entry) (lets []spec.Let) {
+func (r *reader) lets(section entry) (lets []intentfile.Let) {
 	for _, e := range r.named(section, "large: output.quantity > 100") {
 		if !isIdentifier(e.name) {
 			r.Fail(e.key, code(e.name)+" cannot be used as a name in rules", "use letters, digits and `_`, starting with a letter, as in `line_total`")
 		} else if expr := r.expressionOrList(e); expr.Value != "" {
-			lets = append(lets, spec.Let{Name: e.keyText(), Expr: expr})
+			lets = append(lets, intentfile.Let{Name: e.keyText(), Expr: expr})
 		}
 	}
 	return lets
@@ -27,10 +28,10 @@ func isIdentifier(name string) bool {
 	return name != "" && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+digits) == ""
 }
 
-func (r *reader) rules(list entry) (rules []spec.Rule) {
+func (r *reader) rules(list entry) (rules []intentfile.Rule) {
 	seen := names{}
 	for _, item := range r.list(list, ruleKeys.sample) {
-		rule := spec.Rule{OnFail: spec.Retry}
+		rule := intentfile.Rule{OnFail: spec.Retry}
 		for _, e := range r.keys(item, &ruleKeys) {
 			switch e.name {
 			case "name":
@@ -56,7 +57,7 @@ func (r *reader) rules(list entry) (rules []spec.Rule) {
 	return rules
 }
 
-func (r *reader) validators(list entry) (validators []spec.Validator) {
+func (r *reader) validators(list entry) (validators []intentfile.Validator) {
 	for _, item := range r.list(list, "sku-in-stock") {
 		if validator := r.validator(item); validator.Name.Value != "" {
 			validators = append(validators, validator)
@@ -65,8 +66,8 @@ func (r *reader) validators(list entry) (validators []spec.Validator) {
 	return validators
 }
 
-func (r *reader) validator(item entry) spec.Validator {
-	validator := spec.Validator{OnFail: spec.Retry}
+func (r *reader) validator(item entry) intentfile.Validator {
+	validator := intentfile.Validator{OnFail: spec.Retry}
 	if item.IsScalar() {
 		validator.Name = r.word(item)
 		return validator
@@ -84,9 +85,9 @@ func (r *reader) validator(item entry) spec.Validator {
 	return validator
 }
 
-func (r *reader) adjustments(list entry, output *schema.Shape) (adjustments []spec.Adjustment) {
+func (r *reader) adjustments(list entry, output *schema.Shape) (adjustments []intentfile.Adjustment) {
 	for _, item := range r.list(list, adjustKeys.sample) {
-		var adjustment spec.Adjustment
+		var adjustment intentfile.Adjustment
 		shape := output
 		if item.Get("each") != nil {
 			shape = schema.Anything
@@ -110,7 +111,7 @@ func (r *reader) adjustments(list entry, output *schema.Shape) (adjustments []sp
 	return adjustments
 }
 
-func (r *reader) assignments(set entry, output *schema.Shape) (assignments []spec.Assignment) {
+func (r *reader) assignments(set entry, output *schema.Shape) (assignments []intentfile.Assignment) {
 	if set.Kind == jsonval.Object && len(set.Pairs) == 0 {
 		r.failEmpty(set)
 	}
@@ -121,7 +122,7 @@ func (r *reader) assignments(set entry, output *schema.Shape) (assignments []spe
 				shape = memberShape(shape, step, 0)
 			}
 		}
-		assignment := spec.Assignment{Path: e.keyText(), Literal: *r.data(e, shape)}
+		assignment := intentfile.Assignment{Path: e.keyText(), Literal: *r.data(e, shape)}
 		if assignment.Literal.Value.Kind() == jsonval.String {
 			assignment.Template = new(e.Text)
 		}

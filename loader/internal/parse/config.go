@@ -9,6 +9,7 @@ import (
 	_ "time/tzdata" // a time zone must mean the same in a container that has no zone files
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/loader/internal/connect"
 	"github.com/intentd/intentd/spec"
@@ -30,7 +31,7 @@ func (r *reader) config(root *node) *spec.Config {
 				config.Providers[provider.name] = r.provider(provider)
 			}
 		case "models":
-			uses.aliases = map[string][]spec.Text{}
+			uses.aliases = map[string][]intentfile.Text{}
 			for _, alias := range r.named(e, "default: provider/model") {
 				if strings.Contains(alias.name, "/") {
 					r.Fail(alias.key, "an alias cannot contain `/`", "choose a short name, such as `default` or `fast`")

@@ -5,13 +5,13 @@ import (
 	"strconv"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
-	"github.com/intentd/intentd/spec"
 )
 
 // data reads a JSON value that should have that shape. It does not check the shape.
-func (r *reader) data(e entry, shape *schema.Shape) *spec.Data {
+func (r *reader) data(e entry, shape *schema.Shape) *intentfile.Data {
 	if e.IsBlank() {
 		r.failEmpty(e)
 	}
@@ -126,10 +126,12 @@ func (p place) find(pointer string) place {
 	return p
 }
 
-func (r *reader) located(value jsonval.Value, root place) *spec.Data {
+func (r *reader) located(value jsonval.Value, root place) *intentfile.Data {
 	file := r.File.File
-	span := func(e extent) spec.Span { return spec.Span{File: file, Start: int(e.start), End: int(e.end)} }
-	return &spec.Data{Value: value, Locate: func(pointer string) (key, value spec.Span) {
+	span := func(e extent) intentfile.Span {
+		return intentfile.Span{File: file, Start: int(e.start), End: int(e.end)}
+	}
+	return &intentfile.Data{Value: value, Locate: func(pointer string) (key, value intentfile.Span) {
 		p := root.find(pointer)
 		return span(p.key), span(p.value)
 	}}

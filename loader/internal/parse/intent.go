@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/spec"
@@ -17,8 +18,8 @@ var (
 	reasoningEfforts  = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 )
 
-func (r *reader) intent(root *node, allowed *section) *spec.Intent {
-	intent := &spec.Intent{Span: r.Span(0, 0)}
+func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
+	intent := &intentfile.Intent{Span: r.Span(0, 0)}
 	r.root = root
 	var samples []entry // read last, since the schemas say how
 	for _, e := range r.keys(whole(root), allowed) {
@@ -41,7 +42,7 @@ func (r *reader) intent(root *node, allowed *section) *spec.Intent {
 			intent.Output = r.schema(e, false)
 		case "system":
 			if system := r.text(e); system.Value != "" {
-				intent.System = []spec.Text{system}
+				intent.System = []intentfile.Text{system}
 			}
 		case "prompt":
 			intent.Prompt = r.text(e)
@@ -73,7 +74,7 @@ func (r *reader) intent(root *node, allowed *section) *spec.Intent {
 // shapes say how to read the values that a file gives for its own schemas.
 type shapes struct{ input, context, output *schema.Shape }
 
-func (r *reader) samples(intent *spec.Intent, entries []entry) {
+func (r *reader) samples(intent *intentfile.Intent, entries []entry) {
 	s := shapes{outline(intent.Input), outline(intent.Context), outline(intent.Output)}
 	if intent.Output == nil {
 		s.output = textShape
@@ -92,7 +93,7 @@ func (r *reader) samples(intent *spec.Intent, entries []entry) {
 	}
 }
 
-func (r *reader) models(e entry) []spec.Text {
+func (r *reader) models(e entry) []intentfile.Text {
 	if e.Kind == jsonval.Array && len(e.Items) == 0 {
 		r.failEmpty(e)
 	}
@@ -113,9 +114,9 @@ func (r *reader) params(section entry) (params spec.Params) {
 	return params
 }
 
-func (r *reader) judge(section entry, allowed *section) (judge spec.Judge) {
+func (r *reader) judge(section entry, allowed *section) (judge intentfile.Judge) {
 	if section.IsScalar() {
-		return spec.Judge{Mode: choice[spec.JudgeMode](r, section, judgeModes)}
+		return intentfile.Judge{Mode: choice[spec.JudgeMode](r, section, judgeModes)}
 	}
 	for _, e := range r.keys(section, allowed) {
 		switch e.name {
@@ -132,8 +133,8 @@ func (r *reader) judge(section entry, allowed *section) (judge spec.Judge) {
 	return judge
 }
 
-func (r *reader) limits(section entry) (limits spec.Limits, spans map[string]spec.Span) {
-	spans = map[string]spec.Span{}
+func (r *reader) limits(section entry) (limits spec.Limits, spans map[string]intentfile.Span) {
+	spans = map[string]intentfile.Span{}
 	for _, e := range r.keys(section, &limitKeys) {
 		spans[e.name] = e.Span
 		switch e.name {
@@ -168,10 +169,10 @@ func (r *reader) cacheTime(e entry) time.Duration {
 	return r.duration(e)
 }
 
-func (r *reader) examples(list entry, s shapes) (examples []spec.Example) {
+func (r *reader) examples(list entry, s shapes) (examples []intentfile.Example) {
 	for _, item := range r.list(list, exampleKeys.sample) {
 		before := r.Count()
-		var example spec.Example
+		var example intentfile.Example
 		for _, e := range r.keys(item, &exampleKeys) {
 			if e.name == "input" {
 				example.Input = *r.data(e, s.input)
@@ -188,7 +189,7 @@ func (r *reader) examples(list entry, s shapes) (examples []spec.Example) {
 
 // warnIfVague warns of a prompt made only of words that name no task, such as
 // "Do it" or "Process this", when nothing else tells the model what is wanted.
-func (r *reader) warnIfVague(intent *spec.Intent) {
+func (r *reader) warnIfVague(intent *intentfile.Intent) {
 	const filler = " a an and the this that it these my me your you please do go run help handle process fix improve make be" +
 		" better good nice best something stuff thing things with here is input data text todo tbd fixme xxx prompt "
 	if len(intent.System)+len(intent.Include) > 0 || intent.History.Value != "" {

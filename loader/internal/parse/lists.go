@@ -8,14 +8,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/loader/internal/yamlsrc"
-	"github.com/intentd/intentd/spec"
 )
 
 // expressionOrList reads an expression, or a list of plain values, which it
 // spells as the expression that gives them.
-func (r *reader) expressionOrList(e entry) spec.Text {
+func (r *reader) expressionOrList(e entry) intentfile.Text {
 	if e.Kind != jsonval.Array || e.Faulty {
 		return r.text(e)
 	}
@@ -35,9 +35,9 @@ func (r *reader) expressionOrList(e entry) spec.Text {
 		}
 	}
 	if slices.Contains(literals, "") {
-		return spec.Text{}
+		return intentfile.Text{}
 	}
-	return spec.Text{Value: "[" + strings.Join(literals, ", ") + "]", Span: e.Span}
+	return intentfile.Text{Value: "[" + strings.Join(literals, ", ") + "]", Span: e.Span}
 }
 
 func listAsExpression(list entry) string {

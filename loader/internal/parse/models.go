@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/loader/internal/connect"
 	"github.com/intentd/intentd/spec"
 )
 
 // modelUses are the places where a config file names models.
 type modelUses struct {
-	aliases        map[string][]spec.Text
-	judges, priced []spec.Text
+	aliases        map[string][]intentfile.Text
+	judges, priced []intentfile.Text
 }
 
 // resolveModels checks each name, and writes out aliases that name other aliases.
@@ -40,7 +41,7 @@ func (r *reader) resolveModels(config *spec.Config, uses modelUses) {
 
 type modelResolver struct {
 	*reader
-	written            map[string][]spec.Text
+	written            map[string][]intentfile.Text
 	resolved           map[string][]string
 	open               map[string]bool
 	aliases, providers []string
@@ -64,7 +65,7 @@ func (m *modelResolver) alias(name string) []string {
 	return models
 }
 
-func (m *modelResolver) resolve(name spec.Text) []string {
+func (m *modelResolver) resolve(name intentfile.Text) []string {
 	switch _, isAlias := m.written[name.Value]; {
 	case m.open[name.Value]:
 		m.Fail(name.Span, "the alias "+code(name.Value)+" leads back to itself", "name a provider/model here")
@@ -77,7 +78,7 @@ func (m *modelResolver) resolve(name spec.Text) []string {
 	return []string{name.Value}
 }
 
-func (m *modelResolver) checkSpelling(name spec.Text, help string) {
+func (m *modelResolver) checkSpelling(name intentfile.Text, help string) {
 	provider, model, hasSlash := strings.Cut(name.Value, "/")
 	_, known := slices.BinarySearch(m.providers, provider)
 	switch {

@@ -3,15 +3,15 @@ package parse
 import (
 	"strings"
 
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
-	"github.com/intentd/intentd/spec"
 )
 
 // outline returns enough of a schema's shape to tell `zip: 10115` the text
 // from 10115 the number. The true shape needs the schema compiled, which
 // needs other files and comes later.
-func outline(data *spec.Data) *schema.Shape {
+func outline(data *intentfile.Data) *schema.Shape {
 	if data == nil {
 		return schema.Anything
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/yamlsrc"
@@ -27,18 +28,18 @@ const (
 
 // Intent reads an intent file. The name is the one shown to people; if it
 // ends in .json the file is JSON, and its schemas have no shorthand.
-func Intent(name string, data []byte) (*spec.Intent, diag.List) {
-	return read(name, data, func(r *reader, root *node) *spec.Intent { return r.intent(root, &intentKeys) })
+func Intent(name string, data []byte) (*intentfile.Intent, diag.List) {
+	return read(name, data, func(r *reader, root *node) *intentfile.Intent { return r.intent(root, &intentKeys) })
 }
 
 // Include reads a file of parts that intents share.
-func Include(name string, data []byte) (*spec.Intent, diag.List) {
-	return read(name, data, func(r *reader, root *node) *spec.Intent { return r.intent(root, &includeKeys) })
+func Include(name string, data []byte) (*intentfile.Intent, diag.List) {
+	return read(name, data, func(r *reader, root *node) *intentfile.Intent { return r.intent(root, &includeKeys) })
 }
 
 // Schema reads a file that a $ref names. A part with problems takes any value.
-func Schema(name string, data []byte) (*spec.Data, diag.List) {
-	return read(name, data, func(r *reader, root *node) *spec.Data { return r.schema(whole(root), true) })
+func Schema(name string, data []byte) (*intentfile.Data, diag.List) {
+	return read(name, data, func(r *reader, root *node) *intentfile.Data { return r.schema(whole(root), true) })
 }
 
 // Config reads intentd.yaml.

@@ -12,12 +12,13 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/spec"
 )
 
-func intent(t *testing.T, name, source string) *spec.Intent {
+func intent(t *testing.T, name, source string) *intentfile.Intent {
 	t.Helper()
 	got, problems := parse.Intent(name, []byte(source))
 	if len(problems) > 0 {
@@ -26,75 +27,75 @@ func intent(t *testing.T, name, source string) *spec.Intent {
 	return got
 }
 
-func written(span spec.Span) string { return span.File.Text[span.Start:span.End] }
+func written(span intentfile.Span) string { return span.File.Text[span.Start:span.End] }
 
-func text(value string) spec.Text { return spec.Text{Value: value} }
+func text(value string) intentfile.Text { return intentfile.Text{Value: value} }
 
-func data(t *testing.T, json string) *spec.Data {
+func data(t *testing.T, json string) *intentfile.Data {
 	t.Helper()
 	value, err := jsonval.Parse(json)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &spec.Data{Value: value}
+	return &intentfile.Data{Value: value}
 }
 
 var ignorePlaces = cmp.Options{
-	cmpopts.IgnoreTypes(spec.Span{}, map[string]spec.Span{}),
-	cmpopts.IgnoreFields(spec.Text{}, "Quote"),
-	cmpopts.IgnoreFields(spec.Data{}, "Locate"),
+	cmpopts.IgnoreTypes(intentfile.Span{}, map[string]intentfile.Span{}),
+	cmpopts.IgnoreFields(intentfile.Text{}, "Quote"),
+	cmpopts.IgnoreFields(intentfile.Data{}, "Locate"),
 }
 
 func TestEveryKeyOfAnIntent(t *testing.T) {
 	got := intent(t, "a.yaml", string(readFile(t, "testdata/valid/every-key.yaml")))
-	limit := spec.Rule{Name: text("within-limit"), Rule: text("!large"), Message: text("More than ${context.max_quantity} needs approval."), OnFail: spec.Review}
+	limit := intentfile.Rule{Name: text("within-limit"), Rule: text("!large"), Message: text("More than ${context.max_quantity} needs approval."), OnFail: spec.Review}
 	merged := limit
 	merged.Name, merged.When, merged.Each = text("each-line"), text("has(output.lines)"), text("output.lines")
-	want := &spec.Intent{
+	want := &intentfile.Intent{
 		Description: "Turn a customer's email into an order line.",
-		Models:      []spec.Text{text("default"), text("local/qwen")},
+		Models:      []intentfile.Text{text("default"), text("local/qwen")},
 		Params:      spec.Params{Temperature: new(0.2), TopP: new(0.9), ReasoningEffort: "low"},
-		Include:     []spec.Text{text("_house.yaml")},
+		Include:     []intentfile.Text{text("_house.yaml")},
 		Context:     data(t, `{"type":"object","properties":{"max_quantity":{"type":"integer"}},"required":["max_quantity"],"additionalProperties":false}`),
-		System:      []spec.Text{text("You work on the order desk.")},
+		System:      []intentfile.Text{text("You work on the order desk.")},
 		Prompt:      text("Extract the purchase request from this email.\n${input.email}\n"),
 		History:     text("${input.turns}"),
-		Let:         []spec.Let{{Name: text("large"), Expr: text("output.quantity > context.max_quantity")}},
-		Adjust: []spec.Adjustment{
-			{When: text("has(output.sku)"), Reason: text("Spaces carry no meaning."), Set: []spec.Assignment{
+		Let:         []intentfile.Let{{Name: text("large"), Expr: text("output.quantity > context.max_quantity")}},
+		Adjust: []intentfile.Adjustment{
+			{When: text("has(output.sku)"), Reason: text("Spaces carry no meaning."), Set: []intentfile.Assignment{
 				{Path: text("sku"), Template: new(text("${output.sku.trim()}")), Literal: *data(t, `"${output.sku.trim()}"`)},
 				{Path: text("quantity"), Literal: *data(t, `1`)},
 			}},
-			{Each: text("output.lines"), Set: []spec.Assignment{{Path: text("sku"), Template: new(text("none")), Literal: *data(t, `"none"`)}}},
+			{Each: text("output.lines"), Set: []intentfile.Assignment{{Path: text("sku"), Template: new(text("none")), Literal: *data(t, `"none"`)}}},
 		},
-		Rules: []spec.Rule{limit, merged},
-		Validators: []spec.Validator{
+		Rules: []intentfile.Rule{limit, merged},
+		Validators: []intentfile.Validator{
 			{Name: text("sku-in-stock"), OnFail: spec.Retry},
 			{Name: text("known-contact"), With: data(t, `{"list":"customers"}`).Value, OnFail: spec.Warn},
 		},
-		Judge:    spec.Judge{Mode: spec.Always, Criteria: text("The quantity is the one asked for."), Models: []spec.Text{text("fast")}, PassUnreadable: true},
+		Judge:    intentfile.Judge{Mode: spec.Always, Criteria: text("The quantity is the one asked for."), Models: []intentfile.Text{text("fast")}, PassUnreadable: true},
 		Limits:   spec.Limits{Attempts: 3, ModelCalls: 6, Time: 90 * time.Second, RequestTime: 20 * time.Second, OutputTokens: 500, Tokens: 9000, CostUSD: 0.05},
 		Cache:    24 * time.Hour,
 		Fallback: data(t, `{"sku":"A-0000","quantity":1}`),
-		Examples: []spec.Example{{Input: *data(t, `{"email":"Two of A-0007 please.","zip":"10115"}`), Output: *data(t, `{"sku":"A-0007","quantity":2}`)}},
-		Tests: []spec.Test{{
+		Examples: []intentfile.Example{{Input: *data(t, `{"email":"Two of A-0007 please.","zip":"10115"}`), Output: *data(t, `{"sku":"A-0007","quantity":2}`)}},
+		Tests: []intentfile.Test{{
 			Name: text("every kind of reply"), Now: time.Date(2026, 10, 1, 9, 0, 0, 0, time.UTC), Judge: true,
 			Input: data(t, `{"email":"40 x A-1192","zip":"01067"}`), Context: data(t, `{"max_quantity":100}`),
-			Replies: []spec.Reply{
-				{Kind: spec.Answer, Answer: *data(t, `{"sku":"A-1129","quantity":40}`), Findings: []spec.StandIn{{Validator: text("sku-in-stock"), Messages: []string{"Sold out."}}}},
-				{Kind: spec.RawText},
-				{Kind: spec.CutOff, Text: `{"sku": "A-`},
-				{Kind: spec.Verdict, Problems: []string{}},
-				{Kind: spec.Refusal, Text: "I cannot help with that."},
-				{Kind: spec.ProviderError, Text: "the service is down"},
+			Replies: []intentfile.Reply{
+				{Kind: intentfile.Answer, Answer: *data(t, `{"sku":"A-1129","quantity":40}`), Findings: []intentfile.StandIn{{Validator: text("sku-in-stock"), Messages: []string{"Sold out."}}}},
+				{Kind: intentfile.RawText},
+				{Kind: intentfile.CutOff, Text: `{"sku": "A-`},
+				{Kind: intentfile.Verdict, Problems: []string{}},
+				{Kind: intentfile.Refusal, Text: "I cannot help with that."},
+				{Kind: intentfile.ProviderError, Text: "the service is down"},
 			},
-			Expect: spec.Expectation{
-				Outcome: spec.Failed, Attempts: new(2), ModelCalls: new(6), Failed: []spec.Text{},
-				Output: data(t, `{"sku":"A-1192"}`), That: []spec.Text{text("output.quantity == 40")},
+			Expect: intentfile.Expectation{
+				Outcome: spec.Failed, Attempts: new(2), ModelCalls: new(6), Failed: []intentfile.Text{},
+				Output: data(t, `{"sku":"A-1192"}`), That: []intentfile.Text{text("output.quantity == 40")},
 			},
-		}, {InputFile: text("order.json"), Expect: spec.Expectation{Outcome: spec.Passed}}},
+		}, {InputFile: text("order.json"), Expect: intentfile.Expectation{Outcome: spec.Passed}}},
 	}
-	if diff := cmp.Diff(want, got, ignorePlaces, cmpopts.IgnoreFields(spec.Intent{}, "Input", "Output")); diff != "" {
+	if diff := cmp.Diff(want, got, ignorePlaces, cmpopts.IgnoreFields(intentfile.Intent{}, "Input", "Output")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -186,7 +187,7 @@ func TestHarmlessCommentsAndShortPrompts(t *testing.T) {
 
 func TestMisreadTextIsStillChecked(t *testing.T) {
 	got, _ := parse.Intent("a.yaml", readFile(t, "testdata/broken/intent/many-problems.yaml"))
-	want := []spec.Rule{
+	want := []intentfile.Rule{
 		{Rule: text("output.a ? true : false"), Message: text("got: ${output.a}"), OnFail: spec.Retry},
 		{Rule: text("! output.ok"), Message: text("See #2"), OnFail: spec.Retry},
 	}

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/loader/internal/yamlsrc"
-	"github.com/intentd/intentd/spec"
 )
 
 type node = yamlsrc.Node
@@ -37,7 +37,7 @@ func entryOf(pair yamlsrc.Pair) entry {
 
 func (e entry) item(n *node) entry { return entry{node: n, name: e.name, key: n.Span, isItem: true} }
 
-func (e entry) keyText() spec.Text { return spec.Text{Value: e.name, Span: e.key} }
+func (e entry) keyText() intentfile.Text { return intentfile.Text{Value: e.name, Span: e.key} }
 
 // subject is what a message calls the entry.
 func (e entry) subject() string {
@@ -99,12 +99,12 @@ func (r *reader) failEmpty(e entry) {
 }
 
 // word reads a name or other short text, which a comment may follow.
-func (r *reader) word(e entry) spec.Text {
+func (r *reader) word(e entry) intentfile.Text {
 	r.RefuseCurlyQuotes(e.node)
 	return r.anyText(e)
 }
 
-func (r *reader) anyText(e entry) spec.Text {
+func (r *reader) anyText(e entry) intentfile.Text {
 	switch {
 	case e.IsScalar() && (e.Kind == jsonval.Null || strings.TrimSpace(e.Value) == ""):
 		r.failEmpty(e)
@@ -118,11 +118,11 @@ func (r *reader) anyText(e entry) spec.Text {
 	default:
 		r.mismatch(e, "text", fmt.Sprintf("for text of several lines write `%s: |`, with the lines indented below it", e.name))
 	}
-	return spec.Text{}
+	return intentfile.Text{}
 }
 
 // text reads free text: a template, an expression or a description.
-func (r *reader) text(e entry) spec.Text {
+func (r *reader) text(e entry) intentfile.Text {
 	r.RefuseCut(e.node)
 	if at := strings.IndexByte(e.Value, '\b'); at >= 0 && !r.json {
 		r.Fail(e.Range(at, at+1), "inside double quotes `\\b` is a backspace, not the edge of a word", yamlsrc.HowToQuote(e.Source()))
@@ -143,12 +143,12 @@ func (r *reader) list(e entry, sample string) []entry {
 }
 
 // several reads a list of texts, or one that stands alone. The result is not nil.
-func (r *reader) several(e entry, read func(entry) spec.Text) []spec.Text {
+func (r *reader) several(e entry, read func(entry) intentfile.Text) []intentfile.Text {
 	items := []entry{e}
 	if !e.IsScalar() {
 		items = r.list(e, "text")
 	}
-	texts := make([]spec.Text, 0, len(items))
+	texts := make([]intentfile.Text, 0, len(items))
 	for _, item := range items {
 		if text := read(item); text.Value != "" {
 			texts = append(texts, text)
@@ -193,7 +193,7 @@ func either(choices []string) string {
 // names finds names that are used twice.
 type names map[string]diag.Span
 
-func (seen names) claim(r *reader, name spec.Text, what string) {
+func (seen names) claim(r *reader, name intentfile.Text, what string) {
 	if first, taken := seen[name.Value]; taken {
 		r.FailRepeat(first, name.Span, fmt.Sprintf("two %s are named %s", what, code(name.Value)), "give each its own name")
 	} else if name.Value != "" {
@@ -201,7 +201,7 @@ func (seen names) claim(r *reader, name spec.Text, what string) {
 	}
 }
 
-func values(texts []spec.Text) []string {
+func values(texts []intentfile.Text) []string {
 	strs := make([]string, len(texts))
 	for i, text := range texts {
 		strs[i] = text.Value

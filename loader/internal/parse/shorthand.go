@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
-	"github.com/intentd/intentd/spec"
 )
 
 // The JSON Schema keywords that hold further schemas, or text.
@@ -54,7 +54,7 @@ type expander struct {
 
 // schema reads a schema. A part that could not be read takes any value,
 // so that rules and tests are still checked against the rest.
-func (r *reader) schema(e entry, allowFiles bool) *spec.Data {
+func (r *reader) schema(e entry, allowFiles bool) *intentfile.Data {
 	if r.json && e.Kind != jsonval.Bool && !r.is(e, jsonval.Object, "a JSON Schema", `the shorthand is for YAML files; in JSON write {"type": "string"}`) {
 		return r.located(jsonval.Value{}, spot(e))
 	}

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/spec"
@@ -8,7 +9,7 @@ import (
 
 var outcomes = []string{string(spec.Passed), string(spec.Held), string(spec.Failed)}
 
-func (r *reader) tests(list entry, s shapes) (tests []spec.Test) {
+func (r *reader) tests(list entry, s shapes) (tests []intentfile.Test) {
 	seen := names{}
 	for _, item := range r.list(list, testKeys.sample) {
 		before := r.Count()
@@ -21,8 +22,8 @@ func (r *reader) tests(list entry, s shapes) (tests []spec.Test) {
 	return tests
 }
 
-func (r *reader) test(item entry, s shapes) spec.Test {
-	test := spec.Test{Expect: spec.Expectation{Outcome: spec.Passed}}
+func (r *reader) test(item entry, s shapes) intentfile.Test {
+	test := intentfile.Test{Expect: intentfile.Expectation{Outcome: spec.Passed}}
 	test.Name.Span = item.head() // a test with no name is still somewhere
 	for _, e := range r.keys(item, &testKeys) {
 		switch e.name {
@@ -42,7 +43,7 @@ func (r *reader) test(item entry, s shapes) spec.Test {
 		case "judge":
 			test.Judge = r.boolean(e)
 		case "replies":
-			test.Replies = []spec.Reply{}
+			test.Replies = []intentfile.Reply{}
 			for _, reply := range r.list(e, replyKeys.sample) {
 				test.Replies = append(test.Replies, r.reply(reply))
 			}
@@ -53,13 +54,13 @@ func (r *reader) test(item entry, s shapes) spec.Test {
 	return test
 }
 
-func (r *reader) reply(item entry) spec.Reply {
-	reply := spec.Reply{Span: item.head()}
+func (r *reader) reply(item entry) intentfile.Reply {
+	reply := intentfile.Reply{Span: item.head()}
 	before := r.Count()
 	for _, e := range r.keys(item, &replyKeys) {
 		if e.name == "findings" {
 			for _, validator := range r.named(e, "sku-in-stock: [A-1192 is sold out.]") {
-				reply.Findings = append(reply.Findings, spec.StandIn{Validator: validator.keyText(), Messages: values(r.several(validator, r.text))})
+				reply.Findings = append(reply.Findings, intentfile.StandIn{Validator: validator.keyText(), Messages: values(r.several(validator, r.text))})
 			}
 			continue
 		}
@@ -67,11 +68,11 @@ func (r *reader) reply(item entry) spec.Reply {
 			r.Fail(e.key, "this reply already has "+code(string(reply.Kind)), "each model call is an item of its own: start this one with `- `")
 			continue
 		}
-		switch reply.Kind = spec.ReplyKind(e.name); reply.Kind {
-		case spec.Answer:
+		switch reply.Kind = intentfile.ReplyKind(e.name); reply.Kind {
+		case intentfile.Answer:
 			// Not read by the schema: a script must be able to give a wrong type.
 			reply.Answer = *r.data(e, schema.Anything)
-		case spec.Verdict:
+		case intentfile.Verdict:
 			reply.Problems = r.verdict(e)
 		default:
 			reply.Text = r.replyText(e)
@@ -81,7 +82,7 @@ func (r *reader) reply(item entry) spec.Reply {
 	case r.Count() > before, item.Faulty:
 	case reply.Kind == "":
 		r.Fail(reply.Span, "this reply does not say what the model returns", "add `answer`, `text`, `refusal`, `cut_off`, `error` or `judge`")
-	case reply.Findings != nil && reply.Kind != spec.Answer && reply.Kind != spec.RawText:
+	case reply.Findings != nil && reply.Kind != intentfile.Answer && reply.Kind != intentfile.RawText:
 		r.Fail(reply.Span, "validators never see a reply of the kind "+code(string(reply.Kind)), "move `findings` to an `answer` or a `text`")
 	}
 	return reply
@@ -109,8 +110,8 @@ func (r *reader) replyText(e entry) string {
 	return r.text(e).Value
 }
 
-func (r *reader) expectation(section entry, output *schema.Shape) spec.Expectation {
-	expect := spec.Expectation{Outcome: spec.Passed, Spans: map[string]spec.Span{}}
+func (r *reader) expectation(section entry, output *schema.Shape) intentfile.Expectation {
+	expect := intentfile.Expectation{Outcome: spec.Passed, Spans: map[string]intentfile.Span{}}
 	for _, e := range r.keys(section, &expectKeys) {
 		expect.Spans[e.name] = e.Span
 		switch e.name {

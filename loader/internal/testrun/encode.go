@@ -12,6 +12,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/spec"
 )
@@ -53,12 +54,12 @@ func encode(test *Case, rerun Result) ([]byte, error) {
 	return bytes.TrimPrefix(out.Bytes(), []byte("tests:\n")), err
 }
 
-func replyNode(reply spec.Reply) *yaml.Node {
+func replyNode(reply intentfile.Reply) *yaml.Node {
 	entry := &yaml.Node{Kind: yaml.MappingNode}
 	switch key := string(reply.Kind); reply.Kind {
-	case spec.Answer:
+	case intentfile.Answer:
 		put(entry, key, node(reply.Answer.Value))
-	case spec.Verdict:
+	case intentfile.Verdict:
 		put(entry, key, texts(reply.Problems))
 	default:
 		put(entry, key, text(reply.Text))

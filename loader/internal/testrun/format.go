@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/projection"
 	"github.com/intentd/intentd/internal/reply"
@@ -64,8 +65,8 @@ func (c recording) reproduce(test *Case) (Result, bool) {
 	return Result{}, false
 }
 
-func (c recording) replies() []spec.Reply {
-	replies := []spec.Reply{}
+func (c recording) replies() []intentfile.Reply {
+	replies := []intentfile.Reply{}
 	for _, attempt := range c.result.Attempts {
 		replies = append(replies, c.attempt(attempt)...)
 	}
@@ -76,54 +77,54 @@ func (c recording) replies() []spec.Reply {
 	case last.Attempt <= len(c.result.Attempts):
 	case last.Check == engine.CheckProvider:
 		// The provider's own words stay out of the file: they can name hosts and accounts.
-		replies = append(replies, spec.Reply{Kind: spec.ProviderError, Text: "The model gave no answer."})
+		replies = append(replies, intentfile.Reply{Kind: intentfile.ProviderError, Text: "The model gave no answer."})
 	case last.Check == engine.CheckJudge:
-		unreadable := spec.Reply{Kind: spec.RawText, Text: "No verdict."}
+		unreadable := intentfile.Reply{Kind: intentfile.RawText, Text: "No verdict."}
 		replies = append(replies, c.answer(c.result.RawOutput), unreadable, unreadable)
 	}
 	return replies
 }
 
 // attempt returns the model calls of one attempt.
-func (c recording) attempt(attempt engine.Attempt) []spec.Reply {
-	answer, verdict := c.answer(attempt.RawOutput), spec.Reply{Kind: spec.Verdict}
+func (c recording) attempt(attempt engine.Attempt) []intentfile.Reply {
+	answer, verdict := c.answer(attempt.RawOutput), intentfile.Reply{Kind: intentfile.Verdict}
 	for _, issue := range attempt.Issues {
 		switch {
 		case issue.Check == engine.CheckRefusal:
-			answer = spec.Reply{Kind: spec.Refusal, Text: "The model refused."}
+			answer = intentfile.Reply{Kind: intentfile.Refusal, Text: "The model refused."}
 		case issue.Check == engine.CheckCutOff:
-			answer = spec.Reply{Kind: spec.CutOff, Text: attempt.RawOutput}
+			answer = intentfile.Reply{Kind: intentfile.CutOff, Text: attempt.RawOutput}
 		case issue.Source == engine.FromJudge:
 			verdict.Problems = append(verdict.Problems, issue.Message)
-		case slices.ContainsFunc(c.pipeline.Validators, func(v spec.Validator) bool { return v.Name.Value == issue.Check }):
+		case slices.ContainsFunc(c.pipeline.Validators, func(v intentfile.Validator) bool { return v.Name.Value == issue.Check }):
 			answer.Findings = withFinding(answer.Findings, issue)
 		}
 	}
 	final := attempt.Number == len(c.result.Attempts) && c.result.Outcome != engine.Failed
 	if c.judging && (final || len(verdict.Problems) > 0) {
-		return []spec.Reply{answer, verdict}
+		return []intentfile.Reply{answer, verdict}
 	}
-	return []spec.Reply{answer}
+	return []intentfile.Reply{answer}
 }
 
-func withFinding(findings []spec.StandIn, issue engine.Issue) []spec.StandIn {
-	i := slices.IndexFunc(findings, func(s spec.StandIn) bool { return s.Validator.Value == issue.Check })
+func withFinding(findings []intentfile.StandIn, issue engine.Issue) []intentfile.StandIn {
+	i := slices.IndexFunc(findings, func(s intentfile.StandIn) bool { return s.Validator.Value == issue.Check })
 	if i < 0 {
-		i, findings = len(findings), append(findings, spec.StandIn{Validator: spec.Text{Value: issue.Check}})
+		i, findings = len(findings), append(findings, intentfile.StandIn{Validator: intentfile.Text{Value: issue.Check}})
 	}
 	findings[i].Messages = append(findings[i].Messages, issue.Message)
 	return findings
 }
 
 // answer writes a reply as the schema has it, whichever dialect the model answered in.
-func (c recording) answer(raw string) spec.Reply {
+func (c recording) answer(raw string) intentfile.Reply {
 	if !c.pipeline.IsText() {
 		projected := projection.New(c.pipeline.Output, string(c.result.Dialect))
 		if value, _, problem := reply.Read(raw, projected.Want()); problem == nil && !value.IsNull() {
 			if value, _ = projected.Undo(value); !value.IsNull() {
-				return spec.Reply{Kind: spec.Answer, Answer: spec.Data{Value: value}}
+				return intentfile.Reply{Kind: intentfile.Answer, Answer: intentfile.Data{Value: value}}
 			}
 		}
 	}
-	return spec.Reply{Kind: spec.RawText, Text: raw}
+	return intentfile.Reply{Kind: intentfile.RawText, Text: raw}
 }

@@ -10,9 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/intentd/intentd/celrules"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/scripted"
@@ -22,7 +23,7 @@ import (
 
 // Case is a test that is ready to run.
 type Case struct {
-	spec.Test
+	intentfile.Test
 	InputValue, ContextValue jsonval.Value
 	Assertions               []*celrules.Assertion // one for each of Expect.That
 }
@@ -48,7 +49,7 @@ type run struct {
 	vars     celrules.Vars
 
 	lock      sync.Mutex // validators run on goroutines of their own
-	consulted map[*spec.StandIn]bool
+	consulted map[*intentfile.StandIn]bool
 }
 
 // Scripted runs a test on its replies. Nothing but p and the test bears on the result.
@@ -76,7 +77,7 @@ func Live(ctx context.Context, e *engine.Engine, p *engine.Pipeline, test *Case,
 	r := &run{test: test, pipeline: p}
 	now, unscripted := test.Now, test.Replies == nil
 	if !unscripted {
-		now = cmp.Or(now, spec.DefaultNow) // its dates were written for that day
+		now = cmp.Or(now, intentfile.DefaultNow) // its dates were written for that day
 	}
 	r.call(ctx, e, cmp.Or(now, time.Now()), opts)
 	if unscripted {
@@ -98,7 +99,7 @@ func (c *Case) outcomeIsScripted() bool {
 	answers, standIns := 0, false
 	for _, reply := range c.Replies {
 		standIns = standIns || len(reply.Findings) > 0
-		if reply.Kind != spec.Verdict {
+		if reply.Kind != intentfile.Verdict {
 			answers++
 		}
 	}
@@ -145,25 +146,25 @@ func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider
 		Prices:    map[string]spec.Price{scriptedModel: {}},
 		Registry:  r.standIns(script),
 		Logger:    slog.New(slog.DiscardHandler),
-	}), cmp.Or(r.test.Now, spec.DefaultNow), opts)
+	}), cmp.Or(r.test.Now, intentfile.DefaultNow), opts)
 	return script
 }
 
-func (r *run) scriptedReply(reply spec.Reply) scripted.Reply {
+func (r *run) scriptedReply(reply intentfile.Reply) scripted.Reply {
 	switch reply.Kind {
-	case spec.Answer:
+	case intentfile.Answer:
 		answer := reply.Answer.Value
 		if r.pipeline.IsText() && answer.Kind() == jsonval.String {
 			return scripted.Answer(answer.Text())
 		}
 		return scripted.Answer(answer.String())
-	case spec.Refusal:
+	case intentfile.Refusal:
 		return scripted.Refusal(reply.Text)
-	case spec.CutOff:
+	case intentfile.CutOff:
 		return scripted.CutOff(reply.Text)
-	case spec.ProviderError:
+	case intentfile.ProviderError:
 		return scripted.Error(reply.Text)
-	case spec.Verdict:
+	case intentfile.Verdict:
 		return scripted.Verdict(reply.Problems...)
 	default:
 		return scripted.Text(reply.Text)
@@ -173,7 +174,7 @@ func (r *run) scriptedReply(reply spec.Reply) scripted.Reply {
 // standIns has each validator say what the latest reply's `findings` list for it.
 func (r *run) standIns(script *scripted.Provider) *registry.Registry {
 	standIns := registry.New()
-	r.consulted = map[*spec.StandIn]bool{}
+	r.consulted = map[*intentfile.StandIn]bool{}
 	for _, use := range r.pipeline.Validators {
 		name := use.Name.Value
 		if _, added := standIns.Lookup(name); added {

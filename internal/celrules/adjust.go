@@ -1,0 +1,120 @@
+package celrules
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/intentd/intentd/internal/celrules/internal/check"
+	"github.com/intentd/intentd/internal/celrules/internal/eval"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/spec"
+)
+
+// Adjusted is an answer after its adjustments.
+type Adjusted struct {
+	Value jsonval.Value
+	// Shown is Value without the changes drawn from context: what a model may see.
+	Shown       jsonval.Value
+	Changes     []Change
+	FromContext bool // Value and Shown differ
+}
+
+// Change is one value that an adjustment changed. An absent value is null.
+type Change struct {
+	Path     string // a JSON Pointer
+	From, To jsonval.Value
+	Reason   string
+}
+
+type adjustment struct {
+	selection
+	set    []assignment
+	reason string
+}
+
+type assignment struct {
+	target      check.Path
+	dropsNull   bool // the field may be absent but not null
+	fromContext bool
+	literal     jsonval.Value
+	template    template // gives the value instead, if it has holes
+}
+
+// Adjust makes the adjustments in order. Each sees the answer as those before
+// it left it. The first that cannot be made ends them, with a finding.
+func (a *Attempt) Adjust(output jsonval.Value) (Adjusted, []Finding) {
+	result := Adjusted{Value: output, Shown: output}
+	if len(a.program.adjustments) == 0 {
+		return result, nil
+	}
+	a.state.Resume()
+	defer a.state.Pause()
+	var findings []Finding
+	for i := range a.program.adjustments {
+		a.state.Bind(eval.Output, result.Value, a.program.output)
+		if target, err := a.program.adjustments[i].apply(a.state, &result); err != nil {
+			findings = []Finding{{
+				Check: "adjust", Path: target.Pointer(), OnFail: spec.Retry,
+				Message: fmt.Sprintf("Adjustment %d could not be made: %s.", i+1, describe(err)),
+			}}
+			break
+		}
+	}
+	result.FromContext = result.FromContext && !result.Value.Equal(result.Shown)
+	return result, findings
+}
+
+// apply changes result, or returns what it could not set and why.
+func (adj *adjustment) apply(s *eval.State, result *Adjusted) (failedAt check.Path, failure error) {
+	value, shown := &draft{value: result.Value}, &draft{value: result.Shown}
+	changes, fromContext := result.Changes, result.FromContext
+	adj.run(s, func(index int, err error) {
+		if failure != nil {
+			return
+		}
+		if failure = err; err != nil {
+			return
+		}
+		for i := range adj.set {
+			set := &adj.set[i]
+			target := adj.at(set.target, index)
+			steps := jsonval.Tokens(target.Pointer())
+			to, err := set.evaluate(s)
+			if err != nil {
+				failedAt, failure = target, err
+				return
+			}
+			from, ok := value.set(steps, to, set.dropsNull)
+			if !ok {
+				failedAt, failure = target, errors.New("the answer has no place for `"+target.String()+"`")
+				return
+			}
+			if !set.fromContext {
+				shown.set(steps, to, set.dropsNull)
+			}
+			if !from.Equal(to) {
+				s.Keep(recordBytes)
+				changes = append(changes, Change{Path: target.Pointer(), From: from, To: to, Reason: adj.reason})
+				fromContext = fromContext || set.fromContext
+			}
+		}
+	})
+	if failure == nil {
+		*result = Adjusted{Value: value.result(), Shown: shown.result(), Changes: changes, FromContext: fromContext}
+	}
+	return failedAt, failure
+}
+
+func (set *assignment) evaluate(s *eval.State) (jsonval.Value, error) {
+	switch {
+	case len(set.template.holes) == 0:
+		return set.literal, s.Err()
+	case set.template.only():
+		return evalJSON(s, set.template.holes[0].code)
+	}
+	text, err := set.template.render(s, 0)
+	if err != nil {
+		return jsonval.Value{}, err.cause
+	}
+	return jsonval.NewString(text), nil
+}

@@ -1,0 +1,43 @@
+package celrules
+
+import (
+	"context"
+
+	"github.com/intentd/intentd/internal/celrules/internal/eval"
+	"github.com/intentd/intentd/spec"
+)
+
+// recordBytes is about what a finding or a change costs to keep, text aside.
+const recordBytes = 512
+
+// Finding is a rule that an answer failed, or an adjustment that could not be made.
+type Finding struct {
+	Check   string // the rule's name, or "adjust"
+	Path    string // a JSON Pointer into the answer, where one is evident
+	Message string
+	OnFail  spec.OnFail
+}
+
+// Attempt checks one answer under one budget of time and memory. Once that is
+// spent, or the context is done, every remaining rule fails. It is for one goroutine.
+type Attempt struct {
+	program *Program
+	state   *eval.State // nil if the program has nothing to run
+}
+
+// Begin starts an attempt.
+func (p *Program) Begin(ctx context.Context, vars Vars) *Attempt {
+	a := &Attempt{program: p}
+	if len(p.rules)+len(p.adjustments) > 0 {
+		a.state = p.state(ctx, vars)
+	}
+	return a
+}
+
+// End lets the attempt's memory serve another. What it has returned stays
+// valid, but it must not be used again. Calling End is optional.
+func (a *Attempt) End() {
+	if a.state != nil {
+		a.state.Release()
+	}
+}

@@ -1,0 +1,204 @@
+// Package celrules compiles and runs the expressions of an intent: its
+// templates, let names, adjustments and rules.
+//
+// Expressions are CEL, typed from the intent's schemas, so that a mistake is
+// found when the file loads. spec/expressions.md is the reference for authors.
+package celrules
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/intentd/intentd/internal/celrules/internal/check"
+	"github.com/intentd/intentd/internal/celrules/internal/eval"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+)
+
+// Schemas type the expressions. A nil Input or Context is any value, and a nil Output is text.
+type Schemas struct{ Input, Context, Output *schema.Schema }
+
+// Vars are the values that a call brings.
+type Vars struct {
+	Input, Context jsonval.Value
+	Now            time.Time // in the configured zone; `today` is its date
+}
+
+// Program is the expressions of one intent. It is safe for concurrent use.
+type Program struct {
+	variables
+	prompt      promptPlan
+	adjustments []adjustment
+	rules       []rule
+	reads       check.Sources
+}
+
+// ReadsContext reports whether any condition or `let` uses `context`.
+func (p *Program) ReadsContext() bool { return p.reads&check.Context != 0 }
+
+// variables binds values to the names that expressions were checked against.
+type variables struct {
+	input, context, output *schema.Shape
+	files                  fileFinder
+}
+
+func newVariables(schemas Schemas) variables {
+	shape := func(s *schema.Schema, otherwise *schema.Shape) *schema.Shape {
+		if s == nil {
+			return otherwise
+		}
+		return s.Shape()
+	}
+	input := shape(schemas.Input, schema.Anything)
+	return variables{input, shape(schemas.Context, schema.Anything), shape(schemas.Output, eval.TextShape), newFileFinder(input)}
+}
+
+// bind gives a fresh State its values. The files must have been taken out of the input.
+func (v *variables) bind(s *eval.State, input, context jsonval.Value) *eval.State {
+	s.Bind(eval.Input, input, v.input)
+	s.Bind(eval.Context, context, v.context)
+	return s
+}
+
+// state returns a fresh budget.
+func (v *variables) state(ctx context.Context, vars Vars) *eval.State {
+	input, _ := v.takeFiles(vars.Input)
+	return v.bind(eval.BorrowState(ctx, vars.Now), input, vars.Context)
+}
+
+func (v *variables) scope() *check.Scope {
+	data := func(variable eval.Variable, shape *schema.Shape, source check.Sources, path check.Path) check.Variable {
+		return check.Variable{Info: check.Info{Shape: shape, Sources: source, Path: path}, Op: eval.Read(variable)}
+	}
+	clock := check.Info{Shape: eval.DateShape, Sources: check.Clock}
+	const needsEach = "it exists only in a rule or adjustment that has `each`"
+	return &check.Scope{
+		Builder: eval.NewBuilder(),
+		Variables: map[string]check.Variable{
+			"input":   data(eval.Input, v.input, check.Input, check.InputPath),
+			"context": data(eval.Context, v.context, check.Context, check.ContextPath),
+			"output":  data(eval.Output, v.output, check.Output, check.OutputPath),
+			"now":     {Info: clock, Op: eval.Now},
+			"today":   {Info: clock, Op: eval.Today},
+		},
+		Unavailable: map[string]string{"item": needsEach, "index": needsEach},
+	}
+}
+
+// Compile checks every expression of an intent whose includes have been
+// merged. The Program is nil if the list has errors; it may also have warnings.
+func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
+	p := &Program{variables: newVariables(schemas)}
+	c := &compiler{variables: &p.variables, scope: p.scope()}
+	c.lets(intent.Let)
+	p.prompt = c.prompt(intent)
+	for _, written := range intent.Adjust {
+		p.adjustments = append(p.adjustments, c.adjustment(written))
+	}
+	for _, written := range intent.Rules {
+		if !absent(written.Rule) {
+			p.rules = append(p.rules, c.rule(written))
+		}
+	}
+	c.warnOfRisks()
+	p.reads = c.reads
+	if c.problems.HasErrors() {
+		return nil, c.problems.Sorted()
+	}
+	return p, c.problems.Sorted()
+}
+
+type compiler struct {
+	*variables
+	scope    *check.Scope
+	problems diag.List
+
+	fromContext []check.Path // what the adjustments so far may have set from context
+	ensured     []check.Path // optional fields that an adjustment sets or a rule requires
+	risks       []check.Risk
+	reads       check.Sources
+}
+
+func absent(text intentfile.Text) bool { return text.Value == "" && text.Span.File == nil }
+
+func (c *compiler) errorf(at diag.Span, help, format string, args ...any) {
+	c.problems.Add(diag.Errorf(at, format, args...).WithHelp("%s", help))
+}
+
+func (c *compiler) expression(scope *check.Scope, text intentfile.Text, want check.Want) *check.Expr {
+	expr := scope.Check(text, 0, len(text.Value), want, &c.problems)
+	c.reads |= expr.Sources
+	return expr
+}
+
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+
+const reservedNames = "input context output now today item index result true false null in and or not " +
+	"as break const continue else for function if import let loop package namespace return var void while"
+
+func (c *compiler) lets(lets []intentfile.Let) {
+	for _, let := range lets {
+		if _, taken := c.scope.Unavailable[let.Name.Value]; !taken {
+			c.scope.Unavailable[let.Name.Value] = "a name under `let` can use only the names above it"
+		}
+	}
+	for _, let := range lets {
+		name, variable := let.Name.Value, check.Variable{Info: check.Info{Shape: schema.Anything}}
+		if !absent(let.Expr) {
+			expr := c.expression(c.scope, let.Expr, check.Want{Once: true})
+			variable = check.Variable{Info: expr.Info, Op: expr.Code.Op()}
+		}
+		_, taken := c.scope.Variables[name]
+		switch {
+		case absent(let.Name):
+		case slices.Contains(strings.Fields(reservedNames), name):
+			c.errorf(let.Name.Span, "choose another name", "`%s` already has a meaning in expressions", name)
+		case taken:
+			c.errorf(let.Name.Span, "rename one of them; included files share these names", "`%s` is named twice under `let`", name)
+		case !plainName().MatchString(name):
+			c.errorf(let.Name.Span, "use letters, digits and `_`, starting with a letter, as in `line_total`", "`%s` cannot be a name in an expression", name)
+		default:
+			c.scope.Variables[name] = variable
+		}
+	}
+}
+
+// drawsOnContext reports whether a value can show something of the context.
+func (c *compiler) drawsOnContext(info *check.Info) bool {
+	return info.Sources&check.Context != 0 || c.setFromContext(info) != ""
+}
+
+// setFromContext returns a part of the output that info reads and that an
+// adjustment may have set from context, or "".
+func (c *compiler) setFromContext(info *check.Info) check.Path {
+	for _, read := range info.AllReads() {
+		if i := slices.IndexFunc(c.fromContext, read.Sees); i >= 0 {
+			return c.fromContext[i]
+		}
+	}
+	return ""
+}
+
+// keepContextOut reports what e draws from context, in text that a model can read.
+func (c *compiler) keepContextOut(e *check.Expr, where, help string) {
+	for _, mention := range e.Mentions {
+		if mention.Sources&check.Context == 0 {
+			continue
+		}
+		if at := e.Text.Range(mention.From, mention.To); mention.Name == "context" {
+			c.errorf(at, help, "`context` is never sent to a model, but %s is", where)
+		} else {
+			c.errorf(at, help, "`%s` is drawn from `context`, which is never sent to a model, but %s is", mention.Name, where)
+		}
+		return
+	}
+	if path := c.setFromContext(&e.Info); path != "" {
+		c.errorf(e.Span(), help, "an adjustment sets `%s` from `context`, which is never sent to a model, but %s is", path, where)
+	}
+}

@@ -1,0 +1,156 @@
+package celrules
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/intentd/intentd/internal/celrules/internal/check"
+	"github.com/intentd/intentd/internal/celrules/internal/eval"
+	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/spec"
+)
+
+const (
+	longestValue  = 2000 // characters of one value in a message
+	longestSource = 300  // characters of an expression in a message
+	mostShown     = 4    // values in a message that the file did not write
+)
+
+type rule struct {
+	selection
+	name    string
+	onFail  spec.OnFail
+	test    *eval.Expr
+	message template
+	static  bool   // it needs no context or clock
+	pointer string // the one part of the answer that it is about, if evident
+
+	// A rule with no usable message says what it demands, and what the answer has there.
+	demand     string
+	hidesIndex bool // its list is drawn from context, and a model reads its findings
+	shown      []check.Path
+}
+
+func (c *compiler) rule(written intentfile.Rule) rule {
+	sel := c.selection(written.Each, written.When)
+	test := c.expression(sel.scope, written.Rule, check.Want{Kind: eval.Bool, Key: "rule", Repeated: sel.repeats()})
+	message, holes := c.template(sel.scope, written.Message, sel.repeats())
+	r := rule{selection: sel.selection, name: written.Name.Value, onFail: written.OnFail, test: test.Code, message: message}
+	if r.onFail == "" {
+		r.onFail = spec.Retry
+	}
+	r.static = (sel.sources|test.Sources)&(check.Context|check.Clock) == 0
+	r.demand = "The answer must meet this rule: " + eval.Shorten(check.OneLine(test.Source()), longestSource)
+	if r.onFail.ReachesModel() {
+		for _, hole := range holes {
+			c.keepContextOut(hole, "this message", "leave it out of the message, or use `on_fail: review`, `stop` or `warn`, whose messages no model sees")
+		}
+		r.hidesIndex = c.drawsOnContext(&sel.item)
+		if c.drawsOnContext(&test.Info) {
+			r.demand = "The answer must be changed to pass the check " + strconv.Quote(r.name)
+		}
+	}
+	r.pointer, r.shown = c.subjects(test)
+	c.lintRule(r, sel, test)
+	return r
+}
+
+// subjects returns the part of the answer that a rule is about, if there is
+// just one, and the parts whose values its findings may quote.
+func (c *compiler) subjects(test *check.Expr) (pointer string, shown []check.Path) {
+	var subjects []string
+	for _, read := range test.AllReads() {
+		if !read.Path.Within(check.OutputPath) {
+			continue
+		}
+		subjects = append(subjects, read.Path.Fixed().Pointer())
+		if !c.drawsOnContext(&check.Info{Path: read.Path}) && len(shown) < mostShown && !slices.Contains(shown, read.Path) {
+			shown = append(shown, read.Path)
+		}
+	}
+	if subjects = slices.Compact(subjects); len(subjects) == 1 {
+		pointer = subjects[0]
+	}
+	return pointer, shown
+}
+
+// Rules returns the findings of every rule, in the order of the file.
+func (a *Attempt) Rules(output jsonval.Value) []Finding { return a.runRules(output, false) }
+
+// StaticRules is like Rules, but leaves out those that need context or the clock.
+func (a *Attempt) StaticRules(output jsonval.Value) []Finding { return a.runRules(output, true) }
+
+func (a *Attempt) runRules(output jsonval.Value, onlyStatic bool) (findings []Finding) {
+	s := a.state
+	if s == nil {
+		return nil
+	}
+	s.Bind(eval.Output, output, a.program.output)
+	s.Resume()
+	defer s.Pause()
+	for i := range a.program.rules {
+		r := &a.program.rules[i]
+		if onlyStatic && !r.static {
+			continue
+		}
+		r.run(s, func(index int, err error) {
+			holds := false
+			if err == nil {
+				holds, err = r.test.Holds(s)
+			}
+			if !holds {
+				item := r.itemPointer(s, output, index)
+				finding := Finding{Check: r.name, Path: cmp.Or(item, r.pointer), Message: r.explain(s, output, item, index, err), OnFail: r.onFail}
+				s.Keep(recordBytes + len(finding.Message))
+				findings = append(findings, finding)
+			}
+		})
+	}
+	return findings
+}
+
+func (r *rule) explain(s *eval.State, output jsonval.Value, item string, index int, cause error) string {
+	place := ""
+	if item != "" {
+		place = " for " + jsonval.Dotted(item)
+	} else if index != noItem && !r.hidesIndex {
+		place = " for item " + strconv.Itoa(index+1) + " of its list"
+	}
+	if cause != nil {
+		return "The rule " + strconv.Quote(r.name) + " could not be checked" + place + ": " + describe(cause) + "."
+	}
+	if message, err := r.message.render(s, longestValue); err == nil && strings.TrimSpace(message) != "" {
+		return strings.TrimSpace(message)
+	}
+	var facts []string
+	for _, path := range r.shown {
+		path = r.at(path, index)
+		if fact, ok := scalarAt(output, path); ok {
+			facts = append(facts, path.String()+" is "+fact)
+		}
+	}
+	if len(facts) > 0 {
+		place = " where " + strings.Join(facts, " and ")
+	}
+	if place == "" {
+		return r.demand + "."
+	}
+	return r.demand + ". It fails" + place + "."
+}
+
+func describe(cause error) string { return check.OneLine(cause.Error()) }
+
+// scalarAt quotes a part of the answer, unless it is many values.
+func scalarAt(output jsonval.Value, path check.Path) (string, bool) {
+	v, _ := output.At(path.Pointer())
+	switch {
+	case v.Kind() == jsonval.Array, v.Kind() == jsonval.Object, path != path.Fixed():
+		return "", false
+	case v.Kind() == jsonval.String: // Brief would first encode all of it
+		v = jsonval.NewString(eval.Shorten(v.Text(), longestSource))
+	}
+	return v.Brief(), true
+}
