@@ -58,6 +58,7 @@ func (c *call) check(ctx context.Context, got *answer) (stop *halt) {
 		defer rules.End()
 		if c.adjust(ctx, k, rules) && c.fitsGoType(k) {
 			k.addRules(rules.Rules(k.value))
+			k.warnings = append(k.warnings, rules.Warnings()...)
 			stop = c.runValidators(ctx, k)
 		}
 	}
@@ -198,6 +199,9 @@ func (k *checked) withoutContext(message string) string {
 
 func (k *checked) addRules(failures []celrules.Finding) {
 	for _, f := range failures {
+		if f.MissingFact && f.OnFail != spec.Warn {
+			f.OnFail = spec.Stop
+		}
 		k.add(repairable(FromValidator, f.Check, f.Path, f.Message).means(cmp.Or(f.OnFail, spec.Retry)))
 	}
 }

@@ -132,6 +132,7 @@ func (w *jsonWriter) usage(usage provider.Usage) {
 	w.count(`,"usage":{"input_tokens":`, usage.InputTokens)
 	w.count(`,"output_tokens":`, usage.OutputTokens)
 	w.count(`,"cached_tokens":`, usage.CachedTokens)
+	w.count(`,"cache_write_tokens":`, usage.CacheWriteTokens)
 	w.count(`,"reasoning_tokens":`, usage.ReasoningTokens)
 	w.end()
 }

@@ -1,5 +1,7 @@
 package provider
 
+import "time"
+
 // Fault sorts failed model calls by what can be done about them.
 type Fault string
 
@@ -8,6 +10,9 @@ const (
 	// Unavailable is a network fault, a rate limit, a server error or a
 	// garbled reply that outlasted the retries. A later call may work.
 	Unavailable Fault = "unavailable"
+	// Busy is a call that was never sent: its time ran out while it waited for
+	// its turn under this program's own limits. It says nothing of the service.
+	Busy Fault = "busy"
 	// Misconfigured is a missing or bad key, or an unknown model or URL.
 	// No call will work until someone fixes it.
 	Misconfigured Fault = "misconfigured"
@@ -23,8 +28,10 @@ type Error struct {
 	Fault   Fault
 	Status  int    // the HTTP status, or 0
 	Message string // what happened and what to do about it
-	Usage   Usage  // what the service billed all the same
-	Cause   error  // the context's error, if that ended a call already billed
+	// RetryAfter is how long the service asked to be left alone, or 0.
+	RetryAfter time.Duration
+	Usage      Usage // what the service billed all the same
+	Cause      error // the context's error, if that ended a call already billed
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -73,6 +73,9 @@ type Request struct {
 	MaxOutputTokens int // 0 is the provider's default
 	Params          spec.Params
 	Judge           bool // the call asks for a verdict on an answer
+	// HasFallback says that another model is ready to take this call, so a
+	// provider should fail at once where it would otherwise pause and retry.
+	HasFallback bool
 }
 
 // Role says who speaks in a message.
@@ -107,6 +110,7 @@ const (
 	CutOff      Stop = "cut_off" // by the output limit
 	Refused     Stop = "refused"
 	Interrupted Stop = "interrupted"
+	BrokeSchema Stop = "broke_schema" // the service found that the output does not fit the schema
 )
 
 // Reply is what a model answered.
@@ -124,10 +128,11 @@ type Reply struct {
 
 // Usage counts tokens.
 type Usage struct {
-	InputTokens     int `json:"input_tokens"`
-	OutputTokens    int `json:"output_tokens"`
-	CachedTokens    int `json:"cached_tokens"`    // the part of InputTokens read from a prompt cache
-	ReasoningTokens int `json:"reasoning_tokens"` // the part of OutputTokens spent on reasoning
+	InputTokens      int `json:"input_tokens"`
+	OutputTokens     int `json:"output_tokens"`
+	CachedTokens     int `json:"cached_tokens"`      // the part of InputTokens read from a prompt cache
+	CacheWriteTokens int `json:"cache_write_tokens"` // the part of InputTokens written to a prompt cache
+	ReasoningTokens  int `json:"reasoning_tokens"`   // the part of OutputTokens spent on reasoning
 }
 
 // Add adds other to u.
@@ -135,6 +140,7 @@ func (u *Usage) Add(other Usage) {
 	u.InputTokens += other.InputTokens
 	u.OutputTokens += other.OutputTokens
 	u.CachedTokens += other.CachedTokens
+	u.CacheWriteTokens += other.CacheWriteTokens
 	u.ReasoningTokens += other.ReasoningTokens
 }
 

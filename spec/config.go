@@ -30,6 +30,7 @@ type Provider struct {
 type Price struct {
 	Input, Output float64
 	CachedInput   *float64 // nil is the price of Input
+	CacheWrite    *float64 // nil is 1.25 times the price of Input, as the services that bill it charge
 }
 
 // CacheStore says where cached answers are kept.

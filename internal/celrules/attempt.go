@@ -16,6 +16,8 @@ type Finding struct {
 	Path    string // a JSON Pointer into the answer, where one is evident
 	Message string
 	OnFail  spec.OnFail
+	// MissingFact is set if the check lacked a fact that only the app can give. Message is then for the app.
+	MissingFact bool
 }
 
 // Attempt checks one answer under one budget of time and memory. Once that is
@@ -32,6 +34,14 @@ func (p *Program) Begin(ctx context.Context, vars Vars) *Attempt {
 		a.state = p.state(ctx, vars)
 	}
 	return a
+}
+
+// Warnings tells of values that the checks so far found in text which can be read another way too.
+func (a *Attempt) Warnings() []string {
+	if a.state == nil {
+		return nil
+	}
+	return a.state.Warnings()
 }
 
 // End lets the attempt's memory serve another. What it has returned stays

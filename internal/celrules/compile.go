@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/language"
+
 	"github.com/intentd/intentd/internal/celrules/internal/check"
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/diag"
@@ -46,6 +48,7 @@ func (p *Program) ReadsContext() bool { return p.reads&check.Context != 0 }
 type variables struct {
 	input, context, output *schema.Shape
 	files                  fileFinder
+	locale                 language.Tag
 }
 
 func newVariables(schemas Schemas) variables {
@@ -56,11 +59,12 @@ func newVariables(schemas Schemas) variables {
 		return s.Shape()
 	}
 	input := shape(schemas.Input, schema.Anything)
-	return variables{input, shape(schemas.Context, schema.Anything), shape(schemas.Output, eval.TextShape), newFileFinder(input)}
+	return variables{input: input, context: shape(schemas.Context, schema.Anything), output: shape(schemas.Output, eval.TextShape), files: newFileFinder(input)}
 }
 
 // bind gives a fresh State its values. The files must have been taken out of the input.
 func (v *variables) bind(s *eval.State, input, context jsonval.Value) *eval.State {
+	s.SetLocale(v.locale)
 	s.Bind(eval.Input, input, v.input)
 	s.Bind(eval.Context, context, v.context)
 	return s
@@ -95,6 +99,7 @@ func (v *variables) scope() *check.Scope {
 // merged. The Program is nil if the list has errors; it may also have warnings.
 func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
 	p := &Program{variables: newVariables(schemas)}
+	p.locale = language.Make(intent.Locale)
 	c := &compiler{variables: &p.variables, scope: p.scope()}
 	c.lets(intent.Let)
 	p.prompt = c.prompt(intent)

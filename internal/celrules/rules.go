@@ -30,6 +30,7 @@ type rule struct {
 
 	// A rule with no usable message says what it demands, and what the answer has there.
 	demand     string
+	hidesHints bool // it reads context, and a model reads its findings
 	hidesIndex bool // its list is drawn from context, and a model reads its findings
 	shown      []check.Path
 }
@@ -49,7 +50,7 @@ func (c *compiler) rule(written intentfile.Rule) rule {
 			c.keepContextOut(hole, "this message", "leave it out of the message, or use `on_fail: review`, `stop` or `warn`, whose messages no model sees")
 		}
 		r.hidesIndex = c.drawsOnContext(&sel.item)
-		if c.drawsOnContext(&test.Info) {
+		if r.hidesHints = c.drawsOnContext(&test.Info); r.hidesHints {
 			r.demand = "The answer must be changed to pass the check " + strconv.Quote(r.name)
 		}
 	}
@@ -98,12 +99,17 @@ func (a *Attempt) runRules(output jsonval.Value, onlyStatic bool) (findings []Fi
 		}
 		r.run(s, func(index int, err error) {
 			holds := false
+			s.TakeHint()
 			if err == nil {
 				holds, err = r.test.Holds(s)
 			}
 			if !holds {
+				hint := s.TakeHint()
 				item := r.itemPointer(s, output, index)
 				finding := Finding{Check: r.name, Path: cmp.Or(item, r.pointer), Message: r.explain(s, output, item, index, err), OnFail: r.onFail}
+				if hint != "" && err == nil && !r.hidesHints {
+					finding.Message += " " + hint
+				}
 				s.Keep(recordBytes + len(finding.Message))
 				findings = append(findings, finding)
 			}

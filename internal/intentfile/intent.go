@@ -5,8 +5,6 @@ package intentfile
 import (
 	"time"
 
-	"golang.org/x/text/language"
-
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/spec"
@@ -27,7 +25,7 @@ type Intent struct {
 	Params      spec.Params
 	Include     []Text
 	Disabled    bool
-	Locale      language.Tag // how the sources write numbers and dates; zero if left out
+	Locale      string // a BCP 47 tag, for how the sources write numbers and dates
 
 	// Input, Context and Output are JSON Schemas with the shorthand spelled
 	// out, or nil if left out.

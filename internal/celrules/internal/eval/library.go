@@ -44,6 +44,7 @@ var Library = sync.OnceValue(func() map[string]*Function {
 	l.addGeneral()
 	l.addNumbers()
 	l.addText()
+	l.addSearches()
 	l.addPatterns()
 	l.addDates()
 	l.addLists()

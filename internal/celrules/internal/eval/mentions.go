@@ -38,7 +38,10 @@ type valuesKey struct {
 
 // valuesIn returns the keys of the numbers, or of the days, that text shows.
 func (s *State) valuesIn(text string, kind Kind) map[string]bool {
-	known, id := s.caches(), valuesKey{identifyText(text), kind}
+	known, id := &s.reading, valuesKey{identifyText(text), kind}
+	if known.values == nil {
+		known.values = map[valuesKey]map[string]bool{}
+	}
 	if known.values[id] == nil {
 		s.build(4 * bytesPerItem)
 		keys, find := map[string]bool{}, s.findAmounts

@@ -64,7 +64,10 @@ func (s *State) search(text, phrase string, how matching) bool {
 }
 
 func (s *State) haystack(text string, how matching) *haystack {
-	known, key := s.caches(), haystackKey{identifyText(text), how}
+	known, key := &s.reading, haystackKey{identifyText(text), how}
+	if known.haystacks == nil {
+		known.haystacks = map[haystackKey]*haystack{}
+	}
 	if known.haystacks[key] == nil {
 		h := s.rewrite(text, how)
 		s.build(2*bytesPerItem + 16*len(h.joints))

@@ -68,6 +68,7 @@ type State struct {
 	revision int // counts the outputs seen
 	memos    []memo
 
+	reading    reading
 	cache      *cache
 	firstLarge struct { // spares an answer with one long list the cache
 		key   containerKey
@@ -84,8 +85,6 @@ type State struct {
 // cache is what is remembered of large values. Most attempts need none.
 type cache struct {
 	containers map[containerKey]Value
-	haystacks  map[haystackKey]*haystack
-	values     map[valuesKey]map[string]bool
 	positions  map[identity]map[identity]int
 	patterns   map[string]*pattern
 }
@@ -93,8 +92,7 @@ type cache struct {
 func (s *State) caches() *cache {
 	if s.cache == nil {
 		s.cache = &cache{
-			map[containerKey]Value{}, map[haystackKey]*haystack{}, map[valuesKey]map[string]bool{},
-			map[identity]map[identity]int{}, map[string]*pattern{},
+			map[containerKey]Value{}, map[identity]map[identity]int{}, map[string]*pattern{},
 		}
 	}
 	return s.cache

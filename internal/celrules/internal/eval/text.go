@@ -32,9 +32,6 @@ func (l library) addText() {
 	}
 	test("startsWith", func(_ *State, text, part string) bool { return strings.HasPrefix(text, part) })
 	test("endsWith", func(_ *State, text, part string) bool { return strings.HasSuffix(text, part) })
-	test("contains", func(s *State, text, part string) bool { return s.search(text, part, exactly) })
-	test("quotes", func(s *State, text, part string) bool { return s.search(text, part, anySpacing) })
-	l.add("mentions", `input.email.mentions("order")`, givesBool, mentions, Text, Text|Number|Date)
 
 	const outside = "asks for a position outside the text"
 	for _, name := range []string{"lowerAscii", "upperAscii", "trim", "reverse"} {
