@@ -19,10 +19,15 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"intentd": main})
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
+
+// TestChecks holds the binary to the right result for each kind of answer or file that could slip past a check.
+func TestChecks(t *testing.T) { runScripts(t, "../../testdata/checks") }
+
+func runScripts(t *testing.T, dir string) {
 	library := os.DirFS("../../intents")
 	testscript.Run(t, testscript.Params{
-		Dir:           "testdata/script",
+		Dir:           dir,
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
