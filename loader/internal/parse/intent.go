@@ -34,6 +34,8 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 			intent.Include = r.several(e, r.word)
 		case "disabled":
 			intent.Disabled = r.boolean(e)
+		case "locale":
+			intent.Locale = r.locale(e)
 		case "input":
 			intent.Input = r.schema(e, true)
 		case "context":

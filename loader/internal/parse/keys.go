@@ -22,7 +22,7 @@ var (
 	intentKeys = section{
 		where: "at the top level of an intent file", sample: "prompt: Summarise this email.",
 		keys: []string{
-			"description", "model", "params", "include", "disabled", "input", "context", "system", "prompt", "history",
+			"description", "model", "params", "include", "disabled", "locale", "input", "context", "system", "prompt", "history",
 			"output", "let", "adjust", "rules", "validators", "judge", "limits", "cache", "fallback", "examples", "tests",
 		},
 		required: []string{"prompt: Summarise this email."},

@@ -56,6 +56,7 @@ func TestEveryKeyOfAnIntent(t *testing.T) {
 		Models:      []intentfile.Text{text("default"), text("local/qwen")},
 		Params:      spec.Params{Temperature: new(0.2), TopP: new(0.9), ReasoningEffort: "low"},
 		Include:     []intentfile.Text{text("_house.yaml")},
+		Locale:      "en-GB",
 		Context:     data(t, `{"type":"object","properties":{"max_quantity":{"type":"integer"}},"required":["max_quantity"],"additionalProperties":false}`),
 		System:      []intentfile.Text{text("You work on the order desk.")},
 		Prompt:      text("Extract the purchase request from this email.\n${input.email}\n"),

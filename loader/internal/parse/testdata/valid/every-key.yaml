@@ -3,6 +3,7 @@ model: [default, local/qwen]
 params: {temperature: 0.2, top_p: .9, reasoning_effort: low}
 include: [_house.yaml]
 disabled: false
+locale: en_GB
 input:
   fields:
     email: string
