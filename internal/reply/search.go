@@ -29,6 +29,7 @@ type findings struct {
 	wrapped       bool      // a value of another type holds one of a wanted type
 	problem       *Problem  // the first; only the end of a reasoning block clears it
 	repairs       repair
+	longest       string // the JSON of the longest span, whole or not
 
 	midLine    bool // something other than packaging precedes on this line
 	inFence    bool
@@ -48,12 +49,17 @@ type candidate struct {
 	bare bool
 }
 
-// search finds the answer in a text that is not plain JSON.
-func search(text string, want Want) (jsonval.Value, repair, *Problem) {
+func scan(text string, want Want) searcher {
 	s := searcher{text: text, want: want}
 	for s.at < len(text) && s.pieces <= maxPieces {
 		s.step()
 	}
+	return s
+}
+
+// search finds the answer in a text that is not plain JSON.
+func search(text string, want Want) (jsonval.Value, repair, *Problem) {
+	s := scan(text, want)
 	switch {
 	case s.pieces > maxPieces:
 		return jsonval.Value{}, 0, &Problem{Message: fmt.Sprintf(scattered, maxPieces)}
@@ -182,6 +188,9 @@ func (s *searcher) container(rest string) {
 	s.pieces++
 	found := readSpan(rest)
 	before, source, after := s.text[:s.at], rest[:found.size], rest[found.size:]
+	if len(found.json) > len(s.longest) {
+		s.longest = found.json
+	}
 	if s.problem != nil {
 		s.prose(found.size)
 		return
