@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) genCommand() *cobra.Command {
-	var packageName, outputPath string
+	var packageName, numbers, outputPath string
 	genGo := &cobra.Command{
 		Use:               "go [NAME...]",
 		Short:             "Write Go types and typed bindings for intents",
@@ -29,7 +29,7 @@ func (a *app) genCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			source, err := gogen.Generate(packageName, pipelines)
+			source, err := gogen.Generate(packageName, numbers, pipelines)
 			if err != nil {
 				return err
 			}
@@ -45,6 +45,8 @@ func (a *app) genCommand() *cobra.Command {
 	}
 	genGo.Flags().StringVar(&packageName, "package", "intents", "the Go package's `name`")
 	genGo.Flags().StringVar(&outputPath, "output", "", "write to this `file` in place of standard output")
+	genGo.Flags().StringVar(&numbers, "numbers", "float", "the Go `type` of a number: float (float64) or, to keep every digit, json (json.Number) or decimal (shopspring/decimal)")
+	_ = genGo.RegisterFlagCompletionFunc("numbers", cobra.FixedCompletions(gogen.NumberChoices(), cobra.ShellCompDirectiveNoFileComp))
 	gen := &cobra.Command{
 		Use:   "gen",
 		Short: "Generate code from intents",

@@ -3,7 +3,9 @@ package gogen_test
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,7 +39,7 @@ func TestGenerate(t *testing.T) {
 		}
 		pipelines = append(pipelines, status.Live.Pipeline)
 	}
-	got, err := gogen.Generate("generated", pipelines)
+	got, err := gogen.Generate("generated", "float", pipelines)
 	if err == nil && *update {
 		err = os.WriteFile(golden, got, 0o666)
 	}
@@ -64,5 +66,24 @@ func TestGeneratedCodeBinds(t *testing.T) {
 		engine.WithFacts(generated.OrderContext{TenantID: 7})).Get()
 	if err != nil || order.Status != generated.OrderOutputStatusOnHold || order.DeliverBy.Weekday() != time.Tuesday || order.Lines[0].Price != 1.5 {
 		t.Errorf("got %+v, %v", order, err)
+	}
+}
+
+func TestNumbers(t *testing.T) {
+	order, err := open(t).Lookup("order")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for numbers, wanted := range map[string][]string{
+		"json":    {"Price json.Number", "map[string]*json.Number"},
+		"decimal": {"Price decimal.Decimal", "map[string]*decimal.Decimal", `"github.com/shopspring/decimal"`},
+		"double":  {"use one of decimal, float, json"},
+	} {
+		source, err := gogen.Generate("generated", numbers, []*engine.Pipeline{order.Pipeline})
+		for _, want := range wanted {
+			if got := fmt.Sprintf("%s %v", source, err); !strings.Contains(got, want) {
+				t.Errorf("%s: no %s in\n%s", numbers, want, got)
+			}
+		}
 	}
 }
