@@ -4,12 +4,16 @@ go 1.26.0
 
 require (
 	github.com/anthropics/anthropic-sdk-go/v2 v2.19.0
+	github.com/cockroachdb/apd/v3 v3.2.3
 	github.com/google/go-cmp v0.7.0
+	github.com/govalues/decimal v0.1.36
 	github.com/openai/openai-go/v3 v3.105.0
+	github.com/quagmt/udecimal v1.13.0
 	github.com/redis/go-redis/v9 v9.24.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/sashabaranov/go-openai v1.43.0
 	github.com/intentd/intentd v0.0.0
+	github.com/shopspring/decimal v1.6.0
 	google.golang.org/genai v1.79.1
 )
 

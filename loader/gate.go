@@ -98,13 +98,14 @@ func (b binding) misfits(unit *compile.Unit) Diagnostics {
 		place(unit, unit.Spec.Input, sendMisfits(b.in, "input", b.known.InputShape(), p.InputShape()), ""),
 		place(unit, unit.Spec.Context, contextMisfits, ""),
 		place(unit, unit.Spec.Output, gotype.FitsOutput(b.out, p.OutputShape()), ""),
+		place(unit, unit.Spec.Output, gotype.Retyped(b.out, b.known.OutputShape(), p.OutputShape(), "output"), ""),
 	)
 }
 
 // sendMisfits leaves out the possible misfits that the app already lived with.
 func sendMisfits(t reflect.Type, root string, known, edited *schema.Shape) []gotype.Misfit {
 	accepted := gotype.FitsInput(t, known, root)
-	return slices.DeleteFunc(gotype.FitsInput(t, edited, root), func(m gotype.Misfit) bool {
+	return slices.DeleteFunc(append(gotype.FitsInput(t, edited, root), gotype.Retyped(t, known, edited, root)...), func(m gotype.Misfit) bool {
 		return m.Possible && slices.ContainsFunc(accepted, func(a gotype.Misfit) bool { return a.Message == m.Message })
 	})
 }

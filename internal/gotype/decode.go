@@ -56,12 +56,11 @@ func (p *plan) decode(v jsonval.Value, to reflect.Value) *Mismatch {
 	if v.IsNull() {
 		return nil
 	}
-	if p.readsItself || p.byLibrary {
-		if jsonv2.Unmarshal(v.AppendJSON(nil), to.Addr().Interface()) != nil {
-			// The error is left out: it is the app's text, which a model must not see.
-			return want(v, "a valid "+p.typ.String())
-		}
-		return nil
+	if p.decimal != nil {
+		return p.decimal.decode(v, to)
+	}
+	if p.reads != noMethod || p.base64 {
+		return unmarshal(v, to)
 	}
 	switch p.form {
 	case boolean:
@@ -100,6 +99,14 @@ func (p *plan) decode(v jsonval.Value, to reflect.Value) *Mismatch {
 		}
 	default:
 		return want(v, "absent, since JSON cannot fill a "+p.typ.String())
+	}
+	return nil
+}
+
+func unmarshal(v jsonval.Value, to reflect.Value) *Mismatch {
+	if jsonv2.Unmarshal(v.AppendJSON(nil), to.Addr().Interface()) != nil {
+		// The error is left out: it is the app's text, which a model must not see.
+		return want(v, "a valid "+to.Type().String())
 	}
 	return nil
 }
@@ -163,7 +170,11 @@ func (p *plan) decodeList(v jsonval.Value, to reflect.Value) *Mismatch {
 		return want(v, "a list")
 	}
 	items := v.Items()
-	to.Set(reflect.MakeSlice(p.typ, len(items), len(items)))
+	if p.typ.Kind() == reflect.Slice {
+		to.Set(reflect.MakeSlice(p.typ, len(items), len(items)))
+	} else if len(items) != to.Len() {
+		return want(v, fmt.Sprintf("a list of %d", to.Len()))
+	}
 	for i, item := range items {
 		if m := p.elem.decode(item, to.Index(i)); m != nil {
 			return m.under(strconv.Itoa(i))
@@ -182,9 +193,25 @@ func (p *plan) decodeMapping(v jsonval.Value, to reflect.Value) *Mismatch {
 		if m := p.elem.decode(member.Value, value); m != nil {
 			return m.under(member.Name)
 		}
-		to.SetMapIndex(reflect.ValueOf(member.Name).Convert(p.typ.Key()), value)
+		key, ok := p.decodeKey(member.Name)
+		if !ok {
+			return want(v, "an object whose names are each a valid "+p.typ.Key().String())
+		}
+		to.SetMapIndex(key, value)
 	}
 	return nil
+}
+
+// decodeKey leaves a key that is no string to the library, which reads keys only as part of a map.
+func (p *plan) decodeKey(name string) (reflect.Value, bool) {
+	if p.typ.Key().Kind() == reflect.String {
+		return reflect.ValueOf(name).Convert(p.typ.Key()), true
+	}
+	single := reflect.New(p.keySet()).Elem()
+	if unmarshal(jsonval.NewObject().With(name, jsonval.NewBool(true)), single) != nil {
+		return reflect.Value{}, false
+	}
+	return single.MapKeys()[0], true
 }
 
 func (p *plan) decodeRecord(v jsonval.Value, to reflect.Value) *Mismatch {

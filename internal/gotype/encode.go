@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -17,8 +18,9 @@ import (
 )
 
 // Encode returns a Go value as JSON. Where Go has one spelling and JSON has
-// two, the shape picks: a time.Time is a date in a date field, a nil slice is
-// an empty list, and a nil field is left out unless null is allowed.
+// two, the shape picks: a time.Time is a date in a date field, a decimal is a
+// string in a string field, a nil slice is an empty list, and a nil field is
+// left out unless null is allowed.
 func Encode(value any, shape *schema.Shape) (jsonval.Value, error) {
 	return encodeDynamic(reflect.ValueOf(value), shape, 0)
 }
@@ -39,12 +41,11 @@ func (p *plan) encode(v reflect.Value, shape *schema.Shape, depth int) (jsonval.
 	if depth > 4*jsonval.MaxDepth {
 		return jsonval.Value{}, jsonval.ErrTooDeep
 	}
-	if p.writesItself || p.byLibrary {
-		encoded, err := jsonv2.Marshal(v.Interface(), jsonv2.Deterministic(true))
-		if err != nil {
-			return jsonval.Value{}, err
-		}
-		return jsonval.Parse(string(encoded))
+	if p.decimal != nil {
+		return p.decimal.encode(v, shape)
+	}
+	if p.writes != noMethod || p.base64 {
+		return marshal(v)
 	}
 	switch p.form {
 	case boolean:
@@ -61,7 +62,10 @@ func (p *plan) encode(v reflect.Value, shape *schema.Shape, depth int) (jsonval.
 		}
 		return jsonval.NewNumber(string(jsontext.AppendFloat(nil, v.Float(), p.typ.Bits()))), nil
 	case number:
-		return jsonval.Parse(v.String())
+		if n, ok := parseNumber(cmp.Or(v.String(), "0")); ok {
+			return n, nil
+		}
+		return jsonval.Value{}, fmt.Errorf("the json.Number %s is not a number", jsonval.NewString(v.String()).Brief())
 	case instant:
 		layout := time.RFC3339Nano
 		if shape.Format == "date" {
@@ -94,6 +98,14 @@ func (p *plan) encode(v reflect.Value, shape *schema.Shape, depth int) (jsonval.
 	}
 }
 
+func marshal(v reflect.Value) (jsonval.Value, error) {
+	encoded, err := jsonv2.Marshal(v.Interface(), jsonv2.Deterministic(true))
+	if err != nil {
+		return jsonval.Value{}, err
+	}
+	return jsonval.Parse(string(encoded))
+}
+
 func (p *plan) encodeList(v reflect.Value, shape *schema.Shape, depth int) (_ jsonval.Value, err error) {
 	items := make([]jsonval.Value, v.Len())
 	for i := range items {
@@ -107,14 +119,35 @@ func (p *plan) encodeList(v reflect.Value, shape *schema.Shape, depth int) (_ js
 func (p *plan) encodeMapping(v reflect.Value, shape *schema.Shape, depth int) (jsonval.Value, error) {
 	members := make([]jsonval.Member, 0, v.Len())
 	for key, element := range v.Seq2() {
-		value, err := p.elem.encode(element, memberShape(shape, key.String()), depth)
+		name, err := p.encodeKey(key)
 		if err != nil {
 			return jsonval.Value{}, err
 		}
-		members = append(members, jsonval.Member{Name: key.String(), Value: value})
+		value, err := p.elem.encode(element, memberShape(shape, name), depth)
+		if err != nil {
+			return jsonval.Value{}, err
+		}
+		members = append(members, jsonval.Member{Name: name, Value: value})
 	}
 	slices.SortFunc(members, func(a, b jsonval.Member) int { return strings.Compare(a.Name, b.Name) })
+	if len(slices.CompactFunc(members, func(a, b jsonval.Member) bool { return a.Name == b.Name })) < v.Len() {
+		return jsonval.Value{}, fmt.Errorf("two keys of a %s are written alike", p.typ)
+	}
 	return jsonval.NewObject(members...), nil
+}
+
+// encodeKey is the reverse of decodeKey.
+func (p *plan) encodeKey(key reflect.Value) (string, error) {
+	if key.Kind() == reflect.String {
+		return key.String(), nil
+	}
+	single := reflect.MakeMap(p.keySet())
+	single.SetMapIndex(key, reflect.ValueOf(true))
+	object, err := marshal(single)
+	if err != nil {
+		return "", err
+	}
+	return object.Members()[0].Name, nil
 }
 
 func (p *plan) encodeRecord(v reflect.Value, shape *schema.Shape, depth int) (jsonval.Value, error) {

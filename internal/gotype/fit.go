@@ -23,17 +23,50 @@ type Misfit struct {
 // FitsOutput says why values of that shape cannot be read into t without a
 // field silently staying zero. Fields that only the schema has are fine.
 func FitsOutput(t reflect.Type, shape *schema.Shape) []Misfit {
-	f := fitter{root: "output", reading: true, seen: map[pairing]bool{}}
-	f.value(planFor(t), shape, nil, t.String())
-	return f.misfits
+	return fit(t, shape, "output").misfits
 }
 
 // FitsInput says why values of t would be refused by a schema of that shape.
 // root is "input" or "context".
 func FitsInput(t reflect.Type, shape *schema.Shape, root string) []Misfit {
-	f := fitter{root: root, seen: map[pairing]bool{}}
-	f.value(planFor(t), shape, nil, t.String())
+	return fit(t, shape, root).misfits
+}
+
+// Retyped says where an edit changes the JSON type of a value that t reads or
+// writes through its own methods. Those hide what they can handle, so the
+// known shape is all there is to go by. root is "input", "context" or "output".
+func Retyped(t reflect.Type, known, edited *schema.Shape, root string) []Misfit {
+	before, after := fit(t, known, root), fit(t, edited, root)
+	f := fitter{root: root}
+	for _, now := range after.unproven {
+		i := slices.IndexFunc(before.unproven, func(was unproven) bool { return slices.Equal(was.path, now.path) })
+		if i < 0 {
+			continue
+		}
+		was := before.unproven[i]
+		kept := now.types&^(was.types|now.proven) == 0
+		if !after.reading {
+			kept = was.types&^now.types == 0 || now.proven != 0 && now.proven&^now.types == 0
+		}
+		if !kept {
+			f.suspect(now.path, fmt.Sprintf("was %s and is now %s, which the Go type %s is not known to fit", was.types, now.types, now.goName))
+		}
+	}
 	return f.misfits
+}
+
+func fit(t reflect.Type, shape *schema.Shape, root string) *fitter {
+	f := &fitter{root: root, reading: root == "output", seen: map[pairing]bool{}}
+	f.value(planFor(t), shape, nil, t.String())
+	return f
+}
+
+// unproven is a place where a type's own methods are trusted to fit.
+type unproven struct {
+	path   []string
+	goName string
+	types  schema.Types // of the schema, less null
+	proven schema.Types // those that the Go type is known to hold
 }
 
 type pairing struct {
@@ -42,10 +75,11 @@ type pairing struct {
 }
 
 type fitter struct {
-	root    string
-	reading bool // values flow from the schema to Go
-	seen    map[pairing]bool
-	misfits []Misfit
+	root     string
+	reading  bool // values flow from the schema to Go
+	seen     map[pairing]bool
+	misfits  []Misfit
+	unproven []unproven
 }
 
 var jsonTypes = map[form]schema.Types{
@@ -58,42 +92,54 @@ func (f *fitter) value(p *plan, shape *schema.Shape, path []string, goName strin
 	for p.form == pointer {
 		p = p.elem
 	}
-	if p.form == tree || p.form == raw || p.form == dynamic || f.opaque(p, shape) || f.seen[pairing{p, shape}] {
+	if p.form == tree || p.form == raw || p.form == dynamic || f.seen[pairing{p, shape}] {
 		return
 	}
-	f.seen[pairing{p, shape}] = p.form == record // only records can recur, and others must be reported at each place
+	form, method := p.form, p.writes
+	if f.reading {
+		method = p.reads
+	}
+	holds := jsonTypes[form]
+	switch {
+	case p.decimal != nil:
+		form, holds = number, p.decimal.holds
+	case method == textMethod:
+		form, holds = text, schema.String
+	// A struct with json tags is taken to mean them, as those that wrap the standard decoding do.
+	case method == jsonMethod && (shape.Types&schema.Object == 0 || !p.hasTags()):
+		f.unproven = append(f.unproven, unproven{path, goName, shape.Types &^ schema.Null, 0})
+		return
+	}
+	f.seen[pairing{p, shape}] = form == record // only records can recur, and others must be reported at each place
 
-	holds := jsonTypes[p.form]
 	fits := holds != 0 && shape.Types&holds == holds
 	if f.reading {
 		fits = shape.Is(holds)
+	}
+	if p.decimal != nil && shape.Format == "" { // its digits may travel as a string
+		fits = fits || shape.Is(holds|schema.String) && shape.Types&schema.String != 0
+	}
+	if fits && (p.decimal != nil || method == jsonMethod) {
+		f.unproven = append(f.unproven, unproven{path, goName, shape.Types &^ schema.Null, holds})
 	}
 	switch {
 	case !fits:
 		f.report(path, fmt.Sprintf("is %s, which does not fit the Go type %s", shape.Types, goName),
 			"keep the type that the app expects, or have a developer change the Go type first")
-	case f.reading && p.form == instant && shape.Format != "date" && shape.Format != "date-time":
+	case f.reading && form == instant && shape.Format != "date" && shape.Format != "date-time":
 		f.report(path, "is any text, but the Go type "+goName+" needs a date", "make it `date` or `date-time`")
-	case !f.reading && p.form == text && shape.Format != "":
+	case !f.reading && form == text && shape.Format != "":
 		f.suspect(path, "must be in the format `"+shape.Format+"`, but the Go type "+goName+" is any text")
-	case p.form == record:
+	case form == record:
 		f.record(p, shape, path)
-	case p.form == list:
+	case form == list:
 		f.element(p, shape.Items, append(slices.Clip(path), ""), goName)
-	case p.form == mapping:
+	case form == mapping:
 		for _, declared := range shape.Fields {
 			f.element(p, declared.Shape, append(slices.Clip(path), declared.Name), goName)
 		}
 		f.element(p, shape.Others, append(slices.Clip(path), ""), goName)
 	}
-}
-
-// opaque reports whether a type's own methods hide how it looks in JSON. A
-// struct with json tags is taken to mean them even so, as those that wrap the
-// standard decoding do.
-func (f *fitter) opaque(p *plan, shape *schema.Shape) bool {
-	ownMethod := f.reading && p.readsItself || !f.reading && p.writesItself
-	return ownMethod && (shape.Types&schema.Object == 0 || !slices.ContainsFunc(p.fields, func(f field) bool { return f.tagged }))
 }
 
 func (f *fitter) element(container *plan, shape *schema.Shape, path []string, goName string) {
@@ -125,7 +171,7 @@ func (f *fitter) record(p *plan, shape *schema.Shape, path []string) {
 			f.report(at, "may be missing or null, but the Go type "+goName+" always needs a value",
 				"make it required and not null, or have a developer make the Go field a pointer or `omitempty`")
 		default:
-			if !f.reading && declared.Required && (goField.omitEmpty || goField.omitZero || goField.plan.form == pointer && declared.Shape.Types&schema.Null == 0) {
+			if !f.reading && declared.Required && (goField.omitEmpty || goField.omitZero || goField.plan.nullable() && declared.Shape.Types&schema.Null == 0) {
 				f.suspect(at, "is required, but the Go type "+goName+" may leave it out")
 			}
 			f.value(goField.plan, declared.Shape, at, goName)

@@ -1,6 +1,7 @@
 // Package gotype connects an app's Go types to JSON values and schemas: it
 // reads a checked answer into a Go value without parsing it again, turns Go
-// inputs into JSON values, and says whether a type fits a schema at all.
+// inputs into JSON values, says whether a type fits a schema at all, and
+// derives a schema from a type.
 //
 // Struct fields are named by their json tags, as in encoding/json, but names
 // match case-sensitively. Types with their own marshaling methods use them.
@@ -42,6 +43,15 @@ const (
 	quoted // a field with the ",string" option
 )
 
+// method is how a type reads or writes itself.
+type method uint8
+
+const (
+	noMethod   method = iota
+	textMethod        // always a string
+	jsonMethod        // any JSON
+)
+
 // plan is what reflection says of a type, worked out once.
 type plan struct {
 	typ    reflect.Type
@@ -50,9 +60,9 @@ type plan struct {
 	fields []field // of a record
 
 	// A type's own methods take the place of its form, in that direction only.
-	readsItself, writesItself bool
-	// byLibrary is set for []byte, arrays and maps with other keys than strings, which the JSON library handles.
-	byLibrary bool
+	reads, writes method
+	decimal       *decimal // set if those methods stand for a number
+	base64        bool     // bytes, which the JSON library handles
 }
 
 type field struct {
@@ -67,8 +77,18 @@ type field struct {
 
 func (p *plan) nilable() bool {
 	kind := p.typ.Kind()
-	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface
+	return kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface || p.nullable()
 }
+
+// nullable reports whether null is the type's own way to have no value. A nil slice or map is merely empty.
+func (p *plan) nullable() bool { return p.form == pointer || p.decimal != nil && p.decimal.nullable }
+
+func (p *plan) hasTags() bool {
+	return slices.ContainsFunc(p.fields, func(f field) bool { return f.tagged })
+}
+
+// keySet returns a map type with the keys of a mapping.
+func (p *plan) keySet() reflect.Type { return reflect.MapOf(p.typ.Key(), reflect.TypeFor[bool]()) }
 
 var plans sync.Map // reflect.Type to *plan
 
@@ -91,15 +111,18 @@ func (seen planner) plan(t reflect.Type) *plan {
 	p := &plan{typ: t, form: formOf(t)}
 	seen[t] = p
 	if p.form < number || p.form > pointer {
-		p.readsItself = has(t, reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[jsonv2.UnmarshalerFrom](), reflect.TypeFor[encoding.TextUnmarshaler]())
-		p.writesItself = has(t, reflect.TypeFor[json.Marshaler](), reflect.TypeFor[jsonv2.MarshalerTo](), reflect.TypeFor[encoding.TextMarshaler]())
-		p.byLibrary = t.Kind() == reflect.Array || isBytes(t) || t.Kind() == reflect.Map && t.Key().Kind() != reflect.String
+		p.reads = methodOf[json.Unmarshaler, jsonv2.UnmarshalerFrom, encoding.TextUnmarshaler](t)
+		p.writes = methodOf[json.Marshaler, jsonv2.MarshalerTo, encoding.TextMarshaler](t)
+		p.base64 = isBytes(t)
 	}
 	switch p.form {
 	case pointer, list, mapping:
 		p.elem = seen.plan(t.Elem())
 	case record:
 		p.fields = visible(seen.fields(t, nil, nil))
+	}
+	if p.reads != noMethod && !p.hasTags() {
+		p.decimal = decimalOf(t)
 	}
 	return p
 }
@@ -138,8 +161,15 @@ func isBytes(t reflect.Type) bool {
 	return (t.Kind() == reflect.Slice || t.Kind() == reflect.Array) && t.Elem().Kind() == reflect.Uint8
 }
 
-func has(t reflect.Type, methods ...reflect.Type) bool {
-	return slices.ContainsFunc(methods, reflect.PointerTo(t).Implements)
+func methodOf[JSON, Streaming, Text any](t reflect.Type) method {
+	switch implements := reflect.PointerTo(t).Implements; {
+	case implements(reflect.TypeFor[JSON]()) || implements(reflect.TypeFor[Streaming]()):
+		return jsonMethod
+	case implements(reflect.TypeFor[Text]()):
+		return textMethod
+	default:
+		return noMethod
+	}
 }
 
 // fields lists a struct's fields, with those of embedded structs in their place.
@@ -168,7 +198,7 @@ func (seen planner) fields(t reflect.Type, index []int, within []reflect.Type) (
 			if name == "" {
 				entry.name = f.Name
 			}
-			if scalar := formOf(target); slices.Contains(options, "string") && scalar >= boolean && scalar <= text {
+			if scalar := formOf(target); slices.Contains(options, "string") && scalar >= boolean && scalar <= number {
 				entry.plan = &plan{typ: f.Type, form: quoted, elem: entry.plan}
 			}
 			fields = append(fields, entry)
