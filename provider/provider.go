@@ -39,6 +39,14 @@ type Readier interface {
 	Ready() error
 }
 
+// Addressed is a Provider that can say where its answers come from, so that a
+// cached answer is not given out once that has changed.
+type Addressed interface {
+	// Address returns the base URL, with a mark of any other setting that
+	// changes answers. It holds no key or other credential.
+	Address() string
+}
+
 // Dialect names a subset of JSON Schema that a service accepts. The engine
 // projects each schema into it, and checks every answer against the whole
 // schema regardless.

@@ -75,8 +75,8 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 	)
 	for {
 		body, next := encode(req, continuation), ""
-		reply, err := p.client.Post(ctx, path, body.JSON, func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
-			next = strings.Clone(continuationOf(envelope))
+		reply, err := p.client.Post(ctx, req, path, body.JSON, func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
+			next = continuationOf(envelope)
 			return decode(envelope)
 		})
 		if err != nil {
@@ -99,6 +99,9 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 
 // Ready implements [provider.Readier].
 func (p *Provider) Ready() error { return p.client.Ready() }
+
+// Address implements [provider.Addressed].
+func (p *Provider) Address() string { return p.client.Address() }
 
 // Preview implements [provider.Previewer].
 func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {

@@ -61,13 +61,16 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 	if err != nil {
 		return provider.Reply{}, err
 	}
-	reply, err := p.client.Post(ctx, path, body.JSON, decode)
+	reply, err := p.client.Post(ctx, req, path, body.JSON, decode)
 	reply.Warnings = body.Warnings
 	return reply, err
 }
 
 // Ready implements [provider.Readier].
 func (p *Provider) Ready() error { return p.client.Ready() }
+
+// Address implements [provider.Addressed].
+func (p *Provider) Address() string { return p.client.Address() }
 
 // Preview implements [provider.Previewer].
 func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {

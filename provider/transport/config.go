@@ -4,6 +4,7 @@
 // network faults, rate limits, server errors and garbled replies twice, waits
 // as long as the service asks if the call's deadline allows, bounds the size
 // of a reply, follows no redirect to another host and keeps keys out of errors.
+// A request that has a fallback is not retried.
 package transport
 
 import (
@@ -23,6 +24,8 @@ type Config struct {
 	KeySource string
 	// Token, if set, is called before each request, retries included, for a
 	// bearer token to send instead of APIKey. It should cache what it fetches.
+	// Tokens may differ from call to call, so one that cannot be fetched, is
+	// refused or has no quota left fails that call alone, as provider.Rejected.
 	Token func(context.Context) (string, error)
 	// Header is sent with each request, and wins over the provider's own.
 	Header http.Header

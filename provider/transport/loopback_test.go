@@ -82,3 +82,23 @@ func TestUntrustedCertificateIsNotRetried(t *testing.T) {
 	_, err := openai.New(transport.Config{BaseURL: server.URL}).Complete(t.Context(), question)
 	_ = wantFault(t, err, provider.Misconfigured, "certificate")
 }
+
+func TestARedirectRepeatsARequestOnlyWhereItSaysTo(t *testing.T) {
+	answer := []byte(fixture(t, "answer").Body)
+	for status, want := range map[int]int64{301: 1, 302: 1, 303: 1, 307: 2, 308: 2} {
+		var requests atomic.Int64
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if requests.Add(1); r.URL.Path == "/moved" {
+				w.Write(answer)
+				return
+			}
+			w.Header().Set("X-Should-Retry", "true")
+			http.Redirect(w, r, "/moved", status)
+		}))
+		_, err := openai.New(transport.Config{BaseURL: server.URL}).Complete(t.Context(), question)
+		server.Close()
+		if requests.Load() != want || (err == nil) != (want == 2) {
+			t.Errorf("status %d: %d requests and the error %v, want %d", status, requests.Load(), err, want)
+		}
+	}
+}

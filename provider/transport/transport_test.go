@@ -166,14 +166,14 @@ func TestTokenIsFetchedForEachRequest(t *testing.T) {
 		}, playback.Response{Status: 500}, playback.Response{Status: 401, Body: "token-2 has expired"})
 
 		_, err := p.Complete(t.Context(), question)
-		_ = wantFault(t, err, provider.Misconfigured, "refused the token (HTTP 401: [redacted] has expired)")
+		_ = wantFault(t, err, provider.Rejected, "refused the token (HTTP 401: [redacted] has expired)")
 		for i, sent := range server.Requests() {
 			if sent.Header.Get("Authorization") != fmt.Sprint("Bearer token-", i+1) || sent.Header.Get("X-Team") != "orders" {
 				t.Errorf("request %d has the headers %v", i+1, sent.Header)
 			}
 		}
 		_, err = p.Complete(t.Context(), question)
-		_ = wantFault(t, err, provider.Unavailable, "the vault is sealed")
+		_ = wantFault(t, err, provider.Rejected, "the vault is sealed")
 	})
 }
 
@@ -269,6 +269,6 @@ func TestRequestsPerMinute(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		_, err := p.Complete(ctx, question)
-		_ = wantFault(t, err, provider.Unavailable, "requests_per_minute")
+		_ = wantFault(t, err, provider.Busy, "requests_per_minute")
 	})
 }

@@ -23,9 +23,10 @@ type Response struct {
 	Header http.Header
 	Body   string
 
-	Err       error // returned instead of a response
-	Stall     bool  // no response until the request's context ends
-	BreaksOff bool  // the connection is lost after Body
+	Delay     time.Duration // before the response
+	Err       error         // returned instead of a response
+	Stall     bool          // no response until the request's context ends
+	BreaksOff bool          // the connection is lost after Body
 }
 
 // Load reads a file that holds an HTTP response as it travels: a status line,
@@ -100,9 +101,16 @@ func (s *Service) RoundTrip(request *http.Request) (*http.Response, error) {
 	s.requests = append(s.requests, Request{request.URL.String(), request.Header.Clone(), sent.String(), time.Now()})
 	s.mu.Unlock()
 
-	if next.Stall {
-		<-request.Context().Done()
-		return nil, request.Context().Err()
+	if next.Stall || next.Delay > 0 {
+		var due <-chan time.Time
+		if !next.Stall {
+			due = time.After(next.Delay)
+		}
+		select {
+		case <-due:
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
+		}
 	}
 	if next.Err != nil {
 		return nil, next.Err

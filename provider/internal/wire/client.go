@@ -12,8 +12,6 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/time/rate"
-
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/transport"
 )
@@ -37,9 +35,7 @@ type Client struct {
 	header  http.Header
 	http    *http.Client
 	secrets secrets
-
-	slots chan struct{} // nil without MaxConcurrent
-	pace  *rate.Limiter // nil without RequestsPerMinute
+	queue   *queue
 
 	badURL error // why no request can be addressed
 	badKey error // why no request can be sent
@@ -55,13 +51,7 @@ func New(config transport.Config, service Service) *Client {
 	c.base.Path, c.base.RawPath = service.Root(c.base.Path), ""
 	c.secrets = secretsOf(config, &c.base)
 	c.badKey = c.checkKey(service)
-
-	if config.MaxConcurrent > 0 {
-		c.slots = make(chan struct{}, config.MaxConcurrent)
-	}
-	if config.RequestsPerMinute > 0 {
-		c.pace = rate.NewLimiter(rate.Limit(config.RequestsPerMinute)/60, 1)
-	}
+	c.queue = newQueue(config, c.base.Host)
 	return c
 }
 
@@ -111,6 +101,12 @@ func (c *Client) checkKey(service Service) error {
 
 // Ready returns why no request can be sent, or nil.
 func (c *Client) Ready() error { return cmp.Or(c.badURL, c.badKey) }
+
+// Address implements [provider.Addressed].
+func (c *Client) Address() string {
+	address, _ := c.Preview("") // with a bad one there are no answers
+	return address
+}
 
 // Preview returns the URL that a request for path goes to, less credentials.
 func (c *Client) Preview(path string) (string, error) {

@@ -5,9 +5,11 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/intentd/intentd/provider"
@@ -23,6 +25,9 @@ func (x exchange) explain(c complaint, billed provider.Usage) (provider.Reply, *
 	}
 
 	fault, happened, fix := x.diagnose(c)
+	if x.config.Token != nil && (c.outOfQuota() || c.badKey()) {
+		fault = provider.Rejected // another call's token may be of another account
+	}
 	message := x.base.Host + " " + happened
 	if evidence := x.evidence(c); evidence != "" {
 		message += " (" + evidence + ")"
@@ -83,6 +88,7 @@ func (x exchange) unreachable(err error) *failure {
 	}
 	failed := transient(fmt.Sprintf("%s could not be reached (%s); check that the server is running, and %s",
 		x.base.Host, x.quote(err.Error()), x.baseURL()))
+	failed.dropped = errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
 		failed.err.Fault, failed.retry = provider.Misconfigured, false
 	}

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -28,55 +27,48 @@ const (
 
 // Decoder reads the JSON body of a successful response. If the body holds no
 // answer, reply.Stop is "". If it holds an error object, problem is not null.
-// Either way reply.Usage is what was billed. A Decoder must copy any string
-// of the envelope that it keeps other than in the reply.
+// Either way reply.Usage is what was billed.
 type Decoder func(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value)
 
 // Post sends body to path, with retries. The usage of the reply, or of the
 // error, covers every try.
-func (c *Client) Post(ctx context.Context, path string, body []byte, decode Decoder) (provider.Reply, error) {
+func (c *Client) Post(ctx context.Context, req *provider.Request, path string, body []byte, decode Decoder) (provider.Reply, error) {
 	if err := c.Ready(); err != nil {
 		return provider.Reply{}, err
 	}
-	var billed provider.Usage
+	var (
+		billed  provider.Usage
+		earlier *failure
+	)
 	for try := 1; ; try++ {
-		reply, failed := c.try(ctx, path, body, decode)
+		reply, failed := c.queue.run(ctx, func() (provider.Reply, *failure) { return c.try(ctx, path, body, decode) })
 		billed.Add(reply.Usage)
 		if failed == nil {
 			reply.Usage = billed
 			return reply, nil
 		}
-		if err := failed.pause(ctx, try); err != nil {
+		if failed.err.Fault == provider.Busy && earlier != nil { // the service has had its say
+			earlier.err.Cause = ctx.Err()
+			return provider.Reply{}, Billed(&earlier.err, billed)
+		}
+		if err := failed.pause(ctx, try, req.HasFallback); err != nil {
 			return provider.Reply{}, Billed(err, billed)
 		}
+		earlier = failed
 	}
 }
 
 // try makes one request. With a failure, only the reply's usage counts.
 func (c *Client) try(ctx context.Context, path string, body []byte, decode Decoder) (provider.Reply, *failure) {
-	if c.slots != nil {
-		select {
-		case c.slots <- struct{}{}:
-			defer func() { <-c.slots }()
-		case <-ctx.Done():
-			return provider.Reply{}, final(provider.Unavailable, ctx.Err().Error())
-		}
-	}
-	if c.pace != nil && c.pace.Wait(ctx) != nil {
-		return provider.Reply{}, final(provider.Unavailable, fmt.Sprintf(
-			"the limit of %d requests a minute to %s leaves no turn within the time allowed; make fewer calls at once, or raise `requests_per_minute` or the time limit",
-			c.config.RequestsPerMinute, c.base.Host))
-	}
-
 	x := exchange{Client: c}
 	if c.config.Token != nil {
 		token, err := c.config.Token(ctx)
 		if err != nil {
-			return provider.Reply{}, final(provider.Unavailable, fmt.Sprintf("no token for %s could be fetched: %s", c.base.Host, x.quote(err.Error())))
+			return provider.Reply{}, final(provider.Rejected, fmt.Sprintf("no token for %s could be fetched: %s", c.base.Host, x.quote(err.Error())))
 		}
 		x.token = strings.TrimSpace(token)
 	}
-	response, err := x.send(ctx, path, body)
+	response, err := c.http.Do(x.request(ctx, path, body))
 	if err != nil {
 		return provider.Reply{}, x.unreachable(err)
 	}
@@ -93,19 +85,6 @@ func (c *Client) try(ctx context.Context, path string, body []byte, decode Decod
 type exchange struct {
 	*Client
 	token string // from Config.Token
-}
-
-// send goes straight to our own transport. A client would copy the headers of
-// every request, in case of a redirect.
-func (x exchange) send(ctx context.Context, path string, body []byte) (*http.Response, error) {
-	if x.config.HTTPClient == nil && x.base.User == nil {
-		response, err := x.http.Transport.RoundTrip(x.request(ctx, path, body))
-		if err != nil || response.StatusCode/100 != 3 {
-			return response, err
-		}
-		response.Body.Close()
-	}
-	return x.http.Do(x.request(ctx, path, body))
 }
 
 func (x exchange) request(ctx context.Context, path string, body []byte) *http.Request {
@@ -128,41 +107,22 @@ func (x exchange) request(ctx context.Context, path string, body []byte) *http.R
 }
 
 func (x exchange) read(response *http.Response, decode Decoder) (provider.Reply, *failure) {
-	body := buffers.Get().(*bytes.Buffer)
 	if response.StatusCode/100 != 2 {
 		// The status says enough if the body breaks off.
-		text, _ := readText(body, response, maxErrorBytes)
+		text, _ := readText(response, maxErrorBytes)
 		return x.explain(complaintIn(response.StatusCode, text), provider.Usage{})
 	}
 	if response.ContentLength > maxEnvelopeBytes {
 		return provider.Reply{}, tooLarge()
 	}
-	text, err := readText(body, response, maxEnvelopeBytes+1)
+	text, err := readText(response, maxEnvelopeBytes+1)
 	if err != nil {
 		return provider.Reply{}, transient(fmt.Sprintf("the reply from %s broke off (%s); try again later", x.base.Host, x.quote(err.Error())))
 	}
 	if len(text) > maxEnvelopeBytes {
 		return provider.Reply{}, tooLarge()
 	}
-	reply, failed := x.decode(text, decode)
-	if failed == nil && body.Cap() <= maxPooledBytes {
-		// The envelope's strings share the buffer, so the reply must have its own.
-		reply.Text, reply.Model, reply.Detail = detached(reply.Text, text), detached(reply.Model, text), detached(reply.Detail, text)
-		body.Reset()
-		buffers.Put(body)
-	}
-	return reply, failed
-}
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// detached returns s, copied if it lies within whole.
-func detached(s, whole string) string {
-	offset := uintptr(unsafe.Pointer(unsafe.StringData(s))) - uintptr(unsafe.Pointer(unsafe.StringData(whole)))
-	if offset < uintptr(len(whole)) {
-		return strings.Clone(s)
-	}
-	return s
+	return x.decode(text, decode)
 }
 
 func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure) {
@@ -184,7 +144,9 @@ func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure)
 		return reply, final(provider.Rejected, fmt.Sprintf("the reply from %s repeats the API key, so it was discarded; check the base URL, and that no prompt or input holds the key", x.base.Host))
 	}
 
-	reply.Model, reply.Detail = x.redact(reply.Model, minSecretInName), x.quote(reply.Detail)
+	// A part of the envelope would keep all of it in memory, for as long as a cache keeps the reply.
+	reply.Text, reply.Model = strings.Clone(reply.Text), strings.Clone(x.redact(reply.Model, minSecretInName))
+	reply.Detail = x.quote(reply.Detail)
 	return reply, nil
 }
 
@@ -202,12 +164,18 @@ func parseEnvelope(text string) (envelope jsonval.Value, mended bool, err error)
 	return envelope, true, err
 }
 
-// readText reads up to limit bytes of the response into body, whose memory the text shares.
-func readText(body *bytes.Buffer, response *http.Response, limit int64) (string, error) {
-	expected := min(max(response.ContentLength, 0), limit, maxTrustedLength)
-	body.Grow(int(expected) + bytes.MinRead)
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// readText reads up to limit bytes of the response.
+func readText(response *http.Response, limit int64) (string, error) {
+	body := buffers.Get().(*bytes.Buffer)
+	body.Reset()
+	body.Grow(int(min(max(response.ContentLength, 0), limit, maxTrustedLength)) + bytes.MinRead)
 	_, err := body.ReadFrom(io.LimitReader(response.Body, limit))
-	return unsafe.String(unsafe.SliceData(body.Bytes()), body.Len()), err
+	if body.Cap() <= maxPooledBytes {
+		defer buffers.Put(body)
+	}
+	return body.String(), err
 }
 
 func describeBody(text string) string {

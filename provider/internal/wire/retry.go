@@ -22,9 +22,10 @@ const (
 type failure struct {
 	err   provider.Error
 	retry bool
-	wait  time.Duration // as the service asked, if hinted
 	// hinted tells a wish for no pause from no wish at all.
 	hinted bool
+	// dropped is a connection lost before any response, as one that was kept open too long is.
+	dropped bool
 }
 
 func transient(message string) *failure {
@@ -40,7 +41,7 @@ func (f *failure) heed(response *http.Response) {
 	f.err.Status = response.StatusCode
 	switch response.Header.Get("X-Should-Retry") {
 	case "true":
-		f.retry = f.err.Fault != provider.OutOfQuota
+		f.retry = f.err.Fault != provider.OutOfQuota && response.StatusCode/100 != 3
 	case "false":
 		f.retry = false
 	}
@@ -49,7 +50,7 @@ func (f *failure) heed(response *http.Response) {
 		return
 	}
 	if date, err := http.ParseTime(after); err == nil && time.Until(date) > 0 {
-		f.wait, f.hinted = time.Until(date), true
+		f.err.RetryAfter, f.hinted = time.Until(date), true
 	}
 }
 
@@ -58,18 +59,21 @@ func (f *failure) hint(number string, unit time.Duration) bool {
 	const longest = 365 * 24 * time.Hour // keeps the product from overflowing
 	n, err := strconv.ParseFloat(number, 64)
 	if err == nil && n >= 0 {
-		f.wait, f.hinted = time.Duration(min(n*float64(unit), float64(longest))), true
+		f.err.RetryAfter, f.hinted = time.Duration(min(n*float64(unit), float64(longest))), true
 		return true
 	}
 	return false
 }
 
 // pause waits until the next try is due, or returns the error to give up with.
-func (f *failure) pause(ctx context.Context, tries int) error {
-	if err := ctx.Err(); err != nil {
+func (f *failure) pause(ctx context.Context, tries int, hasFallback bool) error {
+	if err := ctx.Err(); err != nil && f.err.Fault != provider.Busy {
 		return err
 	}
-	if !f.retry || tries == maxTries {
+	if hasFallback && f.dropped && tries == 1 {
+		return nil
+	}
+	if !f.retry || hasFallback || tries == maxTries {
 		if tries > 1 {
 			f.err.Message += fmt.Sprintf(" (tried %d times)", tries)
 		}
@@ -80,12 +84,12 @@ func (f *failure) pause(ctx context.Context, tries int) error {
 	backoff := firstBackoff << (tries - 1)
 	wait := backoff - rand.N(backoff/4)
 	if f.hinted {
-		wait = f.wait + rand.N(f.wait/10+1)
+		wait = f.err.RetryAfter + rand.N(f.err.RetryAfter/10+1)
 	}
 	deadline, limited := ctx.Deadline()
-	if f.wait > maxWait || limited && wait >= time.Until(deadline) {
-		if f.wait > 0 {
-			f.err.Message += fmt.Sprintf(" (it asks for a pause of %s, longer than this call can wait)", f.wait.Round(time.Millisecond))
+	if f.err.RetryAfter > maxWait || limited && wait >= time.Until(deadline) {
+		if f.err.RetryAfter > 0 {
+			f.err.Message += fmt.Sprintf(" (it asks for a pause of %s, longer than this call can wait)", f.err.RetryAfter.Round(time.Millisecond))
 		}
 		return &f.err
 	}
