@@ -52,8 +52,11 @@ func exact[T any](digits string) func(*testing.T) {
 	return func(t *testing.T) {
 		catalog, intent := bind[T](t, invoice)
 		reply := `{"total":` + digits + `}`
-		_, reader := bind[T](t, "prompt: Read.\noutput: {fields: {total: number}}")
-		sent, err := reader.Verify(t.Context(), bill[T]{}, reply).Get()
+		reader, err := loader.Define[string, bill[T]]("Read the total.")
+		if err != nil {
+			t.Fatal(err)
+		}
+		sent, err := reader.Verify(t.Context(), "", reply).Get()
 		if err != nil {
 			t.Fatal(err)
 		}

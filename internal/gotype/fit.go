@@ -89,9 +89,7 @@ var jsonTypes = map[form]schema.Types{
 
 // value compares one Go value, which goName describes, with its place in the schema.
 func (f *fitter) value(p *plan, shape *schema.Shape, path []string, goName string) {
-	for p.form == pointer {
-		p = p.elem
-	}
+	p = p.target()
 	if p.form == tree || p.form == raw || p.form == dynamic || f.seen[pairing{p, shape}] {
 		return
 	}

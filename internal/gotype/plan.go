@@ -87,6 +87,14 @@ func (p *plan) hasTags() bool {
 	return slices.ContainsFunc(p.fields, func(f field) bool { return f.tagged })
 }
 
+// target returns the plan behind any pointers.
+func (p *plan) target() *plan {
+	for p.form == pointer {
+		p = p.elem
+	}
+	return p
+}
+
 // keySet returns a map type with the keys of a mapping.
 func (p *plan) keySet() reflect.Type { return reflect.MapOf(p.typ.Key(), reflect.TypeFor[bool]()) }
 
