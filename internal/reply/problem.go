@@ -19,6 +19,7 @@ const (
 	blank         = "The reply is empty. Send the answer as one JSON value."
 	onlyReasoning = "The reply holds reasoning but no answer after it. Finish the reasoning, then send the answer as one JSON value."
 	noJSON        = "The reply holds no JSON answer. Send one JSON value and nothing else."
+	disowned      = "The words of the reply say that its JSON is only an example, or that there is no answer. Send the real answer as one JSON value and nothing else."
 	rivals        = "The reply holds more than one answer, and they differ. Send exactly one JSON value and nothing else."
 	fragment      = "The reply has data outside the brackets of its JSON value. Send one JSON value that holds everything, with matching brackets and any quotes inside strings escaped."
 	dangling      = "The reply goes on after its JSON value, and breaks off. Send exactly one JSON value and nothing else."
@@ -31,8 +32,8 @@ const (
 func unusable(source string, err error) *Problem {
 	syntax, _ := errors.AsType[*jsonval.SyntaxError](err)
 	where := ""
-	if syntax.Pointer != "" && !errors.Is(err, jsonval.ErrTooDeep) {
-		where = " at " + clip(jsonval.Dotted(syntax.Pointer))
+	if !errors.Is(err, jsonval.ErrTooDeep) {
+		where = atPlace(syntax.Pointer)
 	}
 	problem := &Problem{Path: syntax.Pointer}
 	cause := syntax.Cause.Error()
@@ -40,6 +41,12 @@ func unusable(source string, err error) *Problem {
 	switch {
 	case errors.Is(err, jsonval.ErrUnfinished):
 		fix = "Send the whole value, with every string and bracket closed."
+		if strings.HasSuffix(strings.TrimRight(source, "}]` \t\r\n"), `\"`) {
+			fix += " A single backslash before a quote keeps the string open. " + doubleIt
+		}
+	case isBadEscape(source, err):
+		cause = fmt.Sprintf("it breaks JSON syntax at the backslash in `%s`", clip(source[syntax.Offset:]))
+		fix = doubleIt + " Put none before an apostrophe or other punctuation, and none outside a string."
 	case errors.Is(err, jsonval.ErrDuplicateName):
 		fix = "Give each field once."
 	case errors.Is(err, jsonval.ErrTooDeep):
@@ -52,6 +59,18 @@ func unusable(source string, err error) *Problem {
 	}
 	problem.Message = fmt.Sprintf("The reply is not usable JSON%s: %s. %s", where, cause, fix)
 	return problem
+}
+
+func isBadEscape(source string, err error) bool {
+	syntax, _ := errors.AsType[*jsonval.SyntaxError](err)
+	return errors.Is(err, jsonval.ErrMalformed) && strings.HasPrefix(source[min(syntax.Offset, len(source)):], `\`)
+}
+
+func atPlace(pointer string) string {
+	if pointer == "" {
+		return ""
+	}
+	return " at " + clip(jsonval.Dotted(pointer))
 }
 
 // clipBytes is how much of a reply a message quotes.

@@ -37,11 +37,12 @@ func Read(text string, want Want) (value jsonval.Value, repairs []string, proble
 	}
 	value, err := jsonval.Parse(text)
 	if err != nil {
+		var found candidate
 		var mended repair
-		if value, mended, problem = search(text, want); problem != nil {
+		if found, mended, problem = search(text, want); problem != nil {
 			return jsonval.Value{}, nil, problem
 		}
-		repairs = mended.sentences()
+		value, text, repairs = found.value, found.source, mended.sentences()
 	}
 	switch {
 	case want.echoedBy(value):
@@ -52,20 +53,10 @@ func Read(text string, want Want) (value jsonval.Value, repairs []string, proble
 	case value.Kind() == jsonval.String && !want.admits(value) && startsContainer(value.Text()):
 		return jsonval.Value{}, nil, &Problem{Message: quoted}
 	}
-	return value, repairs, nil
-}
-
-// Text returns a text answer: trimmed, and less a leading reasoning block.
-// If that block is never closed there is no answer, and it returns "".
-func Text(text string) string {
-	for {
-		text = strings.TrimLeftFunc(text, isBlank)
-		opening, size := reasoningTag(text)
-		if size == 0 || opening.closes || opening.maybeContent() {
-			return strings.TrimRightFunc(text, isBlank)
-		}
-		text, _ = skipReasoning(text[size:], opening)
+	if problem = eatenLetter(text); problem != nil {
+		return jsonval.Value{}, nil, problem
 	}
+	return value, repairs, nil
 }
 
 // admits reports whether v is of a wanted type. Whether a number is whole is

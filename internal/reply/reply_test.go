@@ -146,15 +146,35 @@ func TestProblemsSayWhereAndWhat(t *testing.T) {
 
 func TestText(t *testing.T) {
 	for text, want := range map[string]string{
-		"\ufeff  Hello.\n":                         "Hello.",
-		"<think>Hm.</think>\n\nHello.":             "Hello.",
-		"<Thinking>a</thinking>[THINK]b[/THINK]Hi": "Hi",
-		"<think>Hm, maybe hello":                   "",
-		"Use <think>this</think> tag.":             "Use <think>this</think> tag.",
-		"It printed </think> twice.":               "It printed </think> twice.",
-		"<analysis>Sales fell.</analysis>":         "<analysis>Sales fell.</analysis>",
-		"<reason>Out of stock.</reason>":           "<reason>Out of stock.</reason>",
-		"```go\nx := 1\n```":                       "```go\nx := 1\n```",
+		"\ufeff  Hello.\n":                                   "Hello.",
+		"<think>Hm.</think>\n\nHello.":                       "Hello.",
+		"<Thinking>a</thinking>[THINK]b[/THINK]Hi":           "Hi",
+		"<think>Hm, maybe hello":                             "",
+		"Use <think>this</think> tag.":                       "Use <think>this</think> tag.",
+		"It printed </think> twice.":                         "It printed </think> twice.",
+		"<analysis>Sales fell.</analysis>":                   "<analysis>Sales fell.</analysis>",
+		"He is lying.</think>Dear Sam.":                      "Dear Sam.",
+		"He is lying </think> Dear Sam.":                     "Dear Sam.",
+		"Say `no`.\n```\nx\n```\n[/THINK]\nDear Sam.":        "Dear Sam.",
+		"He is lying.\n</think>":                             "",
+		"<think>a</think>He is lying.</think>Dear Sam.":      "Dear Sam.",
+		"<|channel>thought\nHe is lying.<channel|>Dear Sam.": "Dear Sam.",
+		"<|start|>assistant<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Hi<|return|>": "Hi",
+		"<|begin_of_thought|>Hm.<|end_of_thought|>\n<|begin_of_solution|>Hi<|end_of_solution|>":                               "Hi",
+		"Hm.\n[BEGIN FINAL RESPONSE]\nHi\n[END FINAL RESPONSE]<|end|>":                                                        "Hi",
+		"Here is my thought process: Hm. Here is my response: Hi":                                                             "Hi",
+		"analysisHm.assistantfinalHi":                           "Hi",
+		"Dear Sam.\n<think>He is lying.</think>":                "Dear Sam.",
+		"Dear Sam <think> he is [really] lying </think>thanks.": "Dear Sam thanks.",
+		"Dear Sam.\n<think>He is":                               "",
+		"Write `<think>a b</think>` or \"</think>\".":           "Write `<think>a b</think>` or \"</think>\".",
+		"So:\n```\n<think>a b</think>\n```":                     "So:\n```\n<think>a b</think>\n```",
+		"It goes between <think> and </think> tags.":            "It goes between <think> and </think> tags.",
+		"[Thoughts] Prices are high. «Stop»":                    "[Thoughts] Prices are high. «Stop»",
+		`{"log":"Hm.</think>Hi"}`:                               `{"log":"Hm.</think>Hi"}`,
+		"<review><reasoning>It is late.</reasoning></review>":   "<review><reasoning>It is late.</reasoning></review>",
+		"<reason>Out of stock.</reason>":                        "<reason>Out of stock.</reason>",
+		"```go\nx := 1\n```":                                    "```go\nx := 1\n```",
 	} {
 		if got := reply.Text(text); got != want {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
@@ -179,12 +199,12 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, types uint8) {
 		want := reply.Want{Types: schema.Types(types) & schema.AnyType}
-		if answer := reply.Text(text); !strings.Contains(text, answer) {
+		if answer := reply.Text(text); len(answer) > len(text) {
 			t.Fatalf("Text made up %q", answer)
 		}
 		value, repairs, problem := reply.Read(text, want)
 		if problem != nil {
-			if problem.Message == "" || len(problem.Message) > 500 {
+			if problem.Message == "" || len(problem.Message) > 600 {
 				t.Fatalf("message %q", problem.Message)
 			}
 			return
@@ -193,6 +213,9 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("clean JSON was read as %s with %q", value, repairs)
 		}
 		clean := value.String()
+		if _, _, problem := reply.Read(clean, want); problem != nil {
+			return // spelled anew, a control character may look like a lost backslash
+		}
 		if again, _, problem := reply.Read("<think>{\"draft\":1}</think>\n```json\n"+clean+"\n```", want); problem != nil || !again.Equal(value) {
 			t.Fatalf("%s in packaging was read as %s, %+v", clean, again, problem)
 		}
@@ -228,6 +251,7 @@ func BenchmarkHostile(b *testing.B) {
 	for _, pattern := range []string{
 		"[", "{", "}", "[]", "{}", "[x", "{x ", "[1 2]", `{"`, `"`, "\"a\n", "<", "<a", "<think>", "</think>", "{\"a\"\n</think>",
 		"[/*", "{}/*", "{} ", `":{}`, "{a:b ", "{a:b}", "`", "[1,", "```1", "{x}\u00a0", "1\n", "[-",
+		"[Thoughts]", "a <think> b ", "<think></think>", "{</think>", "x<think>y</think>", "◁", `"\nu \te`,
 	} {
 		for _, size := range []int{1 << 20, 16 << 20} {
 			b.Run(fmt.Sprintf("%q/%dMiB", pattern, size>>20), func(b *testing.B) {
@@ -235,6 +259,7 @@ func BenchmarkHostile(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
 					reply.Read(text, want)
+					reply.Text(text)
 				}
 			})
 		}

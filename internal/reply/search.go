@@ -20,6 +20,7 @@ type searcher struct {
 	want   Want
 	at     int
 	pieces int // spans and scalars read
+	blocks
 	findings
 }
 
@@ -30,6 +31,7 @@ type findings struct {
 	problem       *Problem  // the first; only the end of a reasoning block clears it
 	repairs       repair
 	longest       string // the JSON of the longest span, whole or not
+	words         []byte // the prose
 
 	midLine    bool // something other than packaging precedes on this line
 	inFence    bool
@@ -40,8 +42,10 @@ type findings struct {
 }
 
 type candidate struct {
-	value jsonval.Value
-	count int
+	value       jsonval.Value
+	source      string // as written
+	wordsBefore int    // bytes of prose
+	count       int
 	// clear is false for a value that may be just part of a sentence, such as
 	// {} or [1]. That is enough to contradict an answer, but not to be one.
 	clear bool
@@ -50,7 +54,10 @@ type candidate struct {
 }
 
 func scan(text string, want Want) searcher {
-	s := searcher{text: text, want: want}
+	s := searcher{text: text, want: want, at: spelledOutSize(text)}
+	if s.at > 0 {
+		s.repairs = droppedReasoning
+	}
 	for s.at < len(text) && s.pieces <= maxPieces {
 		s.step()
 	}
@@ -58,25 +65,28 @@ func scan(text string, want Want) searcher {
 }
 
 // search finds the answer in a text that is not plain JSON.
-func search(text string, want Want) (jsonval.Value, repair, *Problem) {
+func search(text string, want Want) (candidate, repair, *Problem) {
 	s := scan(text, want)
 	switch {
 	case s.pieces > maxPieces:
-		return jsonval.Value{}, 0, &Problem{Message: fmt.Sprintf(scattered, maxPieces)}
+		return candidate{}, 0, &Problem{Message: fmt.Sprintf(scattered, maxPieces)}
 	case s.problem != nil:
-		return jsonval.Value{}, 0, s.problem
+		return candidate{}, 0, s.problem
 	case s.answer.count > 0 && s.proseSince && s.lastProse == ':':
-		return jsonval.Value{}, 0, &Problem{Message: dangling}
+		return candidate{}, 0, &Problem{Message: dangling}
 	case s.answer.clear && (!s.answer.bare || !s.proseSince):
-		return s.answer.value, s.repairs, nil
+		if at := s.answer.wordsBefore; disowns(string(s.words[:at]), string(s.words[at:]), s.answer.value) {
+			return candidate{}, 0, &Problem{Message: disowned}
+		}
+		return s.answer, s.repairs, nil
 	case s.answer.count == 0 && s.other.count == 1 && s.other.clear:
-		return s.other.value, s.repairs, nil
+		return s.other, s.repairs, nil
 	case s.lastProse != 0 || s.answer.count+s.other.count > 0:
-		return jsonval.Value{}, 0, &Problem{Message: noJSON}
+		return candidate{}, 0, &Problem{Message: noJSON}
 	case s.repairs&droppedReasoning != 0:
-		return jsonval.Value{}, 0, &Problem{Empty: true, Message: onlyReasoning}
+		return candidate{}, 0, &Problem{Empty: true, Message: onlyReasoning}
 	default:
-		return jsonval.Value{}, 0, &Problem{Empty: true, Message: blank}
+		return candidate{}, 0, &Problem{Empty: true, Message: blank}
 	}
 }
 
@@ -86,6 +96,9 @@ func (s *searcher) step() {
 	switch {
 	case isBlank(r):
 		s.midLine = s.midLine && r != '\n'
+		if len(s.words) > 0 {
+			s.words = append(s.words, rest[:size]...)
+		}
 		s.at += size
 	case s.reasoning(rest), s.packaging(rest), s.lineOfData(rest):
 	case (r == '{' || r == '[' || r == '}' || r == ']') && isMention(s.text, s.at, s.at+1):
@@ -106,28 +119,39 @@ func (s *searcher) fail(message string) {
 }
 
 func (s *searcher) prose(size int) {
+	s.words = append(s.words, s.text[s.at:s.at+size]...)
 	s.at += size
 	s.lastProse, s.midLine = s.text[s.at-1], true
 	s.proseSince = s.proseSince || size > 1 || strings.IndexByte(leftovers, s.lastProse) < 0
 	s.repairs |= droppedText
 }
 
-// reasoning passes over a reasoning block. A closing tag alone makes all
-// before it reasoning, as some chat templates write the opening tag themselves;
-// once reasoning has ended, it is only text.
+// reasoning passes over a marker, and over the block that it opens.
 func (s *searcher) reasoning(rest string) bool {
-	found, size := reasoningTag(rest)
+	m := markerAt(rest)
+	size := m.size
 	switch {
 	case size == 0:
 		return false
-	case isMention(s.text, s.at, s.at+size), found.closes && s.repairs&droppedReasoning != 0:
+	case isMention(s.text, s.at, s.at+size):
 		s.prose(size)
 		return true
-	case !found.closes:
-		after, closed := skipReasoning(rest[size:], found)
+	case m.role == opensReasoning:
+		after, closed, isBlock := s.skip(rest, m)
+		if !isBlock {
+			return false
+		}
 		if size = len(rest) - len(after); !closed {
 			s.findings = findings{}
 		}
+	case !m.endsReasoning():
+		s.at += size
+		s.repairs |= droppedText
+		return true
+	case s.repairs&droppedReasoning != 0:
+		// Either the reasoning went on, or this is quoted from the input.
+		// So a value before it is no answer, but still contradicts another.
+		s.answer.clear, s.other.clear = false, false
 	case s.problem != nil && s.midLine && !endsLine(rest[size:]):
 		return false // it may stand in a string of the broken value
 	default:
@@ -172,13 +196,13 @@ func (s *searcher) lineOfData(rest string) bool {
 	s.pieces++
 	value, err := jsonval.Parse(rest[:size])
 	if err != nil {
-		if s.problem == nil && errors.Is(err, jsonval.ErrNumberRange) {
+		if s.problem == nil && (errors.Is(err, jsonval.ErrNumberRange) || s.want.Types&schema.String != 0 && isBadEscape(rest, err)) {
 			s.problem = unusable(rest[:size], err)
 		}
 		return false
 	}
 	introduced := s.lastProse == 0 || s.lastProse == ':'
-	s.offer(candidate{value: value, clear: s.inFence || introduced, bare: !s.inFence})
+	s.offer(candidate{value: value, source: rest[:size], clear: s.inFence || introduced, bare: !s.inFence})
 	s.at += size
 	return true
 }
@@ -245,7 +269,7 @@ func (s *searcher) value(value jsonval.Value, found span, before, source, after 
 	if s.want.admits(value) {
 		s.repairs |= found.repairs
 	}
-	s.offer(candidate{value: value, clear: !slight || !inSentence})
+	s.offer(candidate{value: value, source: source, clear: !slight || !inSentence})
 	s.at += found.size
 	s.midLine, s.lastProse = true, min(s.lastProse, ' ')
 }
@@ -257,7 +281,7 @@ func (s *searcher) offer(c candidate) {
 		s.other = c
 		s.wrapped = s.wrapped || s.want.admitsWithin(c.value)
 	case s.answer.count == 0:
-		s.answer, s.answer.count = c, 1
+		s.answer, s.answer.count, s.answer.wordsBefore = c, 1, len(s.words)
 		s.proseSince, s.enclosing = false, s.brackets
 	case s.answer.value.Equal(c.value):
 		s.answer.clear = s.answer.clear || c.clear
