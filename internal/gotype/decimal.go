@@ -80,7 +80,7 @@ func (d *decimal) decode(v jsonval.Value, to reflect.Value) *Mismatch {
 		given = jsonval.NewString(digits)
 	}
 	to.SetZero()
-	if f, ok := to.Addr().Interface().(*big.Float); ok {
+	if f, ok := reflect.TypeAssert[*big.Float](to.Addr()); ok {
 		f.SetPrec(64 + 4*uint(len(digits))) // left at zero, it would round to 64 bits
 	}
 	if unmarshal(given, to) != nil {

@@ -145,6 +145,16 @@ func TestEditsKeepTheTypeThatMethodsAreKnownToFit(t *testing.T) {
 	}
 }
 
+func TestNoMemberIsLostToAKeyOrAnArray(t *testing.T) {
+	for text, target := range map[string]any{
+		`{"::1":1,"0::1":2}`: new(map[netip.Addr]int), `{"one":1}`: new(map[int]int), `[1,2,3]`: new([2]int),
+	} {
+		if gotype.Decode(parse(t, text), target) == nil {
+			t.Errorf("%s became %v", text, target)
+		}
+	}
+}
+
 func TestTreesAreNotCopied(t *testing.T) {
 	given := parse(t, `[1,2]`)
 	var decoded jsonval.Value

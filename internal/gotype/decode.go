@@ -194,8 +194,8 @@ func (p *plan) decodeMapping(v jsonval.Value, to reflect.Value) *Mismatch {
 			return m.under(member.Name)
 		}
 		key, ok := p.decodeKey(member.Name)
-		if !ok {
-			return want(v, "an object whose names are each a valid "+p.typ.Key().String())
+		if !ok || to.MapIndex(key).IsValid() {
+			return want(v, "an object whose names are each a different "+p.typ.Key().String())
 		}
 		to.SetMapIndex(key, value)
 	}
