@@ -14,9 +14,10 @@ import (
 type Adjusted struct {
 	Value jsonval.Value
 	// Shown is Value without the changes drawn from context: what a model may see.
-	Shown       jsonval.Value
-	Changes     []Change
-	FromContext bool // Value and Shown differ
+	Shown   jsonval.Value
+	Changes []Change
+	// FromContext is set if the context can make Value and Shown differ. Whether it did is itself private.
+	FromContext bool
 }
 
 // Change is one value that an adjustment changed. An absent value is null.
@@ -28,8 +29,9 @@ type Change struct {
 
 type adjustment struct {
 	selection
-	set    []assignment
-	reason string
+	set          []assignment
+	reason       string
+	readsPrivate bool // it reads what an earlier one may have set from context
 }
 
 type assignment struct {
@@ -43,31 +45,51 @@ type assignment struct {
 // Adjust makes the adjustments in order. Each sees the answer as those before
 // it left it. The first that cannot be made ends them, with a finding.
 func (a *Attempt) Adjust(output jsonval.Value) (Adjusted, []Finding) {
-	result := Adjusted{Value: output, Shown: output}
-	if len(a.program.adjustments) == 0 {
-		return result, nil
-	}
-	a.state.Resume()
-	defer a.state.Pause()
-	var findings []Finding
+	result := Adjusted{Value: output, Shown: output, FromContext: a.program.adjustsPrivately}
 	for i := range a.program.adjustments {
+		adj := &a.program.adjustments[i]
 		a.state.Bind(eval.Output, result.Value, a.program.output)
-		if target, err := a.program.adjustments[i].apply(a.state, &result); err != nil {
-			findings = []Finding{{
-				Check: "adjust", Path: target.Pointer(), OnFail: spec.Retry,
-				Message: fmt.Sprintf("Adjustment %d could not be made: %s.", i+1, describe(err)),
-			}}
-			break
+		target, err := adj.apply(a.state, &result)
+		if err == nil {
+			continue
+		}
+		cause := a.program.causeOf(err)
+		if refusals := a.refusals(cause, result.Value); len(refusals) > 0 {
+			return result, refusals
+		}
+		if adj.privateList && !cause.forApp() {
+			target = ""
+		}
+		finding := Finding{Check: "adjust", Path: target.Pointer(), OnFail: spec.Retry, MissingFact: cause.forApp()}
+		finding.Message = fmt.Sprintf("Adjustment %d could not be made", i+1)
+		if finding.MissingFact || !adj.readsPrivate && !cause.readsContext() {
+			finding.Message += ": " + cause.describe()
+		} else {
+			finding.Message += " with this answer."
+		}
+		return result, []Finding{finding}
+	}
+	return result, nil
+}
+
+// refusals returns the findings of the rules that refuse the answer for the look-up that found nothing.
+func (a *Attempt) refusals(c cause, output jsonval.Value) (findings []Finding) {
+	for i := range a.program.rules {
+		if r := &a.program.rules[i]; r.tests(c) {
+			for _, f := range a.check(r, output, nil) {
+				if f.cause.err == nil {
+					findings = append(findings, f.Finding)
+				}
+			}
 		}
 	}
-	result.FromContext = result.FromContext && !result.Value.Equal(result.Shown)
-	return result, findings
+	return findings
 }
 
 // apply changes result, or returns what it could not set and why.
 func (adj *adjustment) apply(s *eval.State, result *Adjusted) (failedAt check.Path, failure error) {
 	value, shown := &draft{value: result.Value}, &draft{value: result.Shown}
-	changes, fromContext := result.Changes, result.FromContext
+	changes := result.Changes
 	adj.run(s, func(index int, err error) {
 		if failure != nil {
 			return
@@ -95,12 +117,11 @@ func (adj *adjustment) apply(s *eval.State, result *Adjusted) (failedAt check.Pa
 			if !from.Equal(to) {
 				s.Keep(recordBytes)
 				changes = append(changes, Change{Path: target.Pointer(), From: from, To: to, Reason: adj.reason})
-				fromContext = fromContext || set.fromContext
 			}
 		}
 	})
 	if failure == nil {
-		*result = Adjusted{Value: value.result(), Shown: shown.result(), Changes: changes, FromContext: fromContext}
+		result.Value, result.Shown, result.Changes = value.result(), shown.result(), changes
 	}
 	return failedAt, failure
 }

@@ -1,6 +1,7 @@
 package celrules
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,11 +16,17 @@ import (
 func (c *compiler) adjustment(written intentfile.Adjustment) adjustment {
 	sel := c.selection(written.Each, written.When)
 	adj := adjustment{selection: sel.selection, reason: written.Reason.Value}
-	for _, set := range written.Set {
-		if !absent(set.Path) {
-			adj.set = append(adj.set, c.assignment(sel, set))
+	reads := sel.reads
+	for _, written := range written.Set {
+		if !absent(written.Path) {
+			set, exprs := c.assignment(sel, written)
+			adj.set = append(adj.set, set)
+			for _, e := range exprs {
+				reads = slices.Concat(reads, e.AllReads())
+			}
 		}
 	}
+	adj.readsPrivate = c.setFromContext(&check.Info{Reads: reads}) != ""
 	for _, set := range adj.set { // only now, since they all see the answer as it was before
 		c.ensured = append(c.ensured, set.target)
 		if set.fromContext {
@@ -29,9 +36,9 @@ func (c *compiler) adjustment(written intentfile.Adjustment) adjustment {
 	return adj
 }
 
-func (c *compiler) assignment(sel selected, written intentfile.Assignment) assignment {
+func (c *compiler) assignment(sel selected, written intentfile.Assignment) (assignment, []*check.Expr) {
 	target, shape, optional := c.target(sel, written.Path)
-	set := assignment{target: target, literal: written.Literal.Value, dropsNull: optional && shape.Types&schema.Null == 0}
+	set := assignment{target: target, fromContext: sel.private, literal: written.Literal.Value, dropsNull: optional && shape.Types&schema.Null == 0}
 	if set.dropsNull {
 		shape = eval.Either(shape, eval.NullShape)
 	}
@@ -53,10 +60,14 @@ func (c *compiler) assignment(sel selected, written intentfile.Assignment) assig
 		check.AssignableLiteral(name, shape, set.literal, at, &c.problems)
 	case set.template.only():
 		exprs[0].Assignable(name, shape, &c.problems)
+		set.template.holes[0].code = exprs[0].Fitting(shape)
+		if fact := exprs[0].Fact(); fact != "" && sel.guard == nil {
+			c.copiedFacts = append(c.copiedFacts, copiedFact{target, fact})
+		}
 	case shape.Types&schema.String == 0 && len(set.template.holes) == len(exprs):
 		c.errorf(at, "put the whole value inside one `${...}`, which keeps its type", "`%s` must be %s, but this is text", name, shape.Types)
 	}
-	return set
+	return set, exprs
 }
 
 // target resolves a key of `set`. With `each`, a key that does not start with
@@ -100,6 +111,9 @@ func (c *compiler) target(sel selected, key intentfile.Text) (path check.Path, s
 		case field != nil:
 			shape, optional = field.Shape, !field.Required
 		case notPosition == nil && shape.Types&schema.Array != 0:
+			if shape.Types&schema.Object == 0 {
+				step = check.PlainStep(step)
+			}
 			shape, optional = shape.Items, false
 		case shape.Types&schema.Object != 0 && shape.Others != nil && len(shape.Fields) == 0:
 			shape, optional = shape.Others, true

@@ -18,16 +18,20 @@ type Assertion struct {
 }
 
 // CompileAssertion checks a condition over input, context, output and result.
-// The Assertion is nil if there are problems.
+// The Assertion is nil if the list has errors.
 func CompileAssertion(expr intentfile.Text, schemas Schemas) (*Assertion, diag.List) {
 	a := &Assertion{variables: newVariables(schemas)}
 	scope := a.scope()
 	scope.Variables["result"] = check.Variable{Info: check.Info{Shape: schema.Anything}, Op: eval.Read(eval.Result)}
 	var problems diag.List
-	if a.test = scope.Check(expr, 0, len(expr.Value), check.Want{Kind: eval.Bool, Key: "that"}, &problems).Code; a.test == nil {
+	test := scope.Check(expr, 0, len(expr.Value), check.Want{Kind: eval.Bool, Key: "that"}, &problems)
+	if test.AlwaysTrue {
+		problems.Add(diag.Warningf(test.Span(), "this is always true, so it tests nothing").WithHelp("change it so that a wrong result makes it false, or remove it"))
+	}
+	if a.test = test.Code; a.test == nil {
 		return nil, problems.Sorted()
 	}
-	return a, nil
+	return a, problems.Sorted()
 }
 
 // Holds evaluates the assertion. The result is that of the call, as JSON.
@@ -35,6 +39,5 @@ func (a *Assertion) Holds(ctx context.Context, vars Vars, output, result jsonval
 	s := a.state(ctx, vars)
 	s.Bind(eval.Output, output, a.output)
 	s.Bind(eval.Result, result, schema.Anything)
-	s.Resume()
 	return a.test.Holds(s)
 }

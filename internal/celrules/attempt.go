@@ -16,11 +16,12 @@ type Finding struct {
 	Path    string // a JSON Pointer into the answer, where one is evident
 	Message string
 	OnFail  spec.OnFail
-	// MissingFact is set if the check lacked a fact that only the app can give. Message is then for the app.
+	// MissingFact is set if the model cannot repair this: the check lacked a fact that
+	// only the app can give, or ran out of its budget. Message is then for the app.
 	MissingFact bool
 }
 
-// Attempt checks one answer under one budget of time and memory. Once that is
+// Attempt checks one answer under one budget of work and memory. Once that is
 // spent, or the context is done, every remaining rule fails. It is for one goroutine.
 type Attempt struct {
 	program *Program
@@ -44,10 +45,5 @@ func (a *Attempt) Warnings() []string {
 	return a.state.Warnings()
 }
 
-// End lets the attempt's memory serve another. What it has returned stays
-// valid, but it must not be used again. Calling End is optional.
-func (a *Attempt) End() {
-	if a.state != nil {
-		a.state.Release()
-	}
-}
+// End does nothing.
+func (a *Attempt) End() {}

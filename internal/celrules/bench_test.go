@@ -113,7 +113,7 @@ func BenchmarkLargeValues(b *testing.B) {
 // BenchmarkLimits shows how long a runaway rule lasts, and how much it allocates.
 func BenchmarkLimits(b *testing.B) {
 	hogs := maps.Clone(memoryHogs)
-	maps.Copy(hogs, timeHogs)
+	maps.Copy(hogs, workHogs)
 	for name, intent := range hogs {
 		program := mustCompile(b, intent)
 		b.Run(name, func(b *testing.B) {

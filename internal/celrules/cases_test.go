@@ -169,6 +169,9 @@ func transcribe(t *testing.T, out *strings.Builder, program *celrules.Program, c
 		fmt.Fprintln(out, "shown:", adjusted.Shown)
 	}
 	for _, f := range append(findings, attempt.Rules(adjusted.Value)...) {
+		if f.MissingFact {
+			out.WriteString("for the app, ")
+		}
 		fmt.Fprintf(out, "%s %s %q: %s\n", f.OnFail, f.Check, f.Path, f.Message)
 	}
 }

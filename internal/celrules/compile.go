@@ -39,6 +39,9 @@ type Program struct {
 	adjustments []adjustment
 	rules       []rule
 	reads       check.Sources
+
+	copiedFacts      []copiedFact
+	adjustsPrivately bool // an adjustment draws on context
 }
 
 // ReadsContext reports whether any condition or `let` uses `context`.
@@ -73,7 +76,7 @@ func (v *variables) bind(s *eval.State, input, context jsonval.Value) *eval.Stat
 // state returns a fresh budget.
 func (v *variables) state(ctx context.Context, vars Vars) *eval.State {
 	input, _ := v.takeFiles(vars.Input)
-	return v.bind(eval.BorrowState(ctx, vars.Now), input, vars.Context)
+	return v.bind(eval.NewState(ctx, vars.Now), input, vars.Context)
 }
 
 func (v *variables) scope() *check.Scope {
@@ -112,6 +115,7 @@ func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
 		}
 	}
 	c.warnOfRisks()
+	p.copiedFacts, p.adjustsPrivately = c.copiedFacts, len(c.fromContext) > 0
 	p.reads = c.reads
 	if c.problems.HasErrors() {
 		return nil, c.problems.Sorted()
@@ -125,6 +129,7 @@ type compiler struct {
 	problems diag.List
 
 	fromContext []check.Path // what the adjustments so far may have set from context
+	copiedFacts []copiedFact
 	ensured     []check.Path // optional fields that an adjustment sets or a rule requires
 	risks       []check.Risk
 	reads       check.Sources
@@ -204,6 +209,6 @@ func (c *compiler) keepContextOut(e *check.Expr, where, help string) {
 		return
 	}
 	if path := c.setFromContext(&e.Info); path != "" {
-		c.errorf(e.Span(), help, "an adjustment sets `%s` from `context`, which is never sent to a model, but %s is", path, where)
+		c.errorf(e.Span(), help, "an adjustment makes `%s` depend on `context`, which is never sent to a model, but %s is", path, where)
 	}
 }

@@ -149,7 +149,7 @@ var grammar = map[string][]string{
 	},
 	"S": {
 		"''", "'a'", "'aéa'", "' B,東a'", "s", "string(input.text)",
-		"(S + S)", "(B ? S : S)", "string(I)", "S.trim()", "S.reverse()", "S.upperAscii()", "S.lowerAscii()", "S.charAt(I)", "S.substring(I)",
+		"(S + S)", "(B ? S : S)", "string(I)", "S.trim()", "S.reverse()", "(S.upperAscii() + '')", "(S.lowerAscii() + '')", "S.charAt(I)", "S.substring(I)",
 		"S.substring(I, I)", "S.replace(S, S)", "S.replace(S, S, I)", "W.join(S)", "'%s-%d'.format([S, I])", "regex.replace(S, 'a*', '-', I)", "cel.bind(s, S, S)",
 	},
 	"L": {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/intentd/intentd/internal/celrules/internal/check"
 	"github.com/intentd/intentd/internal/jsonval"
 )
 
@@ -26,9 +27,13 @@ func (d *draft) set(steps []string, to jsonval.Value, dropNull bool) (from jsonv
 		}
 		return from, true
 	}
-	part := d.parts[steps[0]]
+	step := steps[0]
+	if d.value.Kind() == jsonval.Array {
+		step = check.PlainStep(step)
+	}
+	part := d.parts[step]
 	if part == nil {
-		old, found := d.value.At(jsonval.Join("", steps[0]))
+		old, found := d.value.At(jsonval.Join("", step))
 		if !found && d.value.Kind() != jsonval.Object && !d.value.IsNull() {
 			return from, false
 		}
@@ -36,7 +41,7 @@ func (d *draft) set(steps []string, to jsonval.Value, dropNull bool) (from jsonv
 			d.parts = map[string]*draft{}
 		}
 		part = &draft{value: old}
-		d.parts[steps[0]], d.order = part, append(d.order, steps[0])
+		d.parts[step], d.order = part, append(d.order, step)
 	}
 	from, ok = part.set(steps[1:], to, dropNull)
 	if part.changed {

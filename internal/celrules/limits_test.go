@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -28,6 +26,11 @@ func absorbing(rule string) string {
 	return "rules:\n  - {rule: '" + rule + " || true', on_fail: warn}\n  - rule: output != ''\n"
 }
 
+// repeated returns rules that run a test on a and b without end.
+func repeated(test string) string {
+	return "let: {n: lists.range(9999)}\n" + absorbing(`n.all(a, n.all(b, a < 0 || `+test+`))`)
+}
+
 var (
 	memoryHogs = map[string]string{
 		"chained replace": absorbing(`output.replace("a", output).replace("a", output) == ""`),
@@ -40,10 +43,25 @@ var (
 		"join":            absorbing(`lists.range(100000).join(output) == ""`),
 		"regex replace":   absorbing(`regex.replace(output, "a", output + output + output) == ""`),
 	}
-	timeHogs = map[string]string{
+	workHogs = map[string]string{
 		"nested loops":   absorbing(`lists.range(9999).all(a, lists.range(9999).all(b, lists.range(9999).all(c, a + b + c >= 0)))`),
 		"quadratic find": absorbing(`size(regex.extractAll(output.replace("a", "aaaaaaaaaa"), "a*b|a")) == 0`),
 		"wide pattern":   absorbing(`output.replace("a", output.substring(9000)).matches("(a?){999}b")`),
+		"long search":    repeated(`output.indexOf(string(b)) < 0`),
+		"size":           repeated(`size(b < 0 ? "" : output) > 0`),
+		"arithmetic":     repeated(`near(a * 1.25, b * 0.5, 1000000)`),
+		"fractions":      repeated(`a / 7 + b / 13 >= 0`),
+		"long numbers":   repeated(`(1e300 + a) * (1e300 + b) / (1e200 + 7) > 0`),
+		"number keys":    repeated(`[a / 4, b / 4] != [-1]`),
+		"dates":          repeated(`(now + days(b)).getHours("Asia/Tokyo") >= 0`),
+		"date texts":     repeated(`string(timestamp(b)) > "0001-01-01"`),
+		"text order":     repeated(`string(b) + "x" > "!"`),
+		"objects":        repeated(`{"k": a, "l": b} != {"k": -1}`),
+		"small matches":  repeated(`string(b).matches(r"^\d+$")`),
+		"word matches":   repeated(`!(b < 0 ? "" : output).matches(r"\b\w+é\b")`),
+		"formats":        repeated(`"%.2f".format([b]) != ""`),
+		"characters":     repeated(`size((b < 0 ? "" : output).charAt(1)) > 0`),
+		"sorting":        repeated(`[b, a, 3, 1].sort()[0] >= 0`),
 	}
 	tenKilobytes = jsonval.NewString(strings.Repeat("a", 10_000))
 )
@@ -56,36 +74,42 @@ func wantBothToFail(t *testing.T, findings []celrules.Finding, cause string) {
 	}
 }
 
-// In a synctest bubble the clock stands still, so a slow machine cannot spend the time budget.
-func withStillClock(t *testing.T, name string, test func(*testing.T)) {
-	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
-}
-
 func TestMemoryLimit(t *testing.T) {
 	for name, intent := range memoryHogs {
-		withStillClock(t, name, func(t *testing.T) {
-			wantBothToFail(t, mustCompile(t, intent).Begin(t.Context(), celrules.Vars{}).Rules(tenKilobytes), "memory limit of 256 MiB")
+		t.Run(name, func(t *testing.T) {
+			wantBothToFail(t, mustCompile(t, intent).Begin(t.Context(), celrules.Vars{}).Rules(tenKilobytes), "limit of 256 MiB")
 		})
 	}
 }
 
-// slowContext moves the clock of a bubble on each time that it is asked whether it is done.
-type slowContext struct{ context.Context }
-
-func (c slowContext) Err() error {
-	time.Sleep(time.Millisecond)
-	return c.Context.Err()
+func TestWorkLimit(t *testing.T) {
+	findings := mustCompile(t, workHogs["long search"]).Begin(t.Context(), celrules.Vars{}).Rules(tenKilobytes)
+	wantBothToFail(t, findings, "limit of 150 million steps. Send less")
+	for _, f := range findings {
+		if !f.MissingFact {
+			t.Errorf("the model would be asked to repair %+v", f)
+		}
+	}
 }
 
-func TestTimeLimitAndCancellation(t *testing.T) {
-	for name, intent := range timeHogs {
-		withStillClock(t, name, func(t *testing.T) {
-			program := mustCompile(t, intent)
-			wantBothToFail(t, program.Begin(slowContext{t.Context()}, celrules.Vars{}).Rules(tenKilobytes), "time limit of 2 s")
+// doneLater is a context that is done once it has been asked often enough.
+type doneLater struct {
+	context.Context
+	asked int
+}
 
-			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-			defer cancel()
-			wantBothToFail(t, program.Begin(slowContext{ctx}, celrules.Vars{}).Rules(tenKilobytes), "cancelled")
+func (c *doneLater) Err() error {
+	if c.asked++; c.asked > 2000 {
+		return context.Canceled
+	}
+	return nil
+}
+
+// Every way of spending work must count it, or it could not be interrupted either.
+func TestCancellation(t *testing.T) {
+	for name, intent := range workHogs {
+		t.Run(name, func(t *testing.T) {
+			wantBothToFail(t, mustCompile(t, intent).Begin(&doneLater{Context: t.Context()}, celrules.Vars{}).Rules(tenKilobytes), "cancelled")
 		})
 	}
 }
@@ -110,7 +134,7 @@ var largeRules = map[string]string{
 	"amounts":   "rules: [{each: output.ids, rule: input.text.mentions(index) && !input.text.mentions(today)}]",
 	"quotes":    "rules: [{each: output.ids, rule: input.text.quotes(item + ' was') && !input.text.quotes(item + 'was')}]",
 	"contains":  "rules: [{each: output.ids, rule: input.text.upperAscii().contains(item.upperAscii())}]",
-	"in":        "rules: [{each: output.ids, rule: 'item in input.ids && has(input.byID[item]) && !(item in [1, 2])'}]",
+	"in":        "rules: [{each: output.ids, rule: 'item in input.ids && has(input.byID[item]) && !(item in [\"1\", \"2\"])'}]",
 	"in a loop": "rules: [{rule: 'output.ids.all(x, x in input.ids.map(y, y.trim()) && [x].isSubsetOf(input.ids))'}]",
 	"sets":      "rules: [{rule: 'output.ids.isPermutationOf(input.ids.sort().distinct()) && output.ids.without(input.ids) == [] && output.ids.isUnique()'}]",
 	"adjust":    "adjust: [{each: output.ids, set: {item: '${item.upperAscii()}'}}]\nrules: [{each: output.ids, rule: item.startsWith('ID')}]",
@@ -142,7 +166,7 @@ func runLarge(tb testing.TB, program *celrules.Program, vars celrules.Vars, outp
 func TestLargeValues(t *testing.T) {
 	vars, output := largeCase(22_000)
 	for name, rules := range largeRules {
-		withStillClock(t, name, func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			program := mustCompile(t, "output: {type: object}\n"+rules)
 			var group sync.WaitGroup
 			for range 2 {

@@ -2,13 +2,10 @@ package celrules
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/intentd/intentd/internal/celrules/internal/check"
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
@@ -38,8 +35,7 @@ type promptPlan struct {
 // Render fills in the templates. An error is in plain words, names the line
 // of the file and holds no values.
 func (p *Program) Render(ctx context.Context, vars Vars) (Prompt, error) {
-	s := eval.BorrowState(ctx, vars.Now)
-	defer s.Release()
+	s := eval.NewState(ctx, vars.Now)
 	prompt, err := p.renderUser(s, vars.Input)
 	if err != nil {
 		return Prompt{}, err
@@ -70,7 +66,7 @@ func (p *Program) RenderExample(ctx context.Context, input jsonval.Value) (provi
 
 func (p *Program) renderUser(s *eval.State, input jsonval.Value) (Prompt, error) {
 	input, files := p.takeFiles(input)
-	p.bind(s, input, jsonval.Value{}).Resume()
+	p.bind(s, input, jsonval.Value{})
 	text, err := p.prompt.user.render(s, 0)
 	if err != nil {
 		return Prompt{}, err
@@ -113,27 +109,6 @@ func (p *promptPlan) withoutHistory(input jsonval.Value) jsonval.Value {
 		return jsonval.Value{}
 	}
 	return jsonval.NewObject(rest...)
-}
-
-var closesInput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`</\s*(?i:input)`) })
-
-// inputBlock sets the input off in tags that it cannot close. If it holds
-// such a tag, the name gets a hash of the input, which it cannot also hold.
-func inputBlock(input jsonval.Value) string {
-	text := input.Text()
-	switch input.Kind() {
-	case jsonval.Null:
-		return ""
-	case jsonval.String:
-	default:
-		text = input.String()
-	}
-	tag := "input"
-	if closesInput().MatchString(text) {
-		hash := sha256.Sum256([]byte(text))
-		tag = fmt.Sprintf("input-%x", hash[:8])
-	}
-	return "<" + tag + ">\n" + text + "\n</" + tag + ">"
 }
 
 // turns evaluates a history.

@@ -28,11 +28,14 @@ type rule struct {
 	static  bool   // it needs no context or clock
 	pointer string // the one part of the answer that it is about, if evident
 
+	reads []check.Read
+
 	// A rule with no usable message says what it demands, and what the answer has there.
-	demand     string
-	hidesHints bool // it reads context, and a model reads its findings
-	hidesIndex bool // its list is drawn from context, and a model reads its findings
-	shown      []check.Path
+	demand       string
+	hidesHints   bool // it reads context, and a model reads its findings
+	hidesIndex   bool // its list is drawn from context, and a model reads its findings
+	readsPrivate bool // it reads what an adjustment may have set from context, and a model reads its findings
+	shown        []check.Path
 }
 
 func (c *compiler) rule(written intentfile.Rule) rule {
@@ -44,12 +47,13 @@ func (c *compiler) rule(written intentfile.Rule) rule {
 		r.onFail = spec.Retry
 	}
 	r.static = (sel.sources|test.Sources)&(check.Context|check.Clock) == 0
+	r.reads = slices.Concat(sel.reads, test.AllReads())
 	r.demand = "The answer must meet this rule: " + eval.Shorten(check.OneLine(test.Source()), longestSource)
 	if r.onFail.ReachesModel() {
 		for _, hole := range holes {
 			c.keepContextOut(hole, "this message", "leave it out of the message, or use `on_fail: review`, `stop` or `warn`, whose messages no model sees")
 		}
-		r.hidesIndex = c.drawsOnContext(&sel.item)
+		r.hidesIndex, r.readsPrivate = sel.privateList, c.setFromContext(&check.Info{Reads: r.reads}) != ""
 		if r.hidesHints = c.drawsOnContext(&test.Info); r.hidesHints {
 			r.demand = "The answer must be changed to pass the check " + strconv.Quote(r.name)
 		}
@@ -84,49 +88,87 @@ func (a *Attempt) Rules(output jsonval.Value) []Finding { return a.runRules(outp
 // StaticRules is like Rules, but leaves out those that need context or the clock.
 func (a *Attempt) StaticRules(output jsonval.Value) []Finding { return a.runRules(output, true) }
 
+// failure is a finding, and its cause if the rule could not be worked out.
+type failure struct {
+	Finding
+	cause cause
+}
+
 func (a *Attempt) runRules(output jsonval.Value, onlyStatic bool) (findings []Finding) {
-	s := a.state
-	if s == nil {
+	if a.state == nil {
 		return nil
 	}
-	s.Bind(eval.Output, output, a.program.output)
-	s.Resume()
-	defer s.Pause()
+	a.state.Bind(eval.Output, output, a.program.output)
+	var failures []failure
+	var refusing []*rule // those that were worked out, and are false
 	for i := range a.program.rules {
-		r := &a.program.rules[i]
-		if onlyStatic && !r.static {
-			continue
+		if r, before := &a.program.rules[i], len(failures); r.static || !onlyStatic {
+			failures = a.check(r, output, failures)
+			if slices.ContainsFunc(failures[before:], func(f failure) bool { return f.cause.err == nil }) {
+				refusing = append(refusing, r)
+			}
 		}
-		r.run(s, func(index int, err error) {
-			holds := false
-			s.TakeHint()
-			if err == nil {
-				holds, err = r.test.Holds(s)
+	}
+	for _, f := range failures {
+		// If a rule refuses the answer for what it looks up, it is not the app that lacks a fact.
+		if f.MissingFact && slices.ContainsFunc(refusing, func(r *rule) bool { return r.tests(f.cause) }) {
+			if f.OnFail.ReachesModel() {
+				continue
 			}
-			if !holds {
-				hint := s.TakeHint()
-				item := r.itemPointer(s, output, index)
-				finding := Finding{Check: r.name, Path: cmp.Or(item, r.pointer), Message: r.explain(s, output, item, index, err), OnFail: r.onFail}
-				if hint != "" && err == nil && !r.hidesHints {
-					finding.Message += " " + hint
-				}
-				s.Keep(recordBytes + len(finding.Message))
-				findings = append(findings, finding)
-			}
-		})
+			f.MissingFact = false
+		}
+		findings = append(findings, f.Finding)
 	}
 	return findings
 }
 
-func (r *rule) explain(s *eval.State, output jsonval.Value, item string, index int, cause error) string {
+// tests reports whether the rule holds the answer against the facts in which a look-up by the answer failed.
+func (r *rule) tests(c cause) bool {
+	reads := func(path check.Path) bool {
+		return slices.ContainsFunc(r.reads, func(read check.Read) bool { return read.Path.Within(path) || path.Within(read.Path) })
+	}
+	return r.onFail != spec.Warn && reads(c.lookedUpIn()) && reads(check.OutputPath)
+}
+
+// check appends the ways in which the answer fails the rule.
+func (a *Attempt) check(r *rule, output jsonval.Value, failures []failure) []failure {
+	s := a.state
+	r.run(s, func(index int, err error) {
+		holds := false
+		s.TakeHint()
+		if err == nil {
+			holds, err = r.test.Holds(s)
+		}
+		if holds {
+			return
+		}
+		hint, f := s.TakeHint(), failure{cause: a.program.causeOf(err)}
+		item := r.itemPointer(s, output, index)
+		if r.hidesIndex && r.list != "" { // a position would tell of a list that the model did not write
+			item = r.list.Pointer()
+		}
+		f.Finding = Finding{Check: r.name, Path: cmp.Or(item, r.pointer), OnFail: r.onFail, MissingFact: f.cause.forApp()}
+		f.Message = r.explain(s, output, item, index, f.cause)
+		if hint != "" && err == nil && !r.hidesHints {
+			f.Message += " " + hint
+		}
+		s.Keep(recordBytes + len(f.Message))
+		failures = append(failures, f)
+	})
+	return failures
+}
+
+func (r *rule) explain(s *eval.State, output jsonval.Value, item string, index int, c cause) string {
 	place := ""
 	if item != "" {
 		place = " for " + jsonval.Dotted(item)
 	} else if index != noItem && !r.hidesIndex {
 		place = " for item " + strconv.Itoa(index+1) + " of its list"
 	}
-	if cause != nil {
-		return "The rule " + strconv.Quote(r.name) + " could not be checked" + place + ": " + describe(cause) + "."
+	// A model is told that a rule failed, but not how the context made it fail.
+	private := r.readsPrivate || c.readsContext() && r.onFail.ReachesModel()
+	if c.forApp() || c.err != nil && !private {
+		return "The rule " + strconv.Quote(r.name) + " could not be checked" + place + ": " + c.describe()
 	}
 	if message, err := r.message.render(s, longestValue); err == nil && strings.TrimSpace(message) != "" {
 		return strings.TrimSpace(message)
@@ -146,8 +188,6 @@ func (r *rule) explain(s *eval.State, output jsonval.Value, item string, index i
 	}
 	return r.demand + ". It fails" + place + "."
 }
-
-func describe(cause error) string { return check.OneLine(cause.Error()) }
 
 // scalarAt quotes a part of the answer, unless it is many values.
 func scalarAt(output jsonval.Value, path check.Path) (string, bool) {

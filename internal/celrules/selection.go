@@ -1,6 +1,7 @@
 package celrules
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,8 @@ type selection struct {
 	whenPerItem bool
 	list        check.Path // of each, if it is simply a part of the output
 	origins     []string   // otherwise, JSON Pointers to the parts of the output that its items may come from
+
+	privateList bool // the context can decide which items there are
 }
 
 // selected is a selection and what compiling its owner needs to know of it.
@@ -27,8 +30,10 @@ type selected struct {
 	selection
 	scope   *check.Scope // with item and index, if there is a list
 	sources check.Sources
+	reads   []check.Read
 	item    check.Info
 	guard   *check.Expr // when, or nil
+	private bool        // the context can decide what is selected
 }
 
 func (c *compiler) selection(each, when intentfile.Text) selected {
@@ -40,11 +45,14 @@ func (c *compiler) selection(each, when intentfile.Text) selected {
 		risks, index.Risks = index.Risks, nil
 		item.Sources, index.Sources = item.Sources|check.Item, index.Sources|check.Item
 		sel.each, sel.item, sel.sources = list.Code, item, list.Sources
+		sel.reads, sel.privateList = list.AllReads(), c.drawsOnContext(&index)
+		sel.private = sel.privateList
 		if list.Path.Within(check.OutputPath) {
 			sel.list = list.Path
 		}
 		for _, read := range list.Reads {
-			if read.Path.Within(check.OutputPath) && read.Path == read.Path.Fixed() {
+			setPrivately := slices.ContainsFunc(c.fromContext, read.Path.Within)
+			if read.Path.Within(check.OutputPath) && read.Path == read.Path.Fixed() && !setPrivately {
 				sel.origins = append(sel.origins, read.Path.Pointer())
 			}
 		}
@@ -57,6 +65,10 @@ func (c *compiler) selection(each, when intentfile.Text) selected {
 		sel.guard = c.expression(sel.scope, when, check.Want{Kind: eval.Bool, Key: "when", Repeated: sel.repeats()})
 		sel.when, sel.whenPerItem = sel.guard.Code, sel.guard.Sources&check.Item != 0
 		sel.sources |= sel.guard.Sources
+		sel.reads, sel.private = slices.Concat(sel.reads, sel.guard.AllReads()), sel.private || c.drawsOnContext(&sel.guard.Info)
+		if sel.guard.NeverTrue {
+			c.warnf(sel.guard.Span(), "change it so that it is true of some answers", "this `when` is never true, so what it guards never runs")
+		}
 		c.risks = append(c.risks, sel.guard.Risks...)
 	}
 	if sel.whenPerItem { // and so runs too late to guard the list

@@ -1,6 +1,7 @@
 package celrules
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -122,5 +123,9 @@ func (t *template) failure(h hole, cause error) *renderError {
 
 func (e *renderError) Error() string {
 	place := diag.Errorf(e.source.Range(e.at, e.at+1), "")
-	return fmt.Sprintf("%s:%d: the template cannot be filled in: %s", place.File, place.Line, check.OneLine(e.cause.Error()))
+	text := fmt.Sprintf("%s:%d: the template cannot be filled in: %s", place.File, place.Line, check.OneLine(e.cause.Error()))
+	if failure, ok := errors.AsType[*eval.Failure](e.cause); ok && failure.Undeclared {
+		text += "; give it in the input or correct its name, or write `.?` for the dot before a field that may be left out"
+	}
+	return text
 }

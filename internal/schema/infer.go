@@ -24,6 +24,7 @@ type term struct {
 type outline struct {
 	types               Types
 	description, format string
+	dated               bool
 	enum                []jsonval.Value
 	items, others       *term
 	fields              []outlineField
@@ -74,7 +75,7 @@ func (in *inference) shape(t *term) *Shape {
 func (in *inference) fill(s *Shape, o *outline) {
 	s.Types, s.Description, s.Enum = o.types, o.description, o.enum
 	if o.types&String != 0 {
-		s.Format = o.format
+		s.Format, s.Dated = o.format, o.dated && o.format == ""
 	}
 	if o.types&Array != 0 {
 		s.Items = in.shape(o.items)

@@ -86,6 +86,7 @@ func intersectScalars(parts []*outline) *outline {
 		merged.types &= part.types
 		merged.description = cmp.Or(merged.description, part.description)
 		merged.format = cmp.Or(merged.format, part.format)
+		merged.dated = merged.dated || part.dated
 		if merged.enum == nil {
 			merged.enum = part.enum
 		} else if part.enum != nil {
@@ -111,6 +112,7 @@ func uniteScalars(parts []*outline) *outline {
 		}
 		if part.types&String != 0 {
 			formats = append(formats, part.format)
+			merged.dated = merged.dated || part.dated || part.format == "date" || part.format == "date-time"
 		}
 		listed = listed && (part.enum != nil || part.types&^Null == 0)
 		for _, value := range part.enum {

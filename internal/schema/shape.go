@@ -31,6 +31,8 @@ type Shape struct {
 	Description string
 	// Format is the format that every string here has, or "".
 	Format string
+	// Dated is set if there is no one Format, but one of the alternatives is a date or a date-time.
+	Dated bool
 	// Enum lists every value allowed, or is nil if the schema does not.
 	Enum []jsonval.Value
 	// Items is the shape of an array's elements. It is set if Types has Array.

@@ -72,7 +72,7 @@ func (c *checker) access(e ast.Expr, lenient bool) node {
 func (c *checker) part(e ast.Expr, parent node, step string, shape *schema.Shape, at syntax.Range, lenient bool) node {
 	n := node{Info: Info{Shape: shape, Sources: parent.Sources, Path: parent.Path.Join(step), Reads: parent.Reads, Risks: parent.Risks}}
 	n.at, n.local, n.costly = c.tree.Extent(e, parent.at, at), parent.local, parent.costly
-	n.lenient = lenient || parent.lenient
+	n.lenient, n.takenFrom = lenient || parent.lenient, parent.takenFrom
 	if !n.lenient {
 		n.Risks = c.withRisk(n.Risks, parent)
 	} else if parent.Shape.Types&schema.Null != 0 {
@@ -88,9 +88,9 @@ func (c *checker) member(e ast.Expr, parent node, name string, at syntax.Range, 
 	}
 	n := c.part(e, parent, name, shape, at, lenient)
 	n.declared = field != nil && n.Path != ""
-	likelyAt := max(0, slices.Index(parent.Shape.FieldNames(), name)) // answers come in the schema's order
-	// A call may come with no context at all, which is the same as an empty one.
-	n.code = c.Builder.ApplyStep(eval.Select(c.quote(parent), name, likelyAt, n.lenient || parent.Path == ContextPath), parent.code)
+	access := &eval.Access{Origin: *c.origin(n), From: c.origin(parent), Lenient: n.lenient, Declared: field != nil}
+	access.FromNothing = parent.Path == ContextPath // a call with no context has an empty one
+	n.code = c.Builder.Apply(access.Select(name), parent.code)
 
 	subscripted := e.Kind() == ast.CallKind && e.AsCall().FunctionName() != operators.OptSelect
 	switch kinds := eval.KindsOf(parent.Shape); {
@@ -117,11 +117,13 @@ func (c *checker) subscript(e ast.Expr, parent, key node, lenient bool) node {
 	}
 	n := c.combine(e, shape, parent, key)
 	if isWritten {
-		n = c.part(e, parent, written.String(), shape, key.at, lenient)
+		n = c.part(e, parent, eval.KeyName(written), shape, key.at, lenient)
 	} else if n.lenient = lenient || parent.lenient; !n.lenient {
 		n.Risks = c.withRisk(c.withRisk(n.Risks, parent), key)
 	}
-	n.code = c.Builder.Apply(eval.Subscript(c.quote(parent), c.quote(key), n.lenient), c.codes(n, parent, key)...)
+	n.takenFrom, n.traits = parent.Fact(), parent.traits
+	access := &eval.Access{Origin: *c.origin(n), From: c.origin(parent), Key: c.origin(key), Lenient: n.lenient}
+	n.code = c.Builder.Apply(access.Subscript, c.codes(n, parent, key)...)
 	switch {
 	case kinds&(eval.List|eval.Object) == 0:
 		return c.fail(n, parent.at, "`[...]` picks from a list or an object; for part of a text write `.substring(0, 1)`",

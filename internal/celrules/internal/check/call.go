@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,6 +39,7 @@ func (c *checker) call(e ast.Expr) node {
 	case name == operators.Add && args[0].AsIdent() == parser.HiddenAccumulatorName && args[1].Kind() == ast.ListKind:
 		into, item := c.check(args[0]), c.check(args[1].AsList().Elements()[0])
 		n := c.combine(e, eval.ListOf(item.Shape), into, item)
+		n.takenFrom, n.traits = item.Fact(), item.traits
 		n.code = c.Builder.Apply(eval.Append, c.codes(n, into, item)...)
 		return n
 	}
@@ -54,18 +56,14 @@ func (c *checker) call(e ast.Expr) node {
 	if !c.resolve(&n, e, name, function, operands) {
 		return n
 	}
-	c.vet(name, operands)
+	if len(operands) == 1 {
+		n.takenFrom = operands[0].Fact()
+	}
+	n.traits = traitsOf(name, function, operands[0])
+	c.matchCase(name, operands)
+	c.vet(name, function, operands)
 	c.infer(&n, name, operands)
-	sources := []string{c.quote(n)}
-	for _, operand := range operands {
-		sources = append(sources, c.quote(operand))
-	}
-	notNumber := func(operand node) bool { return eval.KindsOf(operand.Shape)&eval.Number == 0 }
-	if codes := c.codes(n, operands...); function.IsArithmetic() && !slices.ContainsFunc(operands, notNumber) {
-		n.code = c.Builder.ApplyStep(function.CallOnNumbers(sources), codes...)
-	} else {
-		n.code = c.Builder.Apply(function.Call(sources), codes...)
-	}
+	n.code = c.Builder.Apply(function.Call(c.site(n, operands)), c.codes(n, operands...)...)
 	return c.tryConstant(n, name, operands)
 }
 
@@ -90,6 +88,9 @@ func (c *checker) orValue(e ast.Expr, first, second node) node {
 	present.Types &^= schema.Null
 	n := c.combine(e, eval.Either(&present, second.Shape), first, second)
 	n.literals = second.literals
+	if second.Sources&Output == 0 {
+		n.takenFrom = cmp.Or(first.Fact(), n.takenFrom)
+	}
 	n.code = c.Builder.Apply(eval.OrValue, c.codes(n, first, second)...)
 	return n
 }
@@ -128,43 +129,43 @@ func (c *checker) resolve(n *node, e ast.Expr, name string, function *eval.Funct
 }
 
 // vet looks for mistakes that the kinds of the arguments do not show.
-func (c *checker) vet(name string, operands []node) {
-	switch name {
-	case operators.Equals, operators.NotEquals:
-		c.vetComparison(operands[0], operands[1], operands[0].Shape, operands[1].Shape)
-	case operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals:
-		c.vetKinds(operands[0], operands[1], operands[0].Shape, operands[1].Shape)
-	case operators.In:
-		if list := operands[1]; list.Shape.Is(schema.Array) {
-			c.vetComparison(operands[0], list, operands[0].Shape, eval.ItemsOf(list.Shape))
+func (c *checker) vet(name string, function *eval.Function, operands []node) {
+	a, b := operands[0], operands[len(operands)-1]
+	switch {
+	case isEquality(name):
+		c.vetComparison(a, b, a.Shape, b.Shape)
+	case isOrdering(name):
+		c.vetOrder(name, a, b)
+	case name == operators.In:
+		if b.Shape.Is(schema.Array) {
+			c.vetComparison(a, b, a.Shape, eval.ItemsOf(b.Shape))
 		}
-		if list, isShort := eval.ShortList(operands[1].scalars); isShort && len(operands[1].scalars) > 0 {
+		c.vetMember(a, b)
+		if list, isShort := eval.ShortList(b.scalars); isShort && len(b.scalars) > 0 {
 			operands[1].code, operands[1].costly = c.Builder.NewLiteral(c.Builder.ID(), list), false
 		}
-	case "mentions":
-		if sought := operands[1]; sought.Shape.Format == "date-time" {
-			c.report(sought.at, fmt.Sprintf("to look for its day, write `date(%s)`", c.brief(sought)), "`mentions` cannot look for a time of day")
-		}
-	case "isSubsetOf", "isPermutationOf", "without", "sets.contains", "sets.equivalent", "sets.intersects":
-		c.vetComparison(operands[0], operands[1], eval.ItemsOf(operands[0].Shape), eval.ItemsOf(operands[1].Shape))
-	case "matches", "regex.extract", "regex.extractAll", "regex.replace":
-		if source, ok := operands[1].written(); ok {
-			pattern, err := eval.CompilePattern(source.Text())
-			if err != nil {
-				c.report(operands[1].at, "patterns are RE2, which has no look-ahead or back-references; to match a sign such as ( or * itself, write [(] or [*]",
-					"this pattern cannot be read: %v", err)
-			} else if strings.HasPrefix(name, "regex.extract") && eval.Groups(pattern) > 1 {
-				c.report(operands[1].at, "keep `(...)` around the part to extract, and write the others as `(?:...)`", "`%s` %s", name, eval.ManyGroups)
-			}
-			operands[1].code = c.Builder.NewLiteral(c.Builder.ID(), pattern)
-		}
+	case slices.Contains(comparesSets, name):
+		c.vetComparison(a, b, eval.ItemsOf(a.Shape), eval.ItemsOf(b.Shape))
+	case name == "mentions" && b.Shape.Format == "date-time":
+		c.report(b.at, fmt.Sprintf("to look for its day, write `date(%s)`", c.brief(b)), "`mentions` cannot look for a time of day")
+	case name == "matches" || strings.HasPrefix(name, "regex."):
+		c.vetPattern(name, &operands[1])
+	case name == "has":
+		c.vetPresence(a)
+	case name == "date" || function.Part != nil:
+		c.vetDatePart(name, function.Part, operands)
 	}
 }
 
-// difference records that a node is `subject != literal`.
-type difference struct {
+// equation records that a node compares a subject with a literal.
+type equation struct {
 	subject string
-	from    jsonval.Value
+	value   jsonval.Value
+}
+
+// excludes reports whether the two hold one subject against different values.
+func (e *equation) excludes(other *equation) bool {
+	return e != nil && other != nil && e.subject == other.subject && !e.value.Equal(other.value)
 }
 
 // infer notes what a test says about its operands.
@@ -177,7 +178,7 @@ func (c *checker) infer(n *node, name string, operands []node) {
 	value, isWritten := b.written()
 	switch name {
 	case operators.LogicalNot:
-		n.IfTrue, n.IfFalse = a.IfFalse, a.IfTrue
+		n.IfTrue, n.IfFalse, n.alwaysTrue, n.neverTrue = a.IfFalse, a.IfTrue, a.neverTrue, a.alwaysTrue
 	case "has", "hasValue":
 		n.IfTrue, n.alwaysTrue = a.presence(), a.required()
 	case operators.In:
@@ -188,17 +189,18 @@ func (c *checker) infer(n *node, name string, operands []node) {
 		}
 	case operators.Equals, operators.NotEquals:
 		if isWritten && value.IsNull() {
-			n.IfFalse = a.presence()
-		} else if isWritten {
+			n.IfFalse, n.neverTrue = a.presence(), a.required()
+		} else if isWritten || b.required() {
 			n.IfTrue = a.presence()
+		} else if a.required() {
+			n.IfTrue = b.presence()
 		}
-		if name == operators.Equals {
-			n.alwaysTrue = c.quote(a) == c.quote(b)
-			break
+		if n.alwaysTrue = c.quote(a) == c.quote(b); isWritten {
+			n.equals = &equation{c.quote(a), value}
 		}
-		n.IfTrue, n.IfFalse, n.alwaysTrue = n.IfFalse, n.IfTrue, isWritten && value.IsNull() && a.required()
-		if isWritten {
-			n.differs = &difference{c.quote(a), value}
+		if name == operators.NotEquals {
+			n.IfTrue, n.IfFalse, n.alwaysTrue, n.neverTrue = n.IfFalse, n.IfTrue, n.neverTrue, n.alwaysTrue
+			n.equals, n.differs = nil, n.equals
 		}
 	case operators.Greater, operators.GreaterEquals, operators.Less, operators.LessEquals:
 		high, low := operands[0], operands[1]
@@ -211,6 +213,8 @@ func (c *checker) infer(n *node, name string, operands []node) {
 		}
 		orEqual := name == operators.GreaterEquals || name == operators.LessEquals
 		n.alwaysTrue = orEqual && (c.quote(a) == c.quote(b) || high.isSize && bound.Text() == "0")
+		top, _ := high.written()
+		n.neverTrue = !orEqual && (c.quote(a) == c.quote(b) || low.isSize && top.Text() == "0")
 	case "size":
 		n.isSize = true
 	}
@@ -232,9 +236,8 @@ func (c *checker) tryConstant(n node, name string, operands []node) node {
 	}
 	planned, err := c.Builder.Plan(n.code)
 	if err == nil {
-		state := eval.NewState(context.Background(), time.Time{})
-		state.Resume()
-		n.alwaysTrue, err = planned.Holds(state)
+		n.alwaysTrue, err = planned.Holds(eval.NewState(context.Background(), time.Time{}))
+		n.neverTrue = !converts && err == nil && !n.alwaysTrue
 	}
 	if err != nil && converts {
 		return c.fail(n, operands[0].at, fmt.Sprintf("write it as in `%s`", eval.Library()[name].Example),

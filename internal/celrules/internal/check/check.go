@@ -12,6 +12,7 @@ import (
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/celrules/internal/syntax"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -40,6 +41,10 @@ type Info struct {
 	// IfTrue and IfFalse are the optional fields that are certainly present
 	// when the value is true, and when it is false.
 	IfTrue, IfFalse []Path
+
+	traits
+	takenFrom Path            // the part of the input or context that it is picked or worked out from, with no part of the answer in it
+	named     []jsonval.Value // the literals that it or its items can be, if it is a name under `let`
 }
 
 // AllReads returns every part that the value depends on.
@@ -75,15 +80,16 @@ type Mention struct {
 // anywhere so that one mistake is reported once.
 type Expr struct {
 	Info
-	Text       diag.Text
-	Code       *eval.Expr
-	Mentions   []Mention
-	AlwaysTrue bool
+	Text                  diag.Text
+	Code                  *eval.Expr
+	Mentions              []Mention
+	AlwaysTrue, NeverTrue bool
 	// Raised is the part that the whole expression requires to be above a bound.
 	Raised Path
 
 	at       syntax.Range
 	literals []literal
+	origin   *eval.Origin
 }
 
 // Valid reports whether the expression can run.
@@ -94,6 +100,19 @@ func (e *Expr) Span() diag.Span { return e.Text.Range(e.at.From, e.at.To) }
 
 // Source returns the expression as written.
 func (e *Expr) Source() string { return e.Text.Value[e.at.From:e.at.To] }
+
+// Fitting returns the code, made to fail if its value is a fact that cannot
+// stand in a field. Otherwise the schema would blame the answer for it.
+func (e *Expr) Fitting(field *schema.Shape) *eval.Expr {
+	if !e.Valid() || e.Fact() == "" {
+		return e.Code
+	}
+	kinds := asJSON(eval.KindsOf(field))
+	if kinds&eval.Text != 0 {
+		kinds |= eval.Date | eval.Duration
+	}
+	return e.Code.Expecting(e.origin, kinds)
+}
 
 // Want says how an expression will be used.
 type Want struct {
@@ -115,6 +134,7 @@ func (s *Scope) Check(text diag.Text, from, to int, want Want, problems *diag.Li
 			c.reportFault()
 		}
 		problems.Add(c.problems...)
+		problems.Add(c.warnings...)
 	}()
 	tree, mistakes := syntax.Parse(c.source)
 	for _, mistake := range mistakes {
@@ -147,6 +167,13 @@ func (s *Scope) Check(text diag.Text, from, to int, want Want, problems *diag.Li
 	}
 	expr.Info, expr.Code = root.Info, planned
 	expr.AlwaysTrue, expr.Raised, expr.literals = root.alwaysTrue, root.raised, root.literals
+	expr.NeverTrue, expr.origin = root.neverTrue, c.origin(root)
+	if want.Once {
+		expr.named = nil
+		for _, l := range root.knownValues() {
+			expr.named = append(expr.named, l.value)
+		}
+	}
 	return expr
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/cel-go/common/operators"
+
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -17,16 +19,32 @@ func (c *checker) vetComparison(a, b node, aShape, bShape *schema.Shape) {
 	if !c.vetKinds(a, b, aShape, bShape) {
 		return
 	}
-	if aShape.Is(schema.Array) && bShape.Is(schema.Array) {
+	for depth := 0; depth < deepest && aShape.Is(schema.Array) && bShape.Is(schema.Array); depth++ {
 		aShape, bShape = eval.ItemsOf(aShape), eval.ItemsOf(bShape)
+		// Inside a list, a date is the same as the text that spells it.
+		if asJSON(eval.KindsOf(aShape))&asJSON(eval.KindsOf(bShape))&^eval.Null == 0 && !c.vetKinds(a, b, aShape, bShape) {
+			return
+		}
 	}
+	for _, field := range aShape.Fields {
+		if other := bShape.Field(field.Name); other != nil && asJSON(eval.KindsOf(field.Shape))&asJSON(eval.KindsOf(other.Shape)) == 0 {
+			c.report(b.at, "compare the fields one by one, converting this one", "the field `%s` is %s in `%s`, but %s in `%s`",
+				field.Name, eval.KindsOf(field.Shape), c.brief(a), eval.KindsOf(other.Shape), c.brief(b))
+		}
+	}
+	c.vetPart(a, b)
+	c.vetPart(b, a)
 	for _, side := range []struct {
 		subject  node
 		shape    *schema.Shape
 		literals []literal
 	}{{a, aShape, b.literals}, {b, bShape, a.literals}} {
 		for _, l := range side.literals {
-			if help, impossible := outsideEnum(side.shape, l.value); impossible {
+			help, impossible := outsideEnum(side.shape, l.value)
+			if !impossible && !l.value.IsNull() && asJSON(eval.KindsOf(side.shape))&(eval.List|eval.KindsOf(shapeOf(l.value))) == 0 && side.shape.Types != schema.Null {
+				help, impossible = "write it as "+eval.KindsOf(side.shape).String(), true
+			}
+			if impossible {
 				verb := "be"
 				if side.shape != side.subject.Shape {
 					verb = "hold"
@@ -37,12 +55,29 @@ func (c *checker) vetComparison(a, b node, aShape, bShape *schema.Shape) {
 	}
 }
 
+// canMeet reports whether values of two shapes can be of the same kind.
+func canMeet(a, b *schema.Shape) bool {
+	x, y := eval.KindsOf(a)&^eval.Null, eval.KindsOf(b)&^eval.Null
+	return x == 0 || y == 0 || x&y != 0
+}
+
+func (c *checker) vetOrder(name string, a, b node) {
+	c.vetKinds(a, b, a.Shape, b.Shape)
+	if a.Shape.Format == "duration" || b.Shape.Format == "duration" {
+		c.report(a.at, "ask for a number of days or minutes instead", "lengths of time such as P9D and P10D are text, and would be ordered by the alphabet")
+	}
+	if name == operators.Greater || name == operators.GreaterEquals {
+		a, b = b, a
+	}
+	c.vetBound(a, b, name == operators.LessEquals || name == operators.GreaterEquals)
+}
+
 // vetKinds reports whether the operands can be of the same kind.
 func (c *checker) vetKinds(a, b node, aShape, bShape *schema.Shape) bool {
-	x, y := eval.KindsOf(aShape)&^eval.Null, eval.KindsOf(bShape)&^eval.Null
-	if x == 0 || y == 0 || x&y != 0 {
+	if canMeet(aShape, bShape) {
 		return true
 	}
+	x, y := eval.KindsOf(aShape)&^eval.Null, eval.KindsOf(bShape)&^eval.Null
 	describe := func(n node, shape *schema.Shape) string {
 		if shape != n.Shape {
 			return fmt.Sprintf("the items of `%s` (%s)", c.brief(n), eval.KindsOf(shape))

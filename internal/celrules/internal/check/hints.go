@@ -22,40 +22,39 @@ var foreignNames = map[string]string{
 
 // foreignFunctions is what to write for the functions of other languages, by their names in lower case.
 var foreignFunctions = map[string]string{
-	"len length count":                    "`size(x)`; to count some items, `size(list.filter(x, x > 0))`",
-	"isempty empty":                       "`size(x) == 0`",
-	"tolowercase tolower lower lowercase": "`text.lowerAscii()`",
-	"touppercase toupper upper uppercase": "`text.upperAscii()`",
-	"includes include":                    "`text.contains(\"word\")` for text, or `\"item\" in list` for a list",
-	"strip":                               "`text.trim()`",
-	"match test search":                   "`text.matches(\"pattern\")`",
-	"replaceall":                          "`text.replace(\"old\", \"new\")`",
-	"substr left right mid":               "`text.substring(0, 2)`",
-	"every foreach":                       "`list.all(x, x > 0)`",
-	"some any":                            "`list.exists(x, x > 0)`",
-	"find where":                          "`list.filter(x, x > 0)`",
-	"reduce total":                        "`list.sum()`",
-	"avg average mean":                    "`list.sum() / size(list)`",
-	"unique uniq set":                     "`list.isUnique()` to test, or `list.distinct()` to drop repeats",
-	"sorted":                              "`list.sort()`",
-	"max math.max":                        "`math.greatest(a, b)` or `math.greatest(list)`",
-	"min math.min":                        "`math.least(a, b)` or `math.least(list)`",
-	"str tostring text":                   "`string(x)`",
-	"float number parsefloat parseint":    "`double(x)` or `int(x)`",
-	"tofixed":                             "`round(x, 2)`, or `\"%.2f\".format([x])` for text",
-	"isnull isblank isdefined present":    "`has(output.field)` or `output.field == null`",
-	"coalesce default get":                "`output.field.orValue(\"other\")`",
-	"keys":                                "`object.map(key, key)`",
-	"values":                              "`object.transformList(key, value, value)`",
-	"now today":                           "`now` or `today`, without brackets",
-	"year getyear":                        "`date.getFullYear()`",
-	"month":                               "`date.getMonth() + 1`",
-	"day getday":                          "`date.getDate()` for the day of the month, or `days(1)` for a length of time",
-	"hours minutes seconds":               "`duration(\"1h30m\")`",
-	"week weeks":                          "`days(7)` for each week",
-	"months":                              "a number of days, as in `days(90)` for about three months; months differ in length",
-	"years":                               "a number of days, as in `days(365)`, or compare `date.getFullYear()`",
-	"bytes":                               "the text itself, since expressions have no bytes; `size(text)` counts characters",
+	"len length count":                 "`size(x)`; to count some items, `size(list.filter(x, x > 0))`",
+	"isempty empty":                    "`size(x) == 0`",
+	"tolowercase tolower lowercase":    "`text.lower()`",
+	"touppercase toupper uppercase":    "`text.upper()`",
+	"includes include":                 "`text.contains(\"word\")` for text, or `\"item\" in list` for a list",
+	"strip":                            "`text.trim()`",
+	"match test search":                "`text.matches(\"pattern\")`",
+	"replaceall":                       "`text.replace(\"old\", \"new\")`",
+	"substr left right mid":            "`text.substring(0, 2)`",
+	"every foreach":                    "`list.all(x, x > 0)`",
+	"some any":                         "`list.exists(x, x > 0)`",
+	"find where":                       "`list.filter(x, x > 0)`",
+	"reduce total":                     "`list.sum()`",
+	"avg average mean":                 "`list.sum() / size(list)`",
+	"unique uniq set":                  "`list.isUnique()` to test, or `list.distinct()` to drop repeats",
+	"sorted":                           "`list.sort()`",
+	"max math.max":                     "`math.greatest(a, b)` or `math.greatest(list)`",
+	"min math.min":                     "`math.least(a, b)` or `math.least(list)`",
+	"str tostring text":                "`string(x)`",
+	"float number parsefloat parseint": "`double(x)` or `int(x)`",
+	"tofixed":                          "`round(x, 2)`, or `\"%.2f\".format([x])` for text",
+	"isnull isblank isdefined present": "`has(output.field)` or `output.field == null`",
+	"coalesce default get":             "`output.field.orValue(\"other\")`",
+	"keys":                             "`object.map(key, key)`",
+	"values":                           "`object.transformList(key, value, value)`",
+	"now today":                        "`now` or `today`, without brackets",
+	"getyear":                          "`date.year()`",
+	"getday dayofweek isoweekday":      "`date.day()` for the day of the month, or `date.weekday()` for that of the week",
+	"hours minutes seconds":            "`duration(\"1h30m\")`",
+	"week weeks":                       "`days(7)` for each week",
+	"months":                           "a number of days, as in `days(90)` for about three months; months differ in length",
+	"years":                            "a number of days, as in `days(365)`, or compare `date.year()`",
+	"bytes":                            "the text itself, since expressions have no bytes; `size(text)` counts characters",
 }
 
 // macros are the functions that the parser expands, when they are written like these examples.
@@ -135,6 +134,8 @@ func (c *checker) reportMisfit(n node, e ast.Expr, name string, function *eval.F
 		help = fmt.Sprintf("write `%s in %s`", c.brief(operands[1]), c.brief(operands[0]))
 	case i == 1 && kinds[1] == eval.List && slices.Contains([]string{"mentions", "quotes", "contains", "startsWith", "endsWith"}, name):
 		help = fmt.Sprintf("for any of them write `%s.exists(x, %s.%s(x))`; for all of them, `.all` in place of `.exists`", c.brief(culprit), c.brief(operands[0]), name)
+	case name == "day" && kinds[0] == eval.Number:
+		help = fmt.Sprintf("for a length of time, write `days(%s)`", c.brief(culprit))
 	case name == operators.LogicalNot:
 		help = fmt.Sprintf("put a whole condition in brackets, as in `!(a == b)`; to test for no value, write `!has(%s)`", c.brief(culprit))
 	case function.Example != "" && !strings.Contains(help, "`"):

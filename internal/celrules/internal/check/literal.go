@@ -56,7 +56,7 @@ func (c *checker) literal(e ast.Expr) node {
 func (c *checker) constant(at syntax.Range, v jsonval.Value) node {
 	return node{
 		Info: Info{Shape: shapeOf(v)}, at: at, code: c.Builder.NewLiteral(c.Builder.ID(), eval.Literal(v)),
-		literals: []literal{{v, at}}, alwaysTrue: v.Bool(),
+		literals: []literal{{v, at}}, alwaysTrue: v.Bool(), neverTrue: v.Kind() == jsonval.Bool && !v.Bool(),
 	}
 }
 
@@ -106,7 +106,7 @@ func (c *checker) object(e ast.Expr) node {
 	}
 	n := c.combine(e, shape, operands...)
 	n.costly = true
-	n.code = c.Builder.Apply(eval.MakeObject(c.quote(n)), c.codes(n, operands...)...)
+	n.code = c.Builder.Apply(eval.MakeObject(c.origin(n)), c.codes(n, operands...)...)
 	if optional {
 		return c.fail(n, n.at, "remove the `?`; a field that is null counts as absent", "a key cannot start with `?`")
 	}

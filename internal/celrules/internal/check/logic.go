@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/operators"
+	"github.com/google/cel-go/parser"
 
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/schema"
@@ -25,12 +27,12 @@ func (c *checker) logic(e ast.Expr) node {
 		n.Risks = union(Unguarded(a.Risks, b.IfTrue), Unguarded(b.Risks, a.IfTrue))
 		n.IfTrue, n.IfFalse = union(a.IfTrue, b.IfTrue), common(a.IfFalse, b.IfFalse)
 		n.alwaysTrue = a.alwaysTrue && b.alwaysTrue
+		n.neverTrue = a.neverTrue || b.neverTrue || a.equals.excludes(b.equals)
 		return n
 	}
 	n.Risks = union(Unguarded(a.Risks, b.IfFalse), Unguarded(b.Risks, a.IfFalse))
 	n.IfTrue, n.IfFalse = common(a.IfTrue, b.IfTrue), union(a.IfFalse, b.IfFalse)
-	n.alwaysTrue = a.alwaysTrue || b.alwaysTrue || a.differs != nil && b.differs != nil &&
-		a.differs.subject == b.differs.subject && !a.differs.from.Equal(b.differs.from)
+	n.alwaysTrue, n.neverTrue = a.alwaysTrue || b.alwaysTrue || a.differs.excludes(b.differs), a.neverTrue && b.neverTrue
 	return n
 }
 
@@ -46,6 +48,9 @@ func (c *checker) choice(e ast.Expr) node {
 	n.IfTrue = common(union(test.IfTrue, yes.IfTrue), union(test.IfFalse, no.IfTrue))
 	if no.alwaysTrue {
 		n.IfFalse = test.IfTrue
+	}
+	if args[2].AsIdent() == parser.HiddenAccumulatorName { // the step of `filter`, whose test only picks
+		n.takenFrom, n.traits = yes.takenFrom, yes.traits
 	}
 	n.literals, n.alwaysTrue = slices.Concat(yes.literals, no.literals), yes.alwaysTrue && no.alwaysTrue
 	n.code = c.Builder.NewCall(c.Builder.ID(), operators.Conditional, c.codes(n, test, yes, no)...)
@@ -63,9 +68,11 @@ type local struct {
 func ItemOf(list Info) (item, length Info) {
 	length = Info{Shape: eval.NumberShape, Sources: list.Sources, Reads: list.Reads, Risks: list.Risks}
 	if list.Path != "" {
-		length.Reads = union(list.Reads, []Read{{Path: list.Path, Shallow: true}})
+		length.Reads = union(list.Reads, []Read{{Path: list.Path, Shallow: list.Shape.Types&schema.Object == 0}})
 	}
-	return Info{Shape: eval.ItemsOf(list.Shape), Sources: list.Sources, Path: list.Path.Join(AnyStep), Reads: list.Reads}, length
+	item = Info{Shape: eval.ItemsOf(list.Shape), Sources: list.Sources, Path: list.Path.Join(AnyStep), Reads: list.Reads}
+	item.traits, item.takenFrom, item.named = list.traits, list.takenFrom, list.named
+	return item, length
 }
 
 // loop checks what all, exists, map, filter, cel.bind and the other macros expand to.
@@ -76,7 +83,10 @@ func (c *checker) loop(e ast.Expr) node {
 	start := c.check(loop.AccuInit())
 
 	item, length := ItemOf(over.Info)
-	key := Info{Shape: eval.NumberShape, Sources: over.Sources}
+	for _, l := range over.literals {
+		item.named = append(slices.Clip(item.named), l.value)
+	}
+	key := Info{Shape: eval.NumberShape, Sources: over.Sources, Reads: length.Reads}
 	switch kinds := eval.KindsOf(over.Shape); {
 	case kinds&eval.List == 0:
 		key.Shape, item.Shape = eval.TextShape, eval.MembersOf(over.Shape)
@@ -94,7 +104,9 @@ func (c *checker) loop(e ast.Expr) node {
 	}
 	goOn, step := c.check(loop.LoopCondition()), c.check(loop.LoopStep())
 	c.locals = c.locals[:depth+1]
-	c.locals[depth].Shape = step.Shape
+	if built := &c.locals[depth]; built.name == parser.HiddenAccumulatorName {
+		built.Shape, built.takenFrom, built.traits = step.Shape, step.takenFrom, step.traits
+	}
 	result := c.check(loop.Result())
 	resultCode := c.hoisted(result)
 	c.locals = c.locals[:depth]
@@ -107,8 +119,12 @@ func (c *checker) loop(e ast.Expr) node {
 		}
 	}
 	n := c.combine(e, result.Shape, walked, start, goOn, step, result)
-	n.costly = true
-	overCode := c.Builder.Apply(eval.Range(c.quote(over)), c.codes(n, over)...)
+	n.costly, n.isLoop = true, true
+	if result.Shape.Is(schema.Array) {
+		n.takenFrom, n.traits = cmp.Or(result.takenFrom, n.takenFrom), result.traits
+	}
+	n.isTest = result.Shape == eval.BoolShape && start.Shape == eval.BoolShape && loop.AccuVar() == parser.HiddenAccumulatorName
+	overCode := c.Builder.Apply(eval.Range(c.origin(over)), c.codes(n, over)...)
 	// The start is never hoisted: the steps add to it in place.
 	n.code = c.Builder.NewComprehensionTwoVar(c.Builder.ID(), overCode, loop.IterVar(), loop.IterVar2(), loop.AccuVar(),
 		start.code, goOn.code, step.code, resultCode)

@@ -22,9 +22,9 @@ type checker struct {
 	offset   int // of source in text
 	repeated bool
 
-	locals   []local // the variables of the enclosing loops, outermost first
-	mentions []Mention
-	problems diag.List
+	locals             []local // the variables of the enclosing loops, outermost first
+	mentions           []Mention
+	problems, warnings diag.List
 }
 
 // node is a checked part of an expression.
@@ -38,14 +38,15 @@ type node struct {
 	costly  bool // it calls a function or loops, and so is worth remembering
 	lenient bool // it is part of a chain of fields in which null is no error
 
-	literals   []literal       // the values written out that it, or each of its items, can be
-	scalars    []jsonval.Value // its items, if it is a list of nothing but literals
-	declared   bool            // it is a field that a schema lists
-	isSize     bool
-	isTest     bool // it gives true, false or an error, whatever the data
-	alwaysTrue bool
-	differs    *difference
-	raised     Path
+	literals              []literal       // the values written out that it, or each of its items, can be
+	scalars               []jsonval.Value // its items, if it is a list of nothing but literals
+	declared              bool            // it is a field that a schema lists
+	isSize                bool
+	isTest                bool // it gives true, false or an error, whatever the data
+	isLoop                bool
+	alwaysTrue, neverTrue bool
+	equals, differs       *equation
+	raised                Path
 }
 
 func (c *checker) span(at syntax.Range) diag.Span {
@@ -53,10 +54,17 @@ func (c *checker) span(at syntax.Range) diag.Span {
 }
 func (c *checker) quote(n node) string { return c.source[n.at.From:n.at.To] }
 
+const mostProblems = 50 // placing one takes a pass over the file
+
 func (c *checker) report(at syntax.Range, help, format string, args ...any) {
-	const most = 50 // placing a problem takes a pass over the file
-	if len(c.problems) < most {
+	if len(c.problems) < mostProblems {
 		c.problems.Add(diag.Errorf(c.span(at), format, args...).WithHelp("%s", help))
+	}
+}
+
+func (c *checker) warn(at syntax.Range, help, message string) {
+	if len(c.warnings) < mostProblems {
+		c.warnings.Add(diag.Warningf(c.span(at), "%s", message).WithHelp("%s", help))
 	}
 }
 
@@ -104,6 +112,9 @@ func (c *checker) combine(e ast.Expr, shape *schema.Shape, operands ...node) nod
 			n.local = operand.local
 		}
 	}
+	if i := slices.IndexFunc(operands, func(o node) bool { return o.Fact() != "" }); i >= 0 && n.Sources&Output == 0 {
+		n.takenFrom = operands[i].Fact()
+	}
 	n.at = c.tree.Extent(e, extents...)
 	return n
 }
@@ -150,7 +161,7 @@ func (c *checker) expect(n node, wanted eval.Kind, user string) node {
 		return c.fail(n, n.at, c.conversionHelp(n, wanted), "%s needs %s, but `%s` is %s", user, wanted, c.brief(n), kinds)
 	case !n.isTest: // a shape can promise too much: a lookup that finds nothing gives null
 		n.Risks = c.withRisk(n.Risks, n)
-		n.code = c.Builder.Apply(eval.Expect(c.quote(n), wanted), n.code)
+		n.code = c.Builder.Apply(eval.Expect(c.origin(n), wanted), n.code)
 	}
 	return n
 }

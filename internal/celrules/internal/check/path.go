@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/intentd/intentd/internal/celrules/internal/syntax"
@@ -38,7 +39,15 @@ func (p Path) Within(outer Path) bool {
 	}
 	steps, outerSteps := strings.Split(string(p), "/"), strings.Split(string(outer), "/")
 	return len(steps) >= len(outerSteps) && slices.EqualFunc(steps[:len(outerSteps)], outerSteps,
-		func(a, b string) bool { return a == b || a == AnyStep || b == AnyStep })
+		func(a, b string) bool { return a == AnyStep || b == AnyStep || PlainStep(a) == PlainStep(b) })
+}
+
+// PlainStep returns the usual spelling of a step that can be a position: 1 for 01.
+func PlainStep(step string) string {
+	if position, err := strconv.Atoi(step); err == nil {
+		return strconv.Itoa(position)
+	}
+	return step
 }
 
 // Fixed returns the path as far as it names one place: /output/lines for /output/lines/*/sku.
@@ -63,7 +72,7 @@ func (p Path) String() string {
 // Read is a part of a variable that an expression depends on.
 type Read struct {
 	Path Path
-	// Shallow is set if only the length of a list matters, or the names in an object.
+	// Shallow is set if only the length of a list matters.
 	Shallow bool
 }
 

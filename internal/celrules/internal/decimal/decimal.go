@@ -251,6 +251,15 @@ func (n Number) Key() string {
 	return n.rat().RatString()
 }
 
+// IsLarge reports whether n is held as a fraction of any length.
+func (n Number) IsLarge() bool { return n.large != nil }
+
+// Steps estimates an operation on a large n, in operations on everyday numbers.
+func (n Number) Steps() int {
+	words := (n.large.Num().BitLen() + n.large.Denom().BitLen()) / 64
+	return 8 + 6*words
+}
+
 // ExtraBytes estimates the memory that n holds beyond its own size.
 func (n Number) ExtraBytes() int {
 	if n.large == nil {

@@ -14,6 +14,7 @@ func (s *State) compare(a, b Value) (order int, ok bool) {
 	switch a := a.(type) {
 	case *number:
 		if b, ok := b.(*number); ok {
+			s.weigh(a.Number, b.Number)
 			return a.Cmp(b.Number), true
 		}
 	case types.Bool:
@@ -25,7 +26,7 @@ func (s *State) compare(a, b Value) (order int, ok bool) {
 		return cmp.Compare(a.Duration, b.Duration), ok
 	case types.String:
 		if b, ok := b.(types.String); ok {
-			s.work(min(len(a), len(b)) / bytesPerStep)
+			s.work(min(len(a), len(b)) / scanBytesPerStep)
 			return cmp.Compare(a, b), true
 		}
 	}
@@ -33,38 +34,57 @@ func (s *State) compare(a, b Value) (order int, ok bool) {
 		return 0, false
 	}
 	// Where no schema says that a field is a date, it arrives as text.
+	s.work(4)
 	x, xOK := asDate(a)
 	y, yOK := asDate(b)
 	if x.wholeDay || y.wholeDay {
-		x, y = s.dayOf(x), s.dayOf(y)
+		x, y = s.localDay(x), s.localDay(y)
 	}
 	return x.time.Compare(y.time), xOK && yOK
 }
 
 func (s *State) equal(a, b Value) bool {
+	if s.metSpelled && KindOf(a)&KindOf(b)&Text != 0 && KindOf(a)|KindOf(b) != Text {
+		both := s.forOrdering([]Value{a, b})
+		a, b = both[0], both[1]
+	}
+	a, b = meaningOf(a), meaningOf(b)
 	if order, ok := s.compare(a, b); ok {
 		return order == 0
 	}
 	switch kind := KindOf(a); {
 	case kind != KindOf(b), kind == List && Len(a) != Len(b):
 		return false
-	case kind == List || kind == Object:
-		return s.key(a) == s.key(b)
+	case kind == Null:
+		return true
 	default:
-		return a == b
+		return s.eitherWay(func(by keying) bool { return s.key(a, by) == s.key(b, by) })
 	}
 }
 
-// key returns text that is the same for equal values only.
-func (s *State) key(v Value) string { return string(s.appendKey(nil, v)) }
+// keying is how a key takes a value that is both text and a number or date.
+type keying int
 
-func (s *State) appendKey(key []byte, v Value) []byte {
-	s.work(1)
+const (
+	byMeaning keying = iota
+	byText
+	keyings
+)
+
+func (s *State) eitherWay(same func(keying) bool) bool {
+	return same(byMeaning) || s.metSpelled && same(byText)
+}
+
+// key returns text that is the same for equal values only.
+func (s *State) key(v Value, by keying) string { return string(s.appendKey(nil, v, by)) }
+
+func (s *State) appendKey(key []byte, v Value, by keying) []byte {
+	s.work(3)
 	switch v := v.(type) {
 	case *list:
 		key = append(key, '[')
 		for _, item := range v.all(s) {
-			key = s.appendKey(key, item)
+			key = s.appendKey(key, item, by)
 		}
 		return append(key, ']')
 	case *object:
@@ -80,15 +100,25 @@ func (s *State) appendKey(key []byte, v Value) []byte {
 		key = append(key, '{')
 		for _, i := range order {
 			if member := v.at(s, i); KindOf(member) != Null { // which is the same as absent
-				key = s.appendKey(s.appendTagged(key, 't', v.name(i)), member)
+				key = s.appendKey(s.appendTagged(key, 't', v.name(i)), member, by)
 			}
 		}
 		return append(key, '}')
+	case *spelled:
+		if by == byText {
+			return s.appendTagged(key, 't', v.json.Text())
+		}
+		return s.appendKey(key, v.meaning, by)
+	case *absent:
+		return s.appendKey(key, types.NullValue, by)
 	case *number:
+		s.weigh(v.Number)
+		s.work(stepsToWrite(v.Number))
 		return s.appendTagged(key, 'n', v.Key())
 	case types.String:
 		return s.appendTagged(key, 't', string(v))
 	case date: // equal to the text that spells it
+		s.work(5)
 		if v.wholeDay {
 			return s.appendTagged(key, 't', v.time.Format(time.DateOnly))
 		}
@@ -105,18 +135,19 @@ func (s *State) appendTagged(key []byte, tag byte, text string) []byte {
 }
 
 // counts returns how often each item occurs, by key.
-func (l *list) counts(s *State) map[string]int {
-	if l.keys == nil {
+func (l *list) counts(s *State, by keying) map[string]int {
+	if l.keys[by] == nil {
 		keys := map[string]int{}
 		for _, item := range l.all(s) {
-			key := s.key(item)
+			key := s.key(item, by)
 			s.build(bytesPerItem + len(key))
+			s.work(4)
 			keys[key]++
 			l.forms |= formOf(item)
 		}
-		l.keys = keys
+		l.keys[by] = keys
 	}
-	return l.keys
+	return l.keys[by]
 }
 
 // contains scans a small list, and any list the first time. After that an
@@ -124,7 +155,8 @@ func (l *list) counts(s *State) map[string]int {
 func (l *list) contains(s *State, v Value) bool {
 	if l.len() > smallContainer {
 		if l.searched {
-			if found := l.counts(s)[s.key(v)] > 0; found || !(l.forms | formOf(v)).mixed() {
+			found := s.eitherWay(func(by keying) bool { return l.counts(s, by)[s.key(v, by)] > 0 })
+			if found || !(l.forms | formOf(v)).mixed() {
 				return found
 			}
 		}
@@ -151,7 +183,7 @@ const (
 func (f dateForms) mixed() bool { return f&(f-1) != 0 }
 
 func formOf(v Value) dateForms {
-	switch v := v.(type) {
+	switch v := meaningOf(v).(type) {
 	case types.String:
 		return asText
 	case date:

@@ -26,10 +26,18 @@ func (s *State) text(v Value) string {
 	case types.String:
 		return string(v)
 	case *number:
+		s.weigh(v.Number)
+		s.work(stepsToWrite(v.Number))
 		return v.String()
+	case *spelled:
+		return s.text(asWritten(v))
+	case *absent:
+		v.write()
+		return ""
 	case types.Bool:
 		return strconv.FormatBool(bool(v))
 	case date:
+		s.work(5)
 		return v.String()
 	case types.Duration:
 		return spellDuration(v.Duration)
@@ -65,7 +73,12 @@ func (s *State) json(v Value) jsonval.Value {
 		}
 		return jsonval.NewObject(members...)
 	case *number:
-		return s.weighed(jsonval.NewNumber(v.String()))
+		return s.weighed(jsonval.NewNumber(s.text(v)))
+	case *spelled:
+		return s.weighed(v.json)
+	case *absent:
+		v.write()
+		return jsonval.Value{}
 	case types.Bool:
 		return jsonval.NewBool(bool(v))
 	case types.Null:
@@ -76,6 +89,7 @@ func (s *State) json(v Value) jsonval.Value {
 }
 
 func (s *State) weighed(v jsonval.Value) jsonval.Value {
+	s.work(2 + len(v.Text())/runeBytesPerStep/2)
 	s.build(2 * (1 + len(v.Text()))) // once in a buffer and once as a string
 	for _, item := range v.Items() {
 		s.weighed(item)

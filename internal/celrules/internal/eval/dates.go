@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -12,28 +13,32 @@ import (
 	"github.com/intentd/intentd/internal/celrules/internal/decimal"
 )
 
-const day = 24 * time.Hour
+const (
+	day         = 24 * time.Hour
+	longestDate = 100 // bytes
+)
 
 // date is a moment, or a day of the calendar held as its midnight in UTC.
 type date struct {
 	opaque
 	time     time.Time
 	wholeDay bool
+	shownIn  *time.Location // the zone in which it is written out, if not its own
 }
 
 func (d date) String() string {
 	if d.wholeDay {
 		return d.time.Format(time.DateOnly)
 	}
-	return d.time.Format(time.RFC3339Nano)
+	return d.time.In(cmp.Or(d.shownIn, d.time.Location())).Format(time.RFC3339Nano)
 }
 
 // parseDate reads what JSON Schema's date and date-time allow, which includes
 // lower-case letters and a leap second.
 func parseDate(text string) (date, bool) {
-	const secondsAt, longest = len("2006-01-02T15:04"), 100
-	if len(text) <= secondsAt || len(text) > longest {
-		t, err := time.Parse(time.DateOnly, text[:min(len(text), longest)])
+	const secondsAt = len("2006-01-02T15:04")
+	if len(text) <= secondsAt || len(text) > longestDate {
+		t, err := time.Parse(time.DateOnly, text[:min(len(text), longestDate)])
 		return date{time: t, wholeDay: true}, err == nil
 	}
 	if rest, leap := strings.CutPrefix(text[secondsAt:], ":60"); leap {
@@ -60,19 +65,25 @@ func (s *State) local(d date) time.Time {
 	return d.time.In(s.now.Location())
 }
 
-// dayOf returns the day on which d falls in the configured zone.
-func (s *State) dayOf(d date) date {
+// day returns the day of d as it is written, whatever day that is elsewhere.
+func (d date) day() date {
+	year, month, dayOfMonth := d.time.Date()
+	return date{time: time.Date(year, month, dayOfMonth, 0, 0, 0, 0, time.UTC), wholeDay: true}
+}
+
+// localDay returns the day on which d falls in the configured zone.
+func (s *State) localDay(d date) date {
 	if d.wholeDay {
 		return d
 	}
-	year, month, dayOfMonth := s.local(d).Date()
-	return date{time: time.Date(year, month, dayOfMonth, 0, 0, 0, 0, time.UTC), wholeDay: true}
+	return date{time: s.local(d)}.day()
 }
 
 func (s *State) later(d date, by time.Duration) Value {
 	if d.wholeDay && by%day != 0 {
 		d = date{time: s.local(d)}
 	}
+	s.work(3)
 	d.time = d.time.Add(by)
 	if year := d.time.Year(); year < 0 || year > 9999 {
 		return problem("gives a date outside the years 0 to 9999")
@@ -83,8 +94,9 @@ func (s *State) later(d date, by time.Duration) Value {
 func between(s *State, args []Value) Value {
 	a, b := args[0].(date), args[1].(date)
 	if a.wholeDay || b.wholeDay {
-		a, b = s.dayOf(a), s.dayOf(b)
+		a, b = s.localDay(a), s.localDay(b)
 	}
+	s.work(5)
 	seconds := decimal.Int(a.time.Unix() - b.time.Unix())
 	return duration(seconds.Mul(decimal.Int(int64(time.Second))).Add(decimal.Int(int64(a.time.Nanosecond() - b.time.Nanosecond()))))
 }
@@ -113,16 +125,24 @@ func spellDuration(d time.Duration) string {
 
 func (l library) addDates() {
 	givesDate, givesDuration := gives(DateShape), gives(durationShape)
-	conversion := func(name, example string, convert func(*State, date) date) {
-		l.add(name, example, givesDate, func(s *State, a []Value) Value {
+	conversion := func(convert func(*State, date) Value) implementation {
+		return func(s *State, a []Value) Value {
+			s.work(5)
 			if d, ok := asDate(a[0]); ok {
-				return convert(s, d)
+				return s.inZone(d, a[1:], func(d date) Value { return convert(s, d) })
 			}
-			return problem("is given text that is not a date in the form YYYY-MM-DD")
-		}, Text|Date)
+			return problemWith(0, "is given text that is not a date in the form YYYY-MM-DD")
+		}
 	}
-	conversion("date", `date("2026-11-15")`, (*State).dayOf)
-	conversion("timestamp", `timestamp("2026-11-15T09:00:00Z")`, func(s *State, d date) date { return date{time: s.local(d)} })
+	toDay := conversion(func(_ *State, d date) Value { return d.day() })
+	l.add("date", `date("2026-11-15")`, givesDate, toDay, Text|Date)
+	l.add("date", "", givesDate, toDay, Text|Date, Text)
+	l.add("timestamp", `timestamp("2026-11-15T09:00:00Z")`, givesDate, conversion(func(s *State, d date) Value {
+		if d.wholeDay {
+			return date{time: s.local(d)}
+		}
+		return date{time: d.time, shownIn: s.now.Location()}
+	}), Text|Date)
 	l.add("timestamp", "", givesDate, func(s *State, a []Value) Value {
 		const first, last = -62135596800, 253402300799 // the years 1 to 9999
 		if seconds, ok := num(a[0]).Int64(); ok && first <= seconds && seconds <= last {
@@ -149,35 +169,8 @@ func (l library) addDates() {
 	}, Duration, Duration)
 	l.add(operators.Divide, "", givesNumber, func(s *State, a []Value) Value {
 		if span(a[1]) == 0 {
-			return problem("is a division by zero")
+			return problemWith(1, "is a division by zero")
 		}
 		return s.number(nanoseconds(a[0]).Div(nanoseconds(a[1])))
 	}, Duration, Duration)
-
-	for _, name := range []string{"getFullYear", "getMonth", "getDate", "getDayOfMonth", "getDayOfWeek", "getDayOfYear"} {
-		l.addDatePart(name)
-	}
-	for _, name := range []string{"getHours", "getMinutes", "getSeconds", "getMilliseconds"} {
-		l.addDatePart(name)
-		l.add(name, "", givesNumber, stock(name, "is out of range"), Duration)
-	}
-}
-
-// addDatePart adds a getter that reads the clocks of the configured zone, or of a named one.
-func (l library) addDatePart(name string) {
-	part := stock(name, "names a time zone that is not known")
-	run := func(s *State, args []Value) Value {
-		d := args[0].(date)
-		switch {
-		case d.wholeDay: // is the same day in any zone
-			args = args[:1]
-		case len(args) == 1:
-			_, offset := s.local(d).Zone()
-			d.time = d.time.Add(time.Duration(offset) * time.Second)
-		}
-		args[0] = types.Timestamp{Time: d.time.UTC()}
-		return part(s, args)
-	}
-	l.add(name, "now."+name+"()", givesNumber, run, Date)
-	l.add(name, "", givesNumber, run, Date, Text)
 }

@@ -16,7 +16,7 @@ func (l library) addOptionals() {
 	l.add("optional.of", "optional.of(output.total)", givesFirst, same, Any)
 	givesFirstOrNull := func(args []*schema.Shape) *schema.Shape { return Either(args[0], NullShape) }
 	l.add("optional.ofNonZeroValue", "optional.ofNonZeroValue(output.note)", givesFirstOrNull, func(_ *State, a []Value) Value {
-		if isZero(a[0]) {
+		if isZero(asWritten(a[0])) {
 			return types.NullValue
 		}
 		return a[0]
@@ -32,7 +32,9 @@ func isZero(v Value) bool {
 	switch KindOf(v) {
 	case Number:
 		return num(v).Sign() == 0
-	case Text, List, Object:
+	case Text:
+		return str(v) == ""
+	case List, Object:
 		return size(v) == 0
 	case Duration:
 		return span(v) == 0

@@ -50,7 +50,7 @@ type Value = ref.Val
 
 // KindOf returns the kind of a value.
 func KindOf(v Value) Kind {
-	switch v.(type) {
+	switch v := v.(type) {
 	case *number:
 		return Number
 	case types.String, *pattern:
@@ -65,6 +65,8 @@ func KindOf(v Value) Kind {
 		return Date
 	case types.Duration:
 		return Duration
+	case *spelled:
+		return Text | KindOf(v.meaning)
 	default:
 		return Null
 	}
@@ -114,6 +116,9 @@ func MembersOf(s *schema.Shape) *schema.Shape {
 	return members
 }
 
+// IsOpen reports whether a shape leaves the kind of its values unsaid.
+func IsOpen(s *schema.Shape) bool { return s.Types|schema.Null == schema.AnyType }
+
 // KindsOf returns the kinds that a value of that shape can have.
 func KindsOf(s *schema.Shape) Kind {
 	if s.Types == 0 {
@@ -121,12 +126,14 @@ func KindsOf(s *schema.Shape) Kind {
 	}
 	text := Text
 	switch {
-	case s.Types|schema.Null == schema.AnyType:
+	case IsOpen(s):
 		text = Text | Date | Duration
 	case s.Format == formatDay || s.Format == formatMoment:
 		text = Date
 	case s.Format == formatDuration:
 		text = Duration
+	case s.Dated:
+		text = Text | Date
 	}
 	var kinds Kind
 	for i, kind := range []Kind{Null, Bool, Number, Number, text, List, Object} { // in the order of schema.Types
@@ -161,7 +168,7 @@ func either(a, b *schema.Shape, depth int) *schema.Shape {
 	}
 	const spelledAsText = Text | Date | Duration
 	if x, y := KindsOf(a)&spelledAsText, KindsOf(b)&spelledAsText; x == 0 {
-		both.Format = b.Format
+		both.Format, both.Dated = b.Format, b.Dated
 	} else if y != 0 && x != y {
 		return schema.Anything
 	}

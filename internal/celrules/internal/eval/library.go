@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"unicode/utf8"
 
@@ -10,7 +12,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/ext"
 
-	"github.com/intentd/intentd/internal/celrules/internal/decimal"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -20,8 +22,10 @@ type Function struct {
 	Overloads []Overload
 	// Items is what the items of a list given first must be, if it matters.
 	Items Kind
+	// Part is the part of a date that it gives, or nil.
+	Part *DatePart
 
-	arithmetic arithmetic // the overload for numbers, if it has one that can be called directly
+	vet vetting // or nil
 }
 
 // Overload is one way to call a function.
@@ -34,7 +38,9 @@ type Overload struct {
 type (
 	resultShape    func(args []*schema.Shape) *schema.Shape
 	implementation func(s *State, args []Value) Value
-	library        map[string]*Function
+	// vetting returns why the result of a call cannot be trusted, or nil.
+	vetting func(s *State, site *Site, args []Value, result Value) *Failure
+	library map[string]*Function
 )
 
 // Library returns every function by name. It is the one table behind both
@@ -47,6 +53,7 @@ var Library = sync.OnceValue(func() map[string]*Function {
 	l.addSearches()
 	l.addPatterns()
 	l.addDates()
+	l.addDateParts()
 	l.addLists()
 	l.addOptionals()
 	l.addEncoders()
@@ -87,98 +94,6 @@ func givesFirst(args []*schema.Shape) *schema.Shape  { return args[0] }
 func givesEither(args []*schema.Shape) *schema.Shape { return Either(args[0], args[1]) }
 func givesItem(args []*schema.Shape) *schema.Shape   { return ItemsOf(args[0]) }
 
-// problemValue is what an implementation returns instead of a result. Its
-// cause completes a sentence that starts with the source of the call.
-type problemValue struct {
-	opaque
-	cause string
-}
-
-func problem(cause string) Value { return problemValue{cause: cause} }
-
-// Call returns the step that calls f. The sources are the text of the whole
-// call and then of each argument.
-func (f *Function) Call(sources []string) Op {
-	return func(s *State, frame *frame, args operands) Value {
-		return f.finish(s, frame, len(s.arguments), args, sources)
-	}
-}
-
-// finish evaluates args, and calls f with all that is on the stack from base on.
-func (f *Function) finish(s *State, frame *frame, base int, args operands, sources []string) Value {
-	for _, arg := range args {
-		v := s.run(frame, arg)
-		if text, ok := v.(types.String); ok {
-			s.work(len(text) / bytesPerStep)
-		} else if failed(v) {
-			s.arguments = s.arguments[:base]
-			return v
-		}
-		s.arguments = append(s.arguments, v)
-	}
-	values := s.arguments[base:]
-	s.arguments = s.arguments[:base] // no implementation evaluates anything, so values stays intact
-	s.work(1)
-	return f.dispatch(s, values, sources)
-}
-
-// explained turns a problem into the failure of the call with that source.
-func explained(result Value, source string) Value {
-	if p, refused := result.(problemValue); refused {
-		return failure(source, p.cause)
-	}
-	return result
-}
-
-func (f *Function) dispatch(s *State, values []Value, sources []string) Value {
-	var buffer [4]Kind
-	kinds := buffer[:0]
-	for _, v := range values {
-		kinds = append(kinds, KindOf(v))
-	}
-	for i := range f.Overloads {
-		if overload := &f.Overloads[i]; overload.Fits(kinds) == len(kinds) {
-			return explained(overload.run(s, values), sources[0])
-		}
-	}
-	culprit, wanted := f.Misfit(kinds)
-	if culprit == 0 || kinds[culprit] == Null {
-		return misfit(sources[1+culprit], values[culprit], wanted)
-	}
-	// Either may be the one that is wrong.
-	return failure(sources[0], "cannot be worked out from "+kinds[0].String()+" and "+kinds[culprit].String())
-}
-
-// Fits counts the leading arguments that the overload takes. It is -1 if
-// their number is wrong.
-func (o *Overload) Fits(args []Kind) int {
-	if len(o.Params) != len(args) {
-		return -1
-	}
-	for i, kind := range args {
-		if kind&o.Params[i] == 0 {
-			return i
-		}
-	}
-	return len(args)
-}
-
-// Misfit returns the argument at which the closest overloads part from a
-// call, and what they want there. It is -1 if none takes that many arguments.
-func (f *Function) Misfit(args []Kind) (culprit int, wanted Kind) {
-	culprit = -1
-	for _, overload := range f.Overloads {
-		fits := overload.Fits(args)
-		if fits > culprit {
-			culprit, wanted = fits, 0
-		}
-		if fits == culprit && fits >= 0 && fits < len(args) {
-			wanted |= overload.Params[fits]
-		}
-	}
-	return culprit, wanted
-}
-
 // stock runs cel-go's own function. Its errors can quote values, so any
 // error becomes cause.
 func stock(name, cause string) implementation {
@@ -197,9 +112,11 @@ func stock(name, cause string) implementation {
 		}
 	})
 	return func(s *State, args []Value) Value {
+		s.work(4)
 		for i, arg := range args {
 			switch arg := arg.(type) {
 			case types.String:
+				s.work(len(arg) / runeBytesPerStep)
 				s.needRoom(5 * len(arg)) // most copy their text as runes, and back
 			case *number:
 				n, ok := arg.Int64()
@@ -213,7 +130,7 @@ func stock(name, cause string) implementation {
 		case *types.Err:
 			return problem(cause)
 		case types.Int:
-			return s.whole(int(result))
+			return whole(int(result))
 		case types.String:
 			s.build(len(result))
 			return result
@@ -242,17 +159,25 @@ var TypeNames = map[Kind]string{
 	Date: "timestamp", Duration: "duration", List: "list", Object: "map",
 }
 
+func typeShape() *schema.Shape {
+	shape := &schema.Shape{Types: schema.String, Enum: []jsonval.Value{jsonval.NewString("int")}}
+	for _, name := range slices.Sorted(maps.Values(TypeNames)) {
+		shape.Enum = append(shape.Enum, jsonval.NewString(name))
+	}
+	return shape
+}
+
 func (l library) addGeneral() {
-	test := func(name, example string, holds func(s *State, args []Value) bool, params ...Kind) {
-		l.add(name, example, givesBool, func(s *State, args []Value) Value { return types.Bool(holds(s, args)) }, params...)
+	test := func(name, example string, holds func(s *State, args []Value) bool, params ...Kind) *Function {
+		return l.add(name, example, givesBool, func(s *State, args []Value) Value { return types.Bool(holds(s, args)) }, params...)
 	}
 	test(operators.LogicalNot, "", func(_ *State, a []Value) bool { return a[0] == types.False }, Bool)
-	test(operators.Equals, "", func(s *State, a []Value) bool { return s.equal(a[0], a[1]) }, Any, Any)
-	test(operators.NotEquals, "", func(s *State, a []Value) bool { return !s.equal(a[0], a[1]) }, Any, Any)
+	test(operators.Equals, "", func(s *State, a []Value) bool { return s.equal(a[0], a[1]) }, Any, Any).vet = vetEquality(types.True)
+	test(operators.NotEquals, "", func(s *State, a []Value) bool { return !s.equal(a[0], a[1]) }, Any, Any).vet = vetEquality(types.False)
 	test(operators.In, "", func(s *State, a []Value) bool { return a[1].(*list).contains(s, a[0]) }, Any, List)
 	test(operators.In, "", func(s *State, a []Value) bool {
 		return KindOf(a[0]) != Null && KindOf(a[1].(*object).get(s, s.text(a[0]))) != Null
-	}, Keys|Null, Object)
+	}, Keys|Null, Object).vet = vetMembership
 	present := func(_ *State, a []Value) bool { return KindOf(a[0]) != Null }
 	test("has", "has(output.note)", present, Any)
 	test("hasValue", "output.?note.hasValue()", present, Any)
@@ -263,27 +188,29 @@ func (l library) addGeneral() {
 		operators.Greater:       func(order int) bool { return order > 0 },
 		operators.GreaterEquals: func(order int) bool { return order >= 0 },
 	} {
-		l.addArithmetic(name, "", givesBool, 2, func(a, b, _ decimal.Number) (decimal.Number, Value) {
-			return decimal.Number{}, types.Bool(holds(a.Cmp(b)))
-		})
-		for _, kind := range []Kind{Text | Date, Duration, Bool} {
-			l.add(name, "", givesBool, func(s *State, a []Value) Value {
-				if order, ok := s.compare(a[0], a[1]); ok {
-					return types.Bool(holds(order))
-				}
-				return problem("compares a date with text that is not a date")
+		for _, kind := range []Kind{Number, Duration, Bool} {
+			test(name, "", func(s *State, a []Value) bool {
+				order, _ := s.compare(a[0], a[1])
+				return holds(order)
 			}, kind, kind)
 		}
+		l.add(name, "", givesBool, orderTexts(holds), Text|Date, Text|Date).vet = vetOrder
 	}
 
 	l.add("dyn", "dyn(output.value)", gives(schema.Anything), same, Any)
 	l.add("value", "output.?note.value()", givesFirst, same, Present)
-	l.add("size", "size(output.lines)", givesNumber, func(s *State, a []Value) Value { return s.whole(size(a[0])) }, Text|List|Object)
+	l.add("size", "size(output.lines)", givesNumber, func(s *State, a []Value) Value {
+		if text, ok := a[0].(types.String); ok {
+			s.work(len(text) / bytesPerStep)
+		}
+		return whole(size(a[0]))
+	}, Text|List|Object)
 	l.add("bool", `bool("true")`, givesBool, stock("bool", "is given text that is neither true nor false"), Text|Bool)
-	l.add("type", "type(output.value) == string", givesText, func(_ *State, a []Value) Value {
-		if n, ok := a[0].(*number); ok && n.IsWhole() {
+	l.add("type", "type(output.value) == string", gives(typeShape()), func(_ *State, a []Value) Value {
+		v := asWritten(a[0])
+		if n, ok := v.(*number); ok && n.IsWhole() {
 			return types.String("int")
 		}
-		return types.String(TypeNames[KindOf(a[0])])
+		return types.String(TypeNames[KindOf(v)])
 	}, Any)
 }

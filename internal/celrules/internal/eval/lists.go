@@ -55,11 +55,14 @@ func (l library) addSets() {
 	test := func(name, example string, holds func(s *State, a, b *list) bool) {
 		l.add(name, example, givesBool, func(s *State, a []Value) Value {
 			return types.Bool(holds(s, a[0].(*list), a[1].(*list)))
-		}, List, List)
+		}, List, List).vet = vetSets
 	}
 	test("isSubsetOf", "output.tags.isSubsetOf(input.tags)", isSubset)
 	test("isPermutationOf", "output.ids.isPermutationOf(input.ids)", func(s *State, a, b *list) bool {
-		return a.len() == b.len() && maps.Equal(a.counts(s), b.counts(s))
+		return a.len() == b.len() && s.eitherWay(func(by keying) bool {
+			s.work(2 * a.len())
+			return maps.Equal(a.counts(s, by), b.counts(s, by))
+		})
 	})
 	test("sets.contains", "sets.contains(input.tags, output.tags)", func(s *State, a, b *list) bool { return isSubset(s, b, a) })
 	test("sets.equivalent", "sets.equivalent(input.tags, output.tags)", func(s *State, a, b *list) bool {
@@ -73,12 +76,12 @@ func (l library) addSets() {
 	})
 	l.add("without", "input.ids.without(output.ids)", givesFirst, func(s *State, a []Value) Value {
 		return without(s, a[0].(*list), a[1].(*list))
-	}, List, List)
+	}, List, List).vet = vetSets
 	l.add("isUnique", "output.ids.isUnique()", givesBool, func(s *State, a []Value) Value {
-		return types.Bool(len(a[0].(*list).counts(s)) == Len(a[0]))
-	}, List)
-	l.add("distinct", "output.ids.distinct()", givesFirst, occurrences(1), List)
-	l.add("duplicates", "output.ids.duplicates()", givesFirst, occurrences(2), List)
+		return types.Bool(len(a[0].(*list).counts(s, byMeaning)) == Len(a[0]))
+	}, List).vet = vetRepeats
+	l.add("distinct", "output.ids.distinct()", givesFirst, occurrences(1), List).vet = vetRepeats
+	l.add("duplicates", "output.ids.duplicates()", givesFirst, occurrences(2), List).vet = vetRepeats
 }
 
 func isSubset(s *State, part, of *list) bool {
@@ -109,7 +112,8 @@ func occurrences(nth int) implementation {
 	return func(s *State, args []Value) Value {
 		seen := map[string]int{}
 		return keep(s, args[0], func(item Value) bool {
-			key := s.key(item)
+			key := s.key(item, byMeaning)
+			s.work(4)
 			s.build(bytesPerItem + len(key))
 			seen[key]++
 			return seen[key] == nth
@@ -133,7 +137,7 @@ func countUp(s *State, args []Value) Value {
 	numbers := make([]Value, count)
 	for i := range numbers {
 		s.work(1)
-		numbers[i] = s.whole(i)
+		numbers[i] = whole(i)
 	}
 	return &list{built: numbers}
 }
@@ -193,7 +197,7 @@ func sortBy(s *State, items, keys Value) Value {
 	}
 	s.build(2 * bytesPerItem * Len(keys))
 	entries, sortable := make([]entry, Len(keys)), true
-	for i, key := range keys.(*list).all(s) {
+	for i, key := range s.forOrdering(keys.(*list).values(s)) {
 		entries[i] = entry{key, i}
 		sortable = sortable && KindOf(key)&ordered != 0
 	}
@@ -218,18 +222,18 @@ func sortBy(s *State, items, keys Value) Value {
 // addExtreme adds math.greatest (sign 1) or math.least (sign -1) by the name that its macro calls.
 func (l library) addExtreme(name string, sign int) {
 	pick := func(s *State, among *list) Value {
-		best := problem("is given an empty list")
-		for i, item := range among.all(s) {
-			if i == 0 {
-				best = item
-			}
-			if order, ok := s.compare(item, best); !ok {
+		if among.len() == 0 {
+			return problem("is given an empty list")
+		}
+		best, keys := 0, s.forOrdering(among.values(s))
+		for i, key := range keys {
+			if order, ok := s.compare(key, keys[best]); !ok {
 				return problem(unordered)
 			} else if order == sign {
-				best = item
+				best = i
 			}
 		}
-		return best
+		return among.at(s, best)
 	}
 	l.add(name, "", givesItem, func(s *State, a []Value) Value { return pick(s, a[0].(*list)) }, List)
 	ofArguments := func(s *State, a []Value) Value { return pick(s, &list{built: a}) }

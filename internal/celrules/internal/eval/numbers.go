@@ -28,22 +28,51 @@ func (s *State) number(n decimal.Number) Value {
 	}
 	if size := n.ExtraBytes(); size > 0 {
 		s.build(size)
+		s.weigh(n)
 	}
-	return s.numbers.new(number{Number: n})
+	return &number{Number: n}
+}
+
+// parsed returns the number that a JSON literal spells.
+func (s *State) parsed(literal string) Value {
+	n := decimal.Parse(literal)
+	s.weigh(n)
+	return &number{Number: n}
+}
+
+// weigh accounts for work on numbers that are too long or too fine for a machine word.
+func (s *State) weigh(numbers ...decimal.Number) {
+	for _, n := range numbers {
+		if n.IsLarge() {
+			s.work(n.Steps())
+		}
+	}
+}
+
+func stepsToWrite(n decimal.Number) int {
+	if n.IsWhole() {
+		return 1
+	}
+	return 20
 }
 
 func (l library) addNumbers() {
 	unary := func(name string, op func(decimal.Number) decimal.Number) {
-		l.add(name, name+"(output.total)", givesNumber, func(s *State, a []Value) Value { return s.number(op(num(a[0]))) }, Number)
+		l.add(name, name+"(output.total)", givesNumber, func(s *State, a []Value) Value {
+			s.weigh(num(a[0]))
+			return s.number(op(num(a[0])))
+		}, Number)
 	}
 	binary := func(name string, op func(a, b decimal.Number) decimal.Number) {
 		divides := name == operators.Divide || name == operators.Modulo
-		l.addArithmetic(name, "", givesNumber, 2, func(a, b, _ decimal.Number) (decimal.Number, Value) {
+		l.add(name, "", givesNumber, func(s *State, args []Value) Value {
+			a, b := num(args[0]), num(args[1])
 			if divides && b.Sign() == 0 {
-				return b, problem("is a division by zero")
+				return problemWith(1, "is a division by zero")
 			}
-			return op(a, b), nil
-		})
+			s.weigh(a, b)
+			return s.number(op(a, b))
+		}, Number, Number)
 	}
 	binary(operators.Add, decimal.Number.Add)
 	binary(operators.Subtract, decimal.Number.Sub)
@@ -63,9 +92,7 @@ func (l library) addNumbers() {
 
 	l.add("round", "round(output.total, 2)", givesNumber, round, Number, Number)
 	unary("round", nearestWhole)
-	l.addArithmetic("near", "near(output.total, 100, 0.01)", givesBool, 3, func(a, b, tolerance decimal.Number) (decimal.Number, Value) {
-		return decimal.Number{}, types.Bool(a.Sub(b).Abs().Cmp(tolerance) <= 0)
-	})
+	l.add("near", "near(output.total, 100, 0.01)", givesBool, near, Number, Number, Number)
 	l.add("sum", "output.lines.map(line, line.total).sum()", givesNumber, sum, List).Items = Number
 
 	l.add("double", `double("1.5")`, givesNumber, toNumber, Number|Text)
@@ -73,26 +100,40 @@ func (l library) addNumbers() {
 	l.add("uint", `uint("12")`, givesNumber, toUnsigned, Number|Text)
 }
 
+func near(s *State, args []Value) Value {
+	a, b, tolerance := num(args[0]), num(args[1]), num(args[2])
+	if tolerance.Sign() < 0 {
+		return problemWith(2, "is given a tolerance below zero")
+	}
+	s.weigh(a, b, tolerance)
+	return types.Bool(a.Sub(b).Abs().Cmp(tolerance) <= 0)
+}
+
 func round(s *State, args []Value) Value {
 	places, ok := num(args[1]).Int64()
 	if !ok || places < -maxPlaces || places > maxPlaces {
 		return problem("needs a whole number of places, at most " + strconv.Itoa(maxPlaces))
 	}
+	s.weigh(num(args[0]))
 	return s.number(num(args[0]).Round(int(places)))
 }
 
 func sum(s *State, args []Value) Value {
 	var total decimal.Number
 	for _, item := range args[0].(*list).all(s) {
-		if KindOf(item) != Number {
+		if item = meaningOf(item); KindOf(item) != Number {
 			return badItem(item, Number)
 		}
+		s.weigh(total, num(item))
 		total = total.Add(num(item))
 	}
 	return s.number(total)
 }
 
 func badItem(item Value, wanted Kind) Value {
+	if missing, ok := item.(*absent); ok {
+		return types.WrapErr(missing.failure())
+	}
 	if KindOf(item) == Null {
 		return problem("meets an item that has no value")
 	}
@@ -100,6 +141,7 @@ func badItem(item Value, wanted Kind) Value {
 }
 
 func squareRoot(s *State, args []Value) Value {
+	s.work(30)
 	root := math.Sqrt(num(args[0]).Float64())
 	if math.IsNaN(root) || math.IsInf(root, 0) {
 		return problem("is given a number that is negative or too large")
@@ -111,6 +153,7 @@ func toNumber(s *State, args []Value) Value {
 	if KindOf(args[0]) == Number {
 		return args[0]
 	}
+	s.work(5 + len(str(args[0]))/bytesPerStep)
 	if n, ok := ParseNumber(strings.TrimSpace(str(args[0]))); ok {
 		return s.number(decimal.Parse(n.Text()))
 	}

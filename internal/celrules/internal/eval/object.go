@@ -5,7 +5,6 @@ import (
 
 	"github.com/google/cel-go/common/types"
 
-	"github.com/intentd/intentd/internal/celrules/internal/decimal"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )
@@ -44,6 +43,7 @@ func (o *object) at(s *State, i int) Value {
 	if o.shape == nil {
 		return o.more.values[i]
 	}
+	s.work(1 + len(o.shape.Fields)/8)
 	return s.wrap(o.json[i].Value, MemberShape(o.shape, o.json[i].Name))
 }
 
@@ -67,6 +67,7 @@ func (o *object) find(s *State, name string) (int, bool) {
 		}
 		return 0, false
 	}
+	s.work(1 + len(name)/bytesPerStep)
 	size := o.len()
 	if size <= smallContainer {
 		i := slices.Index(o.more.names, name)
@@ -89,22 +90,6 @@ func (o *object) get(s *State, name string) Value {
 		return o.at(s, i)
 	}
 	return types.NullValue
-}
-
-// unboxed is get for a Step.
-func (o *object) unboxed(s *State, name string, likelyAt int) (decimal.Number, Value) {
-	i, found := likelyAt, likelyAt < len(o.json) && o.json[likelyAt].Name == name
-	if !found {
-		i, found = o.find(s, name)
-	}
-	switch {
-	case !found:
-		return decimal.Number{}, types.NullValue
-	case o.shape != nil && o.json[i].Value.Kind() == jsonval.Number:
-		return decimal.Parse(o.json[i].Value.Text()), nil
-	default:
-		return decimal.Number{}, o.at(s, i)
-	}
 }
 
 // put adds a member to an object that is still being built, and returns it.

@@ -6,30 +6,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
-
-	"github.com/intentd/intentd/internal/celrules/internal/decimal"
 )
-
-// Failures quote the expression's source, never a value: they can reach a model.
-
-func failure(source, cause string) Value { return types.NewErrFromString("`" + source + "` " + cause) }
-
-func failed(v Value) bool {
-	_, is := v.(*types.Err)
-	return is
-}
-
-// misfit is the failure of a value that is not of a wanted kind.
-func misfit(source string, v Value, wanted Kind) Value {
-	switch {
-	case failed(v):
-		return v
-	case KindOf(v) == Null:
-		return failure(source, "has no value")
-	default:
-		return failure(source, "is "+KindOf(v).String()+", not "+wanted.String())
-	}
-}
 
 // Read returns a variable.
 func Read(variable Variable) Op {
@@ -37,7 +14,7 @@ func Read(variable Variable) Op {
 }
 
 // Index returns the position of the current item.
-func Index(s *State, _ *frame, _ operands) Value { return s.whole(s.index) }
+func Index(s *State, _ *frame, _ operands) Value { return whole(s.index) }
 
 // Local returns a variable of an enclosing loop.
 func Local(name string) Op {
@@ -51,14 +28,14 @@ func Local(name string) Op {
 func Now(s *State, _ *frame, _ operands) Value { return date{time: s.now} }
 
 // Today returns the current day.
-func Today(s *State, _ *frame, _ operands) Value { return s.dayOf(date{time: s.now}) }
+func Today(s *State, _ *frame, _ operands) Value { return date{time: s.now}.day() }
 
 // Expect returns its operand, which must be of a wanted kind.
-func Expect(source string, wanted Kind) Op {
+func Expect(origin *Origin, wanted Kind) Op {
 	return func(s *State, f *frame, args operands) Value {
 		v := s.run(f, args[0])
 		if KindOf(v)&wanted == 0 {
-			return misfit(source, v, wanted)
+			return origin.misfit(v, wanted)
 		}
 		return v
 	}
@@ -72,58 +49,82 @@ func NotFalse(s *State, f *frame, args operands) Value {
 
 // OrValue returns its first operand, or its second if the first is null.
 func OrValue(s *State, f *frame, args operands) Value {
-	if v := s.run(f, args[0]); v != types.NullValue {
+	if v := s.run(f, args[0]); KindOf(v) != Null || failed(v) {
 		return v
 	}
 	return s.run(f, args[1])
 }
 
-// Select returns a member of its operand. If lenient, null has no members
-// instead of being an error. It looks first at position likelyAt.
-func Select(source, name string, likelyAt int, lenient bool) Step {
-	return func(s *State, f *frame, args operands) (decimal.Number, Value) {
-		v := s.run(f, args[0])
-		if o, ok := v.(*object); ok {
-			return o.unboxed(s, name, likelyAt)
+// Access is a step to a member or an item.
+type Access struct {
+	Origin
+	From, Key *Origin
+	// Lenient makes whatever is not there a plain null, as inside has().
+	Lenient bool
+	// Declared is set if a schema lists the member, and so says whether it can be absent.
+	Declared bool
+	// FromNothing lets null stand for an empty object.
+	FromNothing bool
+}
+
+// Select returns a member of its operand.
+func (a *Access) Select(name string) Op {
+	return func(s *State, f *frame, args operands) Value {
+		from, member, found := s.run(f, args[0]), Value(types.NullValue), false
+		if o, ok := from.(*object); ok {
+			var i int
+			if i, found = o.find(s, name); found {
+				member = o.at(s, i)
+			}
+		} else if failed(from) || !a.Lenient && (!a.FromNothing || KindOf(from) != Null) {
+			return a.From.misfit(from, Object)
 		}
-		if lenient && !failed(v) {
-			return decimal.Number{}, types.NullValue
+		if _, isNull := member.(types.Null); isNull && !a.Lenient && !a.Declared {
+			return &absent{origin: &a.Origin, unseen: !found}
 		}
-		return decimal.Number{}, misfit(source, v, Object)
+		return member
 	}
 }
 
-// Subscript returns the item or member of its first operand that the second
-// names. If lenient, what is not there is null instead of being an error.
-func Subscript(source, keySource string, lenient bool) Op {
-	return func(s *State, f *frame, args operands) Value {
-		from, key := s.run(f, args[0]), s.run(f, args[1])
-		switch kind := KindOf(from); {
-		case failed(from):
-			return from
-		case failed(key):
-			return key
-		case lenient && (kind&(List|Object) == 0 || KindOf(key) == Null):
-			return types.NullValue
-		case kind == Object && KindOf(key)&Keys != 0:
-			name := s.text(key)
-			s.work(len(name) / bytesPerStep)
-			return from.(*object).get(s, name)
-		case kind == Object:
-			return misfit(keySource, key, Text)
-		case kind != List:
-			return misfit(source, from, List|Object)
-		case KindOf(key) != Number:
-			return misfit(keySource, key, Number)
+// Subscript returns the item or member of its first operand that the second names.
+func (a *Access) Subscript(s *State, f *frame, args operands) Value {
+	from, key := s.run(f, args[0]), s.run(f, args[1])
+	switch kind := KindOf(from); {
+	case failed(from):
+		return from
+	case failed(key):
+		return key
+	case a.Lenient && kind&(List|Object) == 0:
+		return types.NullValue
+	case a.Lenient && KindOf(key) == Null && !isUnseen(key):
+		return types.NullValue
+	case kind == Object && KindOf(key)&Keys != 0:
+		name := s.text(key)
+		member := from.(*object).get(s, name)
+		if _, isNull := member.(types.Null); isNull && !a.Lenient && a.Fact != "" {
+			return &absent{origin: &a.Origin, key: name, lookUp: true}
 		}
-		if i, ok := position(key, Len(from)-1); ok {
-			return from.(*list).at(s, i)
-		}
-		if lenient {
-			return types.NullValue
-		}
-		return failure(source, "has no item at position `"+keySource+"`")
+		return member
+	case kind == Object:
+		return a.Key.misfit(key, Text)
+	case kind != List:
+		return a.From.misfit(from, List|Object)
+	case KindOf(key)&Number == 0:
+		return a.Key.misfit(key, Number)
 	}
+	if i, ok := position(meaningOf(key), Len(from)-1); ok {
+		return from.(*list).at(s, i)
+	}
+	if a.Lenient {
+		return types.NullValue
+	}
+	culprit := a.From
+	if a.Key.Answer { // a position is not a fact that an app can lack
+		culprit = a.Key
+	}
+	outside := a.From.blaming(culprit, "has no item at position `"+a.Key.Source+"`")
+	outside.ReadsContext = a.Context
+	return types.WrapErr(outside)
 }
 
 // Keys are the kinds that can name a member of an object.
@@ -161,7 +162,7 @@ func Append(s *State, f *frame, args operands) Value {
 }
 
 // MakeObject returns an object of its operands, which are keys and values in turn.
-func MakeObject(source string) Op {
+func MakeObject(origin *Origin) Op {
 	return func(s *State, f *frame, args operands) Value {
 		made := newObject()
 		for i := 0; i < len(args); i += 2 {
@@ -173,7 +174,7 @@ func MakeObject(source string) Op {
 				return value
 			}
 			if p, refused := made.put(s, key, value).(problemValue); refused {
-				return failure(source, p.cause)
+				return origin.failure(p.cause)
 			}
 		}
 		return made
@@ -181,11 +182,11 @@ func MakeObject(source string) Op {
 }
 
 // Range returns its operand in the form that cel-go's loops walk.
-func Range(source string) Op {
+func Range(origin *Origin) Op {
 	return func(s *State, f *frame, args operands) Value {
 		v := s.run(f, args[0])
 		if KindOf(v)&(List|Object) == 0 {
-			return misfit(source, v, List)
+			return origin.misfit(v, List)
 		}
 		return &loop{state: s, over: v}
 	}
@@ -206,7 +207,7 @@ func (l *loop) HasNext() ref.Val          { return types.Bool(l.next < size(l.ov
 
 // Next returns the next item of a list, or the next name of an object.
 func (l *loop) Next() ref.Val {
-	l.state.work(1)
+	l.state.work(2)
 	l.next++
 	if o, ok := l.over.(*object); ok {
 		return types.String(o.name(l.next - 1))
@@ -217,7 +218,7 @@ func (l *loop) Next() ref.Val {
 // Fold visits the positions and items of a list, or the names and values of an object.
 func (l *loop) Fold(folder traits.Folder) {
 	for i := range size(l.over) {
-		key, value := l.state.whole(i), l.Next()
+		key, value := whole(i), l.Next()
 		if o, ok := l.over.(*object); ok {
 			key, value = value, o.at(l.state, i)
 		}

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"errors"
 	"sync"
 
 	"github.com/google/cel-go/common/ast"
@@ -39,15 +38,12 @@ func (b *Builder) ID() int64 {
 	return b.lastID
 }
 
-// Apply returns a node that runs op.
-func (b *Builder) Apply(op Op, args ...ast.Expr) ast.Expr { return b.carry(node{op: op}, args) }
-
-// carry returns a list node, which carries the operands through cel-go's
-// planner and is then replaced by n.
-func (b *Builder) carry(n node, args []ast.Expr) ast.Expr {
-	n.id = b.ID()
-	b.nodes[n.id] = n
-	return b.NewList(n.id, args, nil)
+// Apply returns a node that runs op. It is a list node, which carries the
+// operands through cel-go's planner and is then replaced.
+func (b *Builder) Apply(op Op, args ...ast.Expr) ast.Expr {
+	id := b.ID()
+	b.nodes[id] = node{id: id, op: op}
+	return b.NewList(id, args, nil)
 }
 
 var planner = sync.OnceValue(func() interpreter.Interpreter {
@@ -74,7 +70,6 @@ func (b *Builder) Plan(tree ast.Expr) (*Expr, error) {
 type node struct {
 	id   int64
 	op   Op
-	step Step // runs instead of op, if set
 	args operands
 }
 
@@ -84,21 +79,18 @@ func (n *node) Eval(vars interpreter.Activation) Value { return n.Exec(interpret
 
 // run evaluates an operand.
 func (s *State) run(f *frame, arg operand) Value {
-	n, ok := arg.(*node)
-	switch {
-	case !ok:
-		return arg.Exec(f)
-	case n.step != nil:
-		return s.box(n.step(s, f, n.args))
-	default:
+	s.work(1)
+	if n, ok := arg.(*node); ok {
 		return n.op(s, f, n.args)
 	}
+	return arg.Exec(f)
 }
 
 // Expr is an expression ready to run. It is safe for concurrent use.
 type Expr struct{ root interpreter.InterpretableV2 }
 
-// Eval runs the expression. An error is in plain words and holds no values.
+// Eval runs the expression. An error is in plain words and holds no values. It is a
+// [*Failure] unless the budget is spent, the call is cancelled or intentd is at fault.
 func (e *Expr) Eval(s *State) (result Value, err error) {
 	defer s.catch(&err)
 	return e.eval(s)
@@ -108,10 +100,9 @@ func (e *Expr) eval(s *State) (Value, error) {
 	if s.spent != nil {
 		return nil, s.spent
 	}
-	s.work(1)
 	result := s.run(&s.frame, e.root)
 	if failure, failed := result.(*types.Err); failed {
-		return nil, errors.New(failure.Error())
+		return nil, failure.Unwrap()
 	}
 	return result, nil
 }
@@ -145,6 +136,11 @@ func Shorten(text string, longest int) string {
 func (e *Expr) Holds(s *State) (bool, error) {
 	result, err := e.Eval(s)
 	return result == types.True, err
+}
+
+// Expecting returns the expression, made to fail unless its value is of a wanted kind.
+func (e *Expr) Expecting(origin *Origin, wanted Kind) *Expr {
+	return &Expr{&node{op: Expect(origin, wanted), args: operands{e.root}}}
 }
 
 // Op returns the expression as a step of another.

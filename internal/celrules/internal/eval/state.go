@@ -8,7 +8,7 @@ package eval
 import (
 	"context"
 	"errors"
-	"sync"
+	"fmt"
 	"time"
 
 	"github.com/google/cel-go/interpreter"
@@ -17,20 +17,28 @@ import (
 	"github.com/intentd/intentd/internal/schema"
 )
 
-// The budget of one State.
+// The budget of one State. Work is counted, not timed, so that a verdict is
+// the same on any machine and under any load. A step is about 20 ns.
 const (
-	maxTime   = 2 * time.Second
+	maxSteps  = 150_000_000
 	maxMemory = 256 << 20
 
-	stepsPerClockCheck = 256
-	bytesPerStep       = 64
+	stepsPerCancelCheck = 1024
+	bytesPerStep        = 64
+	// scanBytesPerStep is for text that the processor compares many bytes at a time.
+	scanBytesPerStep = 512
+	// runeBytesPerStep is for text that is gone through one character at a time.
+	runeBytesPerStep = 8
 	// bytesPerItem is a slot in a growing list or table, and a small value in it.
 	bytesPerItem = 64
 )
 
+// ErrBudget is wrapped by the errors for a budget that is spent.
+var ErrBudget = errors.New("the expressions went over their limit")
+
 var (
-	errTime      = errors.New("the expressions took longer than their time limit of 2 s")
-	errMemory    = errors.New("the expressions built more than their memory limit of 256 MiB")
+	errSteps     = fmt.Errorf("%w of 150 million steps", ErrBudget)
+	errMemory    = fmt.Errorf("%w of 256 MiB of built values", ErrBudget)
 	errFault     = errors.New("it met a fault in intentd itself")
 	errCancelled = errors.New("the call was cancelled or ran out of time")
 )
@@ -55,31 +63,20 @@ type State struct {
 	now       time.Time
 	frame     interpreter.ExecutionFrame
 	variables [variableCount]Value
-	index     int // of Item
-	numbers   slab[number]
-	objects   slab[object]
+	index     int     // of Item
 	arguments []Value // a stack, so that a call allocates nothing
 
-	// Room for what a small answer needs, so that it takes one allocation.
-	firstArguments [4]Value
-	firstObjects   [3]object
+	output     identity
+	revision   int // counts the outputs seen
+	memos      []memo
+	metSpelled bool
 
-	output   identity
-	revision int // counts the outputs seen
-	memos    []memo
+	reading reading
+	cache   *cache
 
-	reading    reading
-	cache      *cache
-	firstLarge struct { // spares an answer with one long list the cache
-		key   containerKey
-		value Value
-	}
-
-	started time.Time // when the clock last resumed; zero until it is first read
-	elapsed time.Duration
-	steps   int
-	memory  int
-	spent   error
+	steps, nextCheck int
+	memory           int
+	spent            error
 }
 
 // cache is what is remembered of large values. Most attempts need none.
@@ -87,36 +84,22 @@ type cache struct {
 	containers map[containerKey]Value
 	positions  map[identity]map[identity]int
 	patterns   map[string]*pattern
+	zones      map[string]*time.Location
 }
 
 func (s *State) caches() *cache {
 	if s.cache == nil {
 		s.cache = &cache{
-			map[containerKey]Value{}, map[identity]map[identity]int{}, map[string]*pattern{},
+			map[containerKey]Value{}, map[identity]map[identity]int{}, map[string]*pattern{}, map[string]*time.Location{},
 		}
 	}
 	return s.cache
 }
 
-// NewState returns a State with a full budget and a stopped clock.
-func NewState(ctx context.Context, now time.Time) *State { return new(State).start(ctx, now) }
-
-var spareStates = sync.Pool{New: func() any { return new(State) }}
-
-// BorrowState is NewState for a caller that will call Release.
-func BorrowState(ctx context.Context, now time.Time) *State {
-	return spareStates.Get().(*State).start(ctx, now)
-}
-
-// Release ends the use of s and of its values, so that their memory can serve again.
-func (s *State) Release() {
-	*s = State{}
-	spareStates.Put(s)
-}
-
-func (s *State) start(ctx context.Context, now time.Time) *State {
-	s.ctx, s.now, s.frame.Activation = ctx, now, s
-	s.arguments, s.objects.free = s.firstArguments[:0], s.firstObjects[:]
+// NewState returns a State with a full budget.
+func NewState(ctx context.Context, now time.Time) *State {
+	s := &State{ctx: ctx, now: now}
+	s.frame.Activation = s
 	return s
 }
 
@@ -130,11 +113,13 @@ func (s *State) Bind(variable Variable, v jsonval.Value, shape *schema.Shape) {
 		s.output = id
 		s.revision++
 	}
+	defer s.catch(new(error)) // the next evaluation tells of it
 	s.variables[variable] = s.wrap(v, shape)
 }
 
 // BindItem sets `item` and `index` to an element of a list.
 func (s *State) BindItem(of Value, index int) {
+	defer s.catch(new(error))
 	s.variables[Item], s.index = of.(*list).at(s, index), index
 }
 
@@ -158,29 +143,12 @@ func (s *State) ItemIn(array jsonval.Value) (position int, found bool) {
 	return position, found
 }
 
-// Resume starts the clock, which should run only while expressions do. It is
-// first read after some microseconds of work, which most attempts never reach.
-func (s *State) Resume() {
-	s.started = time.Time{}
-	if s.ctx.Err() != nil {
-		s.spent = errCancelled
-	}
-}
-
-// Pause stops the clock.
-func (s *State) Pause() {
-	if !s.started.IsZero() {
-		s.elapsed += time.Since(s.started)
-	}
-}
-
 // Err returns why the budget has run out, or nil. Every evaluation fails from then on.
 func (s *State) Err() error { return s.spent }
 
 // Keep charges the budget for bytes that the caller keeps. If that spends it, Err says so.
 func (s *State) Keep(bytes int) {
-	var ignored error
-	defer s.catch(&ignored)
+	defer s.catch(new(error))
 	s.build(bytes)
 }
 
@@ -193,10 +161,12 @@ func (s *State) stop(cause error) {
 	panic(overBudget{})
 }
 
-// catch, when deferred, turns the end of the budget into an error.
+// catch, when deferred, turns the end of the budget, or a Failure that was thrown, into an error.
 func (s *State) catch(err *error) {
-	switch recover().(type) {
+	switch thrown := recover().(type) {
 	case nil:
+	case *Failure:
+		s.arguments, *err = s.arguments[:0], thrown
 	case overBudget:
 		s.arguments, *err = s.arguments[:0], s.spent
 	default: // a bug here must cost one check, not the service
@@ -204,23 +174,21 @@ func (s *State) catch(err *error) {
 	}
 }
 
-// work accounts for steps of some tens of nanoseconds each.
+// work accounts for steps that are about to be taken.
 func (s *State) work(steps int) {
-	if s.steps += steps; s.steps >= stepsPerClockCheck {
-		s.checkClock()
+	if s.steps += steps; s.steps >= s.nextCheck {
+		s.checkBudget()
 	}
 }
 
-func (s *State) checkClock() {
-	s.steps = 0
+func (s *State) checkBudget() {
+	if s.steps > maxSteps {
+		s.stop(errSteps)
+	}
 	if s.ctx.Err() != nil {
 		s.stop(errCancelled)
 	}
-	if s.started.IsZero() {
-		s.started = time.Now()
-	} else if s.elapsed+time.Since(s.started) > maxTime {
-		s.stop(errTime)
-	}
+	s.nextCheck = min(s.steps+stepsPerCancelCheck, maxSteps+1)
 }
 
 // needRoom stops unless that many bytes could still be built.

@@ -27,6 +27,7 @@ func (l library) addText() {
 
 	test := func(name string, holds func(s *State, text, part string) bool) {
 		l.add(name, "input.email."+name+`("order")`, givesBool, func(s *State, a []Value) Value {
+			s.work(len(str(a[1])) / scanBytesPerStep)
 			return types.Bool(holds(s, str(a[0]), str(a[1])))
 		}, Text, Text)
 	}
@@ -61,13 +62,14 @@ func indexOf(last bool) implementation {
 		text, part := str(args[0]), str(args[1])
 		from, to := 0, len(text)
 		if len(args) == 3 {
+			s.work(len(text) / runeBytesPerStep / 2)
 			characters, ok := position(args[2], math.MaxInt)
 			length := size(args[0])
 			if !ok {
 				return problem("asks for a position outside the text")
 			}
 			if characters >= length && part != "" { // as in CEL, even for lastIndexOf
-				return s.whole(-1)
+				return whole(-1)
 			}
 			for range min(characters, length) {
 				_, width := utf8.DecodeRuneInString(text[from:])
@@ -82,9 +84,13 @@ func indexOf(last bool) implementation {
 			at += from
 		}
 		if at < 0 {
-			return s.whole(-1)
+			s.work((len(text) + len(part)) / bytesPerStep)
+			return whole(-1)
 		}
-		return s.whole(utf8.RuneCountInString(text[:at]))
+		if s.work((at + len(part)) / bytesPerStep); last {
+			s.work((to - at) / bytesPerStep)
+		}
+		return whole(utf8.RuneCountInString(text[:at]))
 	}
 }
 
@@ -101,6 +107,7 @@ func atMost(count int, limit []Value) int {
 func replace(s *State, args []Value) Value {
 	text, old, replacement := str(args[0]), str(args[1]), str(args[2])
 	count := atMost(strings.Count(text, old), args[3:])
+	s.work(count + len(text)/bytesPerStep)
 	s.build(len(text) + count*(len(replacement)-len(old)))
 	return types.String(strings.Replace(text, old, replacement, count))
 }
@@ -108,6 +115,7 @@ func replace(s *State, args []Value) Value {
 func split(s *State, args []Value) Value {
 	text, separator := str(args[0]), str(args[1])
 	count := atMost(strings.Count(text, separator)+1, args[2:])
+	s.work(count + len(text)/bytesPerStep)
 	s.needRoom(count * bytesPerItem)
 	parts := &list{built: make([]Value, 0, count)}
 	for _, part := range strings.SplitN(text, separator, count) {
@@ -175,7 +183,13 @@ func format(s *State, args []Value) Value {
 }
 
 func (s *State) formatValue(v Value, verb byte, precision string) (string, bool) {
+	if s.work(20); verb != 's' {
+		v = meaningOf(v)
+	}
 	isNumber := KindOf(v) == Number
+	if isNumber {
+		s.weigh(num(v))
+	}
 	switch {
 	case verb == 'f' || verb == 'e':
 		places, err := strconv.Atoi(strings.TrimPrefix(cmp.Or(precision, ".6"), "."))

@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"context"
 	"errors"
 	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/google/cel-go/common/types"
@@ -30,29 +32,7 @@ type number struct {
 	decimal.Number
 }
 
-func (s *State) whole(n int) Value { return s.numbers.new(number{Number: decimal.Int(int64(n))}) }
-
-// slab allocates the small values that a loop churns through in batches.
-type slab[T any] struct {
-	free []T
-	made int
-}
-
-func (s *slab[T]) new(v T) *T {
-	// A value that is kept pins its whole batch, which the budget does not
-	// count, so batching stops while that is still negligible.
-	const batch, mostBatched = 20, 100_000
-	if len(s.free) == 0 {
-		size := 1
-		if s.made < mostBatched {
-			size = min(2+4*s.made, batch)
-		}
-		s.free, s.made = make([]T, size), s.made+size
-	}
-	slot := &s.free[0]
-	*slot, s.free = v, s.free[1:]
-	return slot
-}
+func whole(n int) Value { return &number{Number: decimal.Int(int64(n))} }
 
 // list is a JSON array read in place, or the items that an expression built.
 type list struct {
@@ -60,34 +40,21 @@ type list struct {
 	json  []jsonval.Value
 	shape *schema.Shape // of each element of json
 	built []Value
-	// objects holds the wrappers of the small objects in a long array, which several rules may walk.
-	objects []object
 
 	searched bool
-	keys     map[string]int // how often each item occurs; made on demand
-	forms    dateForms      // of the items; set with keys
+	// These are made on demand.
+	keys    [keyings]map[string]int // how often each item occurs
+	forms   dateForms               // of the items; set with keys
+	profile *profile                // of the items
 }
 
 func (l *list) len() int { return len(l.json) + len(l.built) }
 
 func (l *list) at(s *State, i int) Value {
-	switch {
-	case l.json == nil:
+	if l.json == nil {
 		return l.built[i]
-	case l.objects != nil && l.objects[i].shape != nil:
-		return &l.objects[i]
-	default:
-		return s.wrap(l.json[i], l.shape)
 	}
-}
-
-func (l *list) wrapObjects() {
-	l.objects = make([]object, len(l.json))
-	for i, item := range l.json {
-		if item.Kind() == jsonval.Object && len(item.Members()) <= smallContainer {
-			l.objects[i].json, l.objects[i].shape = item.Members(), l.shape
-		}
-	}
+	return s.wrap(l.json[i], l.shape)
 }
 
 func (l *list) all(s *State) func(func(int, Value) bool) {
@@ -99,6 +66,15 @@ func (l *list) all(s *State) func(func(int, Value) bool) {
 			}
 		}
 	}
+}
+
+func (l *list) values(s *State) []Value {
+	s.needRoom(bytesPerItem * l.len())
+	values := make([]Value, l.len())
+	for i, item := range l.all(s) {
+		values[i] = item
+	}
+	return values
 }
 
 func (l *list) add(s *State, item Value) {
@@ -134,14 +110,12 @@ func identify(v jsonval.Value) identity {
 func (s *State) wrap(v jsonval.Value, shape *schema.Shape) Value {
 	switch v.Kind() {
 	case jsonval.Number:
-		return s.numbers.new(number{Number: decimal.Parse(v.Text())})
-	case jsonval.String:
-		if shape.Format == formatDay || shape.Format == formatMoment {
-			if d, ok := parseDate(v.Text()); ok {
-				return d
-			}
+		if numberOrText(shape) {
+			return s.spell(v, s.parsed(v.Text()))
 		}
-		return types.String(v.Text())
+		return s.parsed(v.Text())
+	case jsonval.String:
+		return s.wrapText(v, shape)
 	case jsonval.Bool:
 		return types.Bool(v.Bool())
 	case jsonval.Null:
@@ -149,29 +123,14 @@ func (s *State) wrap(v jsonval.Value, shape *schema.Shape) Value {
 	}
 	id := identify(v)
 	if id.size <= smallContainer {
-		return s.container(v, shape)
+		return container(v, shape)
 	}
-	return s.largeContainer(containerKey{id, shape}, v)
-}
-
-// largeContainer keeps one wrapper for each, and with it any index it has built.
-func (s *State) largeContainer(key containerKey, v jsonval.Value) Value {
-	if key == s.firstLarge.key {
-		return s.firstLarge.value
+	// One wrapper is kept for each large container, and with it any index it has built.
+	known, key := s.caches().containers, containerKey{id, shape}
+	if known[key] == nil {
+		known[key] = container(v, shape)
 	}
-	if s.cache != nil && s.cache.containers[key] != nil {
-		return s.cache.containers[key]
-	}
-	made := s.container(v, key.shape)
-	if l, ok := made.(*list); ok && l.json[0].Kind() == jsonval.Object {
-		l.wrapObjects()
-	}
-	if s.firstLarge.value == nil {
-		s.firstLarge.key, s.firstLarge.value = key, made
-	} else {
-		s.caches().containers[key] = made
-	}
-	return made
+	return known[key]
 }
 
 // containerKey has the shape because an adjustment can copy text to where it is a date.
@@ -180,11 +139,11 @@ type containerKey struct {
 	shape *schema.Shape
 }
 
-func (s *State) container(v jsonval.Value, shape *schema.Shape) Value {
+func container(v jsonval.Value, shape *schema.Shape) Value {
 	if v.Kind() == jsonval.Array {
 		return &list{json: v.Items(), shape: ItemsOf(shape)}
 	}
-	o := s.objects.new(object{json: v.Members(), shape: shape})
+	o := &object{json: v.Members(), shape: shape}
 	if len(o.json) > smallContainer {
 		o.more = &objectExtras{}
 	}
@@ -198,8 +157,16 @@ func ShortList(scalars []jsonval.Value) (Value, bool) {
 	for i, scalar := range scalars {
 		items[i] = Literal(scalar)
 	}
-	return &list{built: items}, len(items) <= smallContainer
+	made := &list{built: items}
+	made.itemProfile(scratch())
+	return made, len(items) <= smallContainer
 }
 
 // Literal returns a JSON scalar as a value.
-func Literal(v jsonval.Value) Value { return new(State).wrap(v, schema.Anything) }
+func Literal(v jsonval.Value) Value { return scratch().wrap(v, schema.Anything) }
+
+// KeyName returns the name of the member that a JSON scalar picks.
+func KeyName(v jsonval.Value) string { return scratch().text(Literal(v)) }
+
+// scratch returns a State for work on literals.
+func scratch() *State { return NewState(context.Background(), time.Time{}) }

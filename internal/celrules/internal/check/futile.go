@@ -1,0 +1,143 @@
+package check
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/common/operators"
+
+	"github.com/intentd/intentd/internal/celrules/internal/eval"
+	"github.com/intentd/intentd/internal/celrules/internal/regex"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+)
+
+// This file finds tests that are well typed, yet cannot do what they seem to.
+
+// traits is what the function that made a value, or each of its items, says of it.
+type traits struct {
+	part   *eval.DatePart
+	casing eval.Casing // the function that put it in one letter case, or ""
+}
+
+var (
+	// keepsTraits give their first argument, or parts or items of it.
+	keepsTraits  = strings.Fields("trim substring split first last slice reverse sort distinct duplicates without flatten value dyn")
+	comparesSets = strings.Fields("isSubsetOf isPermutationOf without sets.contains sets.equivalent sets.intersects")
+	seeksText    = strings.Fields("contains quotes startsWith endsWith indexOf lastIndexOf")
+)
+
+func isEquality(name string) bool { return name == operators.Equals || name == operators.NotEquals }
+
+func traitsOf(name string, function *eval.Function, first node) traits {
+	switch {
+	case function.Part != nil && eval.KindsOf(first.Shape)&eval.Date != 0:
+		return traits{part: function.Part}
+	case slices.Contains(eval.Casings, eval.Casing(name)):
+		return traits{casing: eval.Casing(name)}
+	case slices.Contains(keepsTraits, name):
+		return first.traits
+	default:
+		return traits{}
+	}
+}
+
+// knownValues returns the values written in the file that n, or each of its items, can be.
+func (n node) knownValues() []literal {
+	known := slices.Clone(n.literals)
+	for _, v := range n.named {
+		known = append(known, literal{v, n.at})
+	}
+	return known
+}
+
+// vetPart reports the numbers that a part of a date can never be.
+func (c *checker) vetPart(subject, other node) {
+	for _, l := range other.knownValues() {
+		if part := subject.part; part != nil && l.value.Kind() == jsonval.Number {
+			if n, ok := l.value.Int64(); !ok || n < part.Low || n > part.High {
+				c.report(l.at, part.Advice(), "`%s` can never be %s", c.brief(subject), l.value)
+			}
+		}
+	}
+}
+
+// vetBound reports a part of a date that is held against a bound outside its range.
+func (c *checker) vetBound(low, high node, orEqual bool) {
+	subject, bound, isUpper := low, high, true
+	if subject.part == nil {
+		subject, bound, isUpper = high, low, false
+	}
+	part := subject.part
+	for _, l := range bound.knownValues() {
+		if part == nil || l.value.Kind() != jsonval.Number {
+			continue
+		}
+		toLow, toHigh := l.value.Rat().Cmp(big.NewRat(part.Low, 1)), l.value.Rat().Cmp(big.NewRat(part.High, 1))
+		never := isUpper && (toLow < 0 || toLow == 0 && !orEqual) || !isUpper && (toHigh > 0 || toHigh == 0 && !orEqual)
+		// `< 12` ends a range well, but whoever writes `<= 12` is counting from 1.
+		miscounted := isUpper && orEqual && toHigh > 0 && part.Instead != ""
+		if never {
+			c.report(l.at, part.Advice(), "this comparison of `%s` with %s is never true", c.brief(subject), l.value)
+		} else if miscounted {
+			c.report(l.at, part.Advice(), "`%s` can never be %s", c.brief(subject), l.value)
+		}
+	}
+}
+
+// vetDatePart reports the time of a day that has none, and a zone that does not exist.
+func (c *checker) vetDatePart(name string, part *eval.DatePart, operands []node) {
+	if of := operands[0]; part != nil && part.OfClock && (of.Path != "" && of.Shape.Format == "date" || c.quote(of) == "today") {
+		c.report(of.at, "use a field of type `date-time`, or `now`", "`%s` is a day with no time, so `%s` is always 0", c.brief(of), name)
+	}
+	if zone, ok := operands[len(operands)-1].written(); ok && len(operands) == 2 {
+		if _, known := eval.Zone(zone.Text()); !known {
+			c.report(operands[1].at, `name it as in "Europe/Berlin" or "+01:00"`, "%s is not a time zone", zone.Brief())
+		}
+	}
+}
+
+// vetMember reports a name that is sought in an object which cannot have it.
+func (c *checker) vetMember(key, object node) {
+	if name, ok := key.written(); ok && object.Shape.Is(schema.Object) && object.Shape.Others == nil && object.Shape.Field(eval.KeyName(name)) == nil {
+		c.report(key.at, diag.Suggest(eval.KeyName(name), "fields", object.Shape.FieldNames()), "`%s` has no field `%s`", c.brief(object), eval.KeyName(name))
+	}
+}
+
+// vetPresence reports has() of what is always there.
+func (c *checker) vetPresence(of node) {
+	switch {
+	case of.isTest:
+		c.report(of.at, "remove `has(` and its `)`", "`has` is true whether `%s` is true or false", c.brief(of))
+	case of.isLoop && of.Shape.Types == schema.Array:
+		c.report(of.at, "to ask whether any item passes, write `list.exists(x, ...)`", "`has` is true even if `%s` is an empty list", c.brief(of))
+	}
+}
+
+var slashed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/(\^.*/[gimsu]*|.*\$/[gimsu]*|.+/(g|i|gi|ig))$`) })
+
+// vetPattern compiles a pattern that is written out, so that the call need not.
+func (c *checker) vetPattern(name string, operand *node) {
+	source, ok := operand.written()
+	if !ok {
+		return
+	}
+	pattern, err := regex.Compile(source.Text())
+	switch {
+	case err != nil:
+		c.report(operand.at, "patterns are RE2, which has no look-ahead or back-references; to match a sign such as ( or * itself, write [(] or [*]",
+			"this pattern cannot be read: %v", err)
+		return
+	case strings.HasPrefix(name, "regex.extract") && pattern.Groups > 1:
+		c.report(operand.at, "keep `(...)` around the part to extract, and write the others as `(?:...)`", "`%s` %s", name, eval.ManyGroups)
+	case slashed().MatchString(source.Text()):
+		c.warn(operand.at, "leave the slashes out, and start with `(?i)` to ignore case; for a slash that is meant, write `[/]`", "the slashes around this pattern are looked for in the text")
+	case name == "matches" && pattern.MatchesAnything():
+		c.warn(operand.at, "to test the whole text, put `^` before it and `$` after it", "this pattern matches every text, since it can match nothing at all")
+	}
+	operand.code = c.Builder.NewLiteral(c.Builder.ID(), eval.PatternValue(pattern))
+}

@@ -1,0 +1,178 @@
+package eval
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/cel-go/common/types"
+
+	"github.com/intentd/intentd/internal/celrules/internal/decimal"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
+)
+
+// spelled is a number or date in a field that can also be text, such as "9.50".
+// It is its meaning wherever that has a use, and otherwise its text.
+type spelled struct {
+	opaque
+	json    jsonval.Value
+	meaning Value
+}
+
+func numberOrText(shape *schema.Shape) bool {
+	return shape.Types&schema.String != 0 && shape.Types&schema.Number != 0 && !IsOpen(shape)
+}
+
+// wrapText returns a JSON string as its shape has it read.
+func (s *State) wrapText(v jsonval.Value, shape *schema.Shape) Value {
+	text := v.Text()
+	if isDate := shape.Format == formatDay || shape.Format == formatMoment; isDate || shape.Dated {
+		if d, ok := s.dateIn(text); ok && isDate {
+			return d
+		} else if ok {
+			return s.spell(v, d)
+		}
+	}
+	// Leading zeros make a code, not an amount.
+	if isCode := len(text) > 1 && text[0] == '0' && text[1] != '.'; numberOrText(shape) && !isCode {
+		if n, ok := s.numberIn(text); ok {
+			return s.spell(v, n)
+		}
+	}
+	return types.String(text)
+}
+
+func (s *State) spell(v jsonval.Value, meaning Value) Value {
+	s.metSpelled = true
+	return &spelled{json: v, meaning: meaning}
+}
+
+func meaningOf(v Value) Value {
+	if both, ok := v.(*spelled); ok {
+		return both.meaning
+	}
+	return v
+}
+
+func asWritten(v Value) Value {
+	if both, ok := v.(*spelled); ok && both.json.Kind() == jsonval.String {
+		return types.String(both.json.Text())
+	}
+	return meaningOf(v)
+}
+
+// readAs returns v as a parameter takes it.
+func readAs(v Value, param Kind) Value {
+	both, ok := v.(*spelled)
+	switch {
+	case !ok, param&Keys == Keys: // it is compared, written or passed on
+		return v
+	case param&KindOf(both.meaning) != 0:
+		return both.meaning
+	default:
+		return types.String(both.json.Text())
+	}
+}
+
+func (s *State) numberIn(text string) (Value, bool) {
+	if text == "" || !strings.Contains("+-.0123456789", text[:1]) {
+		return nil, false
+	}
+	s.work(5)
+	n, ok := ParseNumber(text)
+	if !ok {
+		return nil, false
+	}
+	return s.parsed(n.Text()), true
+}
+
+func (s *State) dateIn(text string) (Value, bool) {
+	if len(text) < len(time.DateOnly) || text[len("2006")] != '-' {
+		return nil, false
+	}
+	s.work(8)
+	return parseDate(text)
+}
+
+// clockIn reads a time of day as a number that orders it.
+func (s *State) clockIn(text string) (Value, bool) {
+	if !strings.Contains(text[:min(len(text), len("15:"))], ":") || len(text) > longestDate {
+		return nil, false
+	}
+	s.work(20)
+	for _, layout := range []string{"15:04", time.TimeOnly, "15:04:05Z07:00"} {
+		if t, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
+			return &number{Number: decimal.Int(t.UnixMicro())}, true
+		}
+	}
+	return nil, false
+}
+
+// forOrdering returns values as they are to be put in order. Texts that are
+// all numbers, all dates or all times of day are ordered as what they say.
+func (s *State) forOrdering(values []Value) []Value {
+	read := make([]Value, len(values))
+	readAll := func(how func(Value) (Value, bool)) (ok bool) {
+		for i, v := range values {
+			if read[i], ok = how(v); !ok {
+				return false
+			}
+		}
+		return true
+	}
+	if slices.ContainsFunc(values, func(v Value) bool { return KindOf(v)&Text == 0 }) {
+		readAll(func(v Value) (Value, bool) { return meaningOf(v), true })
+		return read
+	}
+	for _, parse := range []func(string) (Value, bool){s.numberIn, s.dateIn, s.clockIn} {
+		if readAll(func(v Value) (Value, bool) { return parse(s.text(v)) }) {
+			return read
+		}
+	}
+	readAll(func(v Value) (Value, bool) { return asWritten(v), true })
+	return read
+}
+
+// localFigure matches a date or an amount in a form that the alphabet puts in the wrong order.
+var localFigure = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d\d?[./-]\d\d?[./-]\d{4}|-?[\d.]+,[\d.,]+|-?\p{Sc} ?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%])$`)
+})
+
+// orderTexts is <, <=, > and >= for text and dates.
+func orderTexts(holds func(order int) bool) implementation {
+	isFigure := func(s *State, v Value) bool {
+		text, ok := v.(types.String)
+		if !ok || text == "" || len(text) > longestDate {
+			return false
+		}
+		s.work(8)
+		return localFigure().MatchString(string(text))
+	}
+	return func(s *State, args []Value) Value {
+		copy(args, s.forOrdering(args))
+		order, ok := s.compare(args[0], args[1])
+		for i, arg := range args {
+			if !ok && KindOf(arg) == Text {
+				return problemWith(i, "compares a date with text that is not a date")
+			} else if isFigure(s, arg) {
+				return problemWith(i, "would order an amount or a date by the alphabet; it must be written like 1250.5 or 2026-11-15")
+			}
+		}
+		return types.Bool(holds(order))
+	}
+}
+
+// vetOrder doubts an order by the alphabet where a schema has numbers or dates in mind.
+func vetOrder(s *State, site *Site, args []Value, _ Value) *Failure {
+	if _, isText := args[0].(types.String); !isText || site.Unions&(Number|Date) == 0 || KindOf(args[1]) != Text {
+		return nil
+	}
+	culprit := site.Args[0]
+	if _, ok := s.numberIn(str(args[0])); ok || culprit.Literal {
+		culprit = site.Args[1]
+	}
+	return site.blaming(culprit, "meets text that is not "+(site.Unions&(Number|Date)).String())
+}
