@@ -1,8 +1,8 @@
 # yaml-language-server: $schema=../spec/intent.schema.json
 description: Draft a reply to a customer, in the house style, from facts that you supply.
 
-# Shared instructions and rules, the banned phrases among them.
-include: [_house-style.yaml]
+# Shared instructions and rules, the banned phrases and the search for personal data among them.
+include: [_house-style.yaml, _no-personal-data.yaml]
 
 input:
   fields:
@@ -81,3 +81,12 @@ tests:
     expect:
       outcome: review
       failed: [money-needs-a-person]
+
+  - name: a card number is not repeated back
+    input: {name: Sam, message: Did you charge 4111 1111 1111 1111?, facts: The payment arrived.}
+    replies:
+      - text: Hi Sam, the payment from 4111 1111 1111 1111 arrived. The support team
+      - text: Hi Sam, your payment arrived. The support team
+    expect:
+      attempts: 2
+      failed: [no-personal-data]

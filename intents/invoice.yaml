@@ -128,3 +128,21 @@ tests:
             - {description: Discount, quantity: 1, unit_price: -5, amount: -5}
           taxes: []
           total: 120
+
+  - name: a currency shows that 2,500 is not 2.5
+    input: {text: 'Alder Office, invoice 12. 2 chairs at 1,250 = 2,500. Total 2,500 USD'}
+    replies:
+      - answer: &misread
+          supplier: Alder Office
+          number: '12'
+          currency: USD
+          lines: [{description: chairs, quantity: 2, unit_price: 1.25, amount: 2.5}]
+          taxes: []
+          total: 2.5
+      - answer:
+          <<: *misread
+          lines: [{description: chairs, quantity: 2, unit_price: 1250, amount: 2500}]
+          total: 2500
+    expect:
+      failed: [figures-are-printed]
+      output: {total: 2500}

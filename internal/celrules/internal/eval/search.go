@@ -1,197 +1,110 @@
 package eval
 
 import (
-	"index/suffixarray"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/google/cel-go/common/types"
+	"golang.org/x/text/cases"
+
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/personaldata"
+	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/internal/textmatch"
 )
 
-// matching is how closely a part must match the text. Each is a plain
-// substring search once both have been rewritten.
-type matching int
+func (l library) addSearches() {
+	l.add("contains", `input.email.contains("order")`, givesBool, contains, Text, Text)
+	l.add("quotes", `input.email.quotes("order")`, givesBool, quotes, Text, Text)
+	l.add("mentions", `input.email.mentions("order")`, givesBool, mentions, Text, Text|Number|Date)
+	l.add("personalData", "output.personalData()", gives(ListOf(personalDatumShape())), personalData, Text)
 
-const (
-	exactly matching = iota
-	anySpacing
-	wholeWords
-)
-
-const (
-	// Text shorter than this is not worth remembering.
-	smallText = 256
-	// An index costs about as much as this many scans, so it is built only after them.
-	scansBeforeIndex = 100
-	// Text is indexed in overlapping pieces, so that the budget is checked in between.
-	pieceBytes, overlapBytes = 1 << 20, 16 << 10
-)
-
-type haystackKey struct {
-	text identity
-	how  matching
+	rewrite := func(name string, rewritten func(s *State, text string) string) {
+		l.add(name, "output.name."+name+"()", givesText, func(s *State, a []Value) Value {
+			s.needRoom(4 * len(str(a[0])))
+			s.work(8 + len(str(a[0]))/2)
+			text := rewritten(s, str(a[0]))
+			s.build(len(text))
+			return types.String(text)
+		}, Text)
+	}
+	rewrite("lower", func(s *State, text string) string { return cases.Lower(s.reading.locale).String(text) })
+	rewrite("upper", func(s *State, text string) string { return cases.Upper(s.reading.locale).String(text) })
+	rewrite("fold", func(_ *State, text string) string { return textmatch.Fold(text) })
 }
 
-// haystack is a rewritten text. It may be searched repeatedly, as by a rule with `each`.
-type haystack struct {
-	text   string
-	joints []int // where a mark has a letter or digit right against each side, in order
-	scans  int
-	pieces []*suffixarray.Index
+func contains(s *State, args []Value) Value {
+	text := str(args[0])
+	d := s.document(text)
+	if d.exact == nil {
+		d.exact = textmatch.NewIndex(text, s.budgetFor(text))
+	}
+	return types.Bool(d.exact.Contains(str(args[1])))
 }
 
-func (s *State) search(text, phrase string, how matching) bool {
-	part := s.rewrite(phrase, how).text
-	if part == "" {
-		return how == exactly
+func (s *State) words(text string) *textmatch.Text {
+	d := s.document(text)
+	if d.words == nil {
+		d.words = textmatch.New(text, s.budgetFor(text))
 	}
-	var before, after string
-	if how == wholeWords {
-		before, after = continuations(phrase)
-	}
-	var h *haystack
-	if len(text) < smallText {
-		h = new(s.rewrite(text, how))
-	} else {
-		h = s.haystack(text, how)
-	}
-	if before+after == "" {
-		return h.find(s, part, 1, func(int) bool { return true })
-	}
-	return h.find(s, part, -1, func(at int) bool { return !h.joins(at-1, before) && !h.joins(at+len(part), after) })
+	return d.words
 }
 
-func (s *State) haystack(text string, how matching) *haystack {
-	known, key := &s.reading, haystackKey{identifyText(text), how}
-	if known.haystacks == nil {
-		known.haystacks = map[haystackKey]*haystack{}
+func quotes(s *State, args []Value) Value {
+	text, passage := s.words(str(args[0])), str(args[1])
+	found := text.Quotes(passage)
+	if failed := &s.reading.unquoted; found { // that other texts lack it explains nothing
+		*failed = slices.DeleteFunc(*failed, func(u unquoted) bool { return u.passage == passage })
+	} else if len(*failed) < mostUnquoted {
+		*failed = append(*failed, unquoted{text, passage})
 	}
-	if known.haystacks[key] == nil {
-		h := s.rewrite(text, how)
-		s.build(2*bytesPerItem + 16*len(h.joints))
-		if how != exactly {
-			s.build(len(h.text))
-		}
-		known.haystacks[key] = &h
-	}
-	return known.haystacks[key]
+	return types.Bool(found)
 }
 
-// joins reports whether one of those marks is a joint at that place.
-func (h *haystack) joins(at int, marks string) bool {
-	_, isJoint := slices.BinarySearch(h.joints, at)
-	return isJoint && strings.IndexByte(marks, h.text[at]) >= 0
+func mentions(s *State, args []Value) Value {
+	text := str(args[0])
+	switch sought := args[1].(type) {
+	case *number:
+		d := s.document(text)
+		if d.numbers == nil {
+			d.numbers = textmatch.ReadNumbers(text, s.reading.locale, s.budgetFor(text))
+		}
+		s.work(16)
+		return types.Bool(s.accept(d.numbers.Find(sought.String())))
+	case date:
+		if !sought.wholeDay {
+			return problem("looks for a time of day; give it the day alone, with `date(...)`")
+		}
+		d := s.document(text)
+		if d.days == nil {
+			d.days = textmatch.ReadDays(text, s.reading.locale, s.budgetFor(text))
+		}
+		return types.Bool(s.accept(d.days.Find(sought.time.Date())))
+	default:
+		return types.Bool(s.words(text).Mentions(str(sought)))
+	}
 }
 
-// find reports whether part occurs at a place that is accepted. It need try
-// only that many places, or all if most is negative.
-func (h *haystack) find(s *State, part string, most int, accept func(at int) bool) bool {
-	if h.scans++; h.scans <= scansBeforeIndex || len(part) > overlapBytes {
-		for at := 0; ; at++ {
-			skipped := strings.Index(h.text[at:], part)
-			if at += skipped; skipped < 0 || accept(at) {
-				return skipped >= 0
-			}
-			s.work(1 + len(part)/bytesPerStep)
-		}
+func personalDatumShape() *schema.Shape {
+	kind := &schema.Shape{Types: schema.String}
+	for _, name := range personaldata.Kinds {
+		kind.Enum = append(kind.Enum, jsonval.NewString(string(name)))
 	}
-	for i := 0; i*pieceBytes < len(h.text); i++ {
-		if i == len(h.pieces) {
-			piece := h.text[i*pieceBytes : min(len(h.text), (i+1)*pieceBytes+overlapBytes)]
-			s.build(5 * len(piece)) // a copy, and an int32 for each byte
-			h.pieces = append(h.pieces, suffixarray.New([]byte(piece)))
-		}
-		places := h.pieces[i].Lookup([]byte(part), most)
-		s.work(len(places) / 16)
-		if slices.ContainsFunc(places, func(at int) bool { return accept(i*pieceBytes + at) }) {
-			return true
-		}
-	}
-	return false
+	return &schema.Shape{Types: schema.Object, Fields: []schema.Field{
+		{Name: "kind", Shape: kind, Required: true}, {Name: "text", Shape: TextShape, Required: true},
+	}}
 }
 
-func (s *State) rewrite(text string, how matching) haystack {
-	if how == exactly {
-		return haystack{text: text}
-	}
-	s.needRoom(8 * len(text))
-	text = norm.NFC.String(text) // é is one letter, however it was typed
-	if how == wholeWords {
-		return s.words(text)
-	}
-	var spaced strings.Builder
-	spaced.Grow(len(text))
-	for word := range strings.FieldsSeq(text) {
-		s.work(1)
-		if spaced.Len() > 0 {
-			spaced.WriteByte(' ')
+func personalData(s *State, args []Value) Value {
+	text := str(args[0])
+	d := s.document(text)
+	if d.personal == nil {
+		found := &list{}
+		for _, datum := range personaldata.Find(text, s.reading.locale, s.budgetFor(text)) {
+			item := newObject()
+			item.put(s, types.String("kind"), types.String(datum.Kind))
+			found.add(s, item.put(s, types.String("text"), types.String(datum.Text)))
 		}
-		spaced.WriteString(word)
+		d.personal = found
 	}
-	return haystack{text: spaced.String()}
-}
-
-// words returns text in one letter case, with one space before and after each
-// word and each punctuation mark. It is "" for blank text.
-func (s *State) words(text string) haystack {
-	var out strings.Builder
-	var joints []int
-	out.Grow(len(text) + len(text)/8 + 2)
-	inWord := false
-	for i, r := range text {
-		s.work(1)
-		if unicode.IsSpace(r) {
-			inWord = false
-			continue
-		}
-		joins := isWordCharacter(r) || isInsideNumber(text, i)
-		if !joins || !inWord {
-			out.WriteByte(' ')
-		}
-		width := utf8.RuneLen(r)
-		switch r {
-		case '’':
-			r = '\''
-		case '\u2010', '\u2011': // the hyphens of word processors
-			r = '-'
-		}
-		if !joins && inWord && strings.ContainsRune(joiners, r) && startsWithWord(text[i+width:]) {
-			joints = append(joints, out.Len())
-		}
-		if inWord = joins; r == 'ß' {
-			out.WriteString("ss")
-		} else {
-			out.WriteRune(unicode.ToLower(unicode.ToUpper(r)))
-		}
-	}
-	if out.Len() > 0 {
-		out.WriteByte(' ')
-	}
-	return haystack{text: out.String(), joints: joints}
-}
-
-// isWordCharacter is false for scripts that put no spaces between words,
-// where any character may start one.
-func isWordCharacter(r rune) bool {
-	if r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar) {
-		return false
-	}
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
-}
-
-// isInsideNumber reports whether text[i] is the point of 1.5 or the comma of
-// 1,500, neither of which mentions 1. The comma of A-1192,400 is not.
-func isInsideNumber(text string, i int) bool {
-	if text[i] != '.' && text[i] != ',' {
-		return false
-	}
-	const digits = "0123456789"
-	before := i - len(strings.TrimRight(text[:i], digits))
-	after := len(text[i+1:]) - len(strings.TrimLeft(text[i+1:], digits))
-	if text[i] == '.' {
-		return before > 0 && after > 0
-	}
-	return before > 0 && before <= 3 && after == 3
+	return d.personal
 }

@@ -1,0 +1,214 @@
+// Package textmatch finds words, passages, numbers and days in a text as a
+// careful reader would. spec/text.md describes what is found.
+package textmatch
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Budget is told of work before or while it is done, and may panic to end it.
+// What it is told depends on the texts alone.
+type Budget interface {
+	// Work accounts for steps of some tens of nanoseconds each.
+	Work(steps int)
+	// Build accounts for bytes that are kept.
+	Build(bytes int)
+}
+
+// Unlimited is a Budget that never runs out.
+type Unlimited struct{}
+
+// Work implements Budget.
+func (Unlimited) Work(int) {}
+
+// Build implements Budget.
+func (Unlimited) Build(int) {}
+
+const (
+	// Bytes that are searched, and bytes that are looked at one by one, in a step.
+	searchedPerStep, readPerStep = 64, 8
+	// entryBytes is a slot in a map, and a small value in it.
+	entryBytes = 64
+)
+
+// What Simplify keeps apart from its ASCII likeness, because it tells how to read a number or where a word ends.
+const (
+	noBreakSpace    = '\u00a0'
+	softHyphen      = '\u00ad' // kept only at the end of a line
+	longDash        = '—'
+	fractionSlash   = '⁄'
+	arabicPoint     = '٫'
+	arabicThousands = '٬'
+)
+
+// Simplify gives each character one form: it undoes widths and ligatures, drops
+// what is invisible, and writes digits, quotes, dashes and spaces as ASCII does.
+func Simplify(text string, budget Budget) string {
+	budget.Work(len(text) / searchedPerStep)
+	if asciiPrefix(text) == len(text) {
+		return text
+	}
+	budget.Build(len(text))
+	out := make([]byte, 0, len(text))
+	composed := true
+	for text != "" {
+		n := asciiPrefix(text)
+		if out, text = append(out, text[:n]...), text[n:]; text == "" {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(text)
+		character, before := text[:size], len(out)
+		text = text[size:]
+		properties := norm.NFKC.PropertiesString(character)
+		composed = composed && properties.BoundaryBefore()
+		switch {
+		case r == softHyphen && startsLine(text):
+			out = append(out, character...)
+		case properties.Decomposition() == nil || keepsItsForm(r):
+			out = appendSimple(out, r)
+		default:
+			if unicode.Is(unicode.No, r) && before > 0 && isDigit(rune(out[before-1])) { // 1½ is not 11/2
+				out = append(out, ' ')
+			}
+			for _, part := range norm.NFKC.String(character) {
+				out = appendSimple(out, part)
+			}
+			budget.Work(2)
+		}
+		budget.Work(1)
+		if grown := len(out) - before - size; grown > 0 {
+			budget.Build(grown)
+		}
+	}
+	if !composed {
+		out = norm.NFC.Bytes(out)
+	}
+	return string(out)
+}
+
+func asciiPrefix(text string) int {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return i
+		}
+	}
+	return len(text)
+}
+
+func startsLine(text string) bool {
+	text = strings.TrimLeft(text, " \t")
+	return text != "" && (text[0] == '\n' || text[0] == '\r' || text[0] == '\f')
+}
+
+// keepsItsForm reports whether the compatibility form of r would mislead:
+// Acme™ is not AcmeTM, 10² is not 102, and a footnote¹ is no part of its word.
+func keepsItsForm(r rune) bool {
+	switch r {
+	case '™', '℠', '№', '´', '″', '¹', '²', '³', noBreakSpace, '\u2007', '\u2009', '\u202f':
+		return true
+	}
+	return '⁰' <= r && r <= '⁹' && r != 'ⁱ' || '①' <= r && r <= '⑳'
+}
+
+func appendSimple(out []byte, r rune) []byte {
+	switch r {
+	case '‘', '’', '‚', '‛', '‹', '›', '′', '´', 'ʼ':
+		r = '\''
+	case '“', '”', '„', '‟', '«', '»', '″', '「', '」', '『', '』', '〝', '〞', '〟':
+		r = '"'
+	case '−':
+		r = '-'
+	case longDash, '―':
+		r = longDash
+	case '〜':
+		r = '~'
+	case noBreakSpace, '\u2007', '\u2009', '\u202f':
+		r = noBreakSpace
+	case '\u0085', '\u2028', '\u2029':
+		r = '\n'
+	case 'ـ': // stretches Arabic words
+		return out
+	default:
+		switch {
+		case r < utf8.RuneSelf, isCommonHan(r), unicode.IsLetter(r):
+		case unicode.IsDigit(r):
+			r = '0' + digitValue(r)
+		case unicode.Is(unicode.Pd, r):
+			r = '-'
+		case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
+			return out
+		}
+	}
+	return utf8.AppendRune(out, r)
+}
+
+// digitValue relies on Unicode keeping each script's digits in a run from 0 to 9.
+func digitValue(r rune) rune {
+	zero := r
+	for unicode.IsDigit(zero - 1) {
+		zero--
+	}
+	return (r - zero) % 10
+}
+
+func isDigit(r rune) bool       { return '0' <= r && r <= '9' }
+func isASCIILetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+func isCommonHan(r rune) bool   { return '\u4e00' <= r && r <= '\u9fff' }
+func isLetter(r rune) bool      { return unicode.IsLetter(r) || r >= utf8.RuneSelf && unicode.IsMark(r) }
+
+// isUnspaced reports whether r is of a script that puts no spaces between words.
+func isUnspaced(r rune) bool {
+	return r >= '\u0e00' && (isCommonHan(r) || r == 'ー' ||
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// isWordCharacter reports whether r is a digit, or a letter of a script with spaces.
+func isWordCharacter(r rune) bool { return isDigit(r) || !isUnspaced(r) && isLetter(r) }
+
+// first and last return a character of text, or 0 if it has none.
+func first(text string) rune {
+	if text == "" {
+		return 0
+	}
+	r, _ := utf8.DecodeRuneInString(text)
+	return r
+}
+
+func last(text string) rune {
+	if text == "" {
+		return 0
+	}
+	r, _ := utf8.DecodeLastRuneInString(text)
+	return r
+}
+
+// longestRun bounds how far the surroundings of a place are read, which keeps a search linear.
+const longestRun = 120
+
+// leading and trailing return the characters at one end of text that are all of a sort.
+func leading(text string, of func(rune) bool) string {
+	text = text[:min(len(text), longestRun)]
+	return text[:len(text)-len(strings.TrimLeftFunc(text, of))]
+}
+
+func trailing(text string, of func(rune) bool) string {
+	text = text[max(0, len(text)-longestRun):]
+	return text[len(strings.TrimRightFunc(text, of)):]
+}
+
+// wordSet is words in lower case.
+type wordSet map[string]bool
+
+func setOf(words string) wordSet {
+	set := wordSet{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+func (s wordSet) has(word string) bool { return word != "" && s[strings.ToLower(word)] }

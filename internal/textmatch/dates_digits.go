@@ -1,0 +1,175 @@
+package textmatch
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// dayWords come before a day and month in digits, and tell 15.03. from a price that ends a sentence.
+var dayWords = setOf("am vom bis zum den ab seit dem datum dne dňa dnia")
+
+func isYear(year, digits int) bool { return digits == 4 && 1000 <= year && year < 3000 }
+
+func (r *dayReader) placeOf(rest string) int { return len(r.text) - len(rest) }
+
+// cutSeparator takes the separator that text starts with. A dot or a slash may have a space after it, and a slash before it too.
+func cutSeparator(text string) (separator rune, rest string) {
+	if strings.HasPrefix(text, " / ") {
+		text = text[1:]
+	}
+	switch separator = first(text); separator {
+	case '-':
+		return separator, text[1:]
+	case '.', '/':
+		if rest = text[1:]; isBlank(first(rest)) {
+			rest = rest[len(string(first(rest))):]
+		}
+		return separator, rest
+	}
+	return 0, text
+}
+
+// inDigits reads 2026-03-15, 15/03/26, 15. 3. 2026, am 15.03. and 15.-17.03.2026.
+func (r *dayReader) inDigits(at int) (writtenDate, bool) {
+	if d, found := r.oneInDigits(at); found {
+		return d, true
+	}
+	start, digits, rest := cutNumber(r.text[at:])
+	rest, isLinked := cutLink(strings.TrimPrefix(rest, "."))
+	if digits > 2 || !isLinked || r.isContinuation(at) || isReference(r.text[:at]) {
+		return writtenDate{}, false
+	}
+	d, found := r.oneInDigits(r.placeOf(rest))
+	if !found || start >= d.dayOfMonth || d.form.separator != '.' && d.form.separator != '/' {
+		return writtenDate{}, false
+	}
+	d.from, d.earlier, d.form = at, []int{start}, form{}
+	return d, d.exists()
+}
+
+// isContinuation reports whether the digits at that place go on from a time, a code or a fraction.
+func (r *dayReader) isContinuation(at int) bool {
+	return at > 1 && strings.ContainsRune(":./-", rune(r.text[at-1])) && isDigit(rune(r.text[at-2])) && !r.followsDate(at)
+}
+
+func (r *dayReader) followsDate(at int) bool {
+	return len(r.chain) > 0 && r.chain[len(r.chain)-1].to == at-1
+}
+
+func (r *dayReader) oneInDigits(at int) (d writtenDate, found bool) {
+	a, aDigits, rest := cutNumber(r.text[at:])
+	separator, rest := cutSeparator(rest)
+	b, bDigits, afterSecond := cutNumber(rest)
+	if separator == 0 || aDigits == 0 || bDigits == 0 || bDigits > 2 {
+		return d, false
+	}
+	second, rest := cutSeparator(afterSecond)
+	c, cDigits, rest := cutNumber(rest)
+	before := r.text[:at]
+	isSpaced := strings.ContainsFunc(r.text[at:r.placeOf(rest)], isBlank)
+	// A fourth part makes it a version or a phone number, unless another date or a time starts there.
+	_, _, beyond := cutNumber(rest[min(1, len(rest)):])
+	goesOn := first(rest) == separator && isDigit(first(rest[1:])) && first(beyond) != ':' && cDigits < 4 && aDigits < 4
+	if second != separator || goesOn || last(before) == separator && r.isContinuation(at) {
+		return d, false
+	}
+	d = writtenDate{from: at, to: r.placeOf(rest), day: day{c, b, a}, isShortYear: cDigits == 2}
+	isTime := first(rest) == ':' || isSpaced && first(rest) == '.' && isDigit(first(rest[1:]))
+	switch {
+	case isYear(a, aDigits) && 1 <= cDigits && cDigits <= 2:
+		d.day, d.isShortYear = day{a, b, c}, false
+		return d, d.exists()
+	case aDigits > 2:
+		return d, false
+	case isYear(c, cDigits) && !currencyAfter(pick(isSpaced, rest, "")).found():
+	case cDigits == 2 && !(isSpaced && isTime) && !(separator == '.' && isReference(before)):
+		if r.locale.order == yearFirst && aDigits == 2 {
+			d.day = day{a, b, c}
+			return d, d.exists()
+		}
+	case separator == '.' && (isSpaced || cDigits == 0):
+		d.to, d.year, d.isShortYear = r.placeOf(afterSecond)+len("."), 0, false
+		next, isLinked := cutLink(r.text[d.to:])
+		return d, d.exists() && (isLinked && isDigit(first(next)) || r.followsDate(at) || dayWords.has(previousWord(strings.TrimSuffix(trimBlanks(before), ":"))))
+	default:
+		return d, false
+	}
+	d.form = form{separator, d.isShortYear}
+	mayBeSwapped := separator != '.' || !d.isShortYear || r.locale.order == monthFirst
+	return d, d.exists() || mayBeSwapped && day{c, a, b}.exists()
+}
+
+// eras has the year before the first of each era that documents still count in.
+var eras = map[string]int{"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+
+// cutUnit reads a number that one of those characters follows.
+func cutUnit(text, units string) (n, digits int, rest string) {
+	n, digits, rest = cutNumber(text)
+	rest = skipSpace(rest)
+	if unit := first(rest); digits > 0 && strings.ContainsRune(units, unit) {
+		return n, digits, skipSpace(rest[len(string(unit)):])
+	}
+	return 0, 0, text
+}
+
+// withUnits reads 2026年3月15日, 令和8年3月15日～17日 and 3월 15일.
+func (r *dayReader) withUnits(at int) (d writtenDate, found bool) {
+	const dayUnits = "日号號일"
+	year, yearDigits, rest := cutUnit(r.text[at:], "年년")
+	if d.month, _, rest = cutUnit(rest, "月월"); d.month == 0 {
+		return d, false
+	}
+	d.from, d.year, d.isShortYear = at, year, yearDigits == 2
+	for era, base := range eras {
+		if yearDigits > 0 && strings.HasSuffix(trimBlanks(r.text[:at]), era) {
+			d.year, d.isShortYear = base+year, false
+		}
+	}
+	start, _, afterStart := cutNumber(rest)
+	d.dayOfMonth, _, rest = cutUnit(rest, dayUnits)
+	if d.dayOfMonth > 0 {
+		afterStart = rest
+	}
+	if next, isLinked := cutLink(afterStart); isLinked {
+		if end, _, afterEnd := cutUnit(next, dayUnits); end > start {
+			d.earlier, d.dayOfMonth, rest = []int{start}, end, afterEnd
+		}
+	}
+	d.to = r.placeOf(rest)
+	return d, d.exists()
+}
+
+var hanDatePart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:[〇○零一二三四五六七八九十]{1,4}|元)年|[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}[日号號]`)
+})
+
+// withDigitsForHanDates rewrites 二〇二六年三月十五日 and 令和元年 with digits.
+func withDigitsForHanDates(text string, budget Budget) string {
+	if !strings.Contains(text, "月") {
+		return text
+	}
+	budget.Work(len(text) / 2)
+	budget.Build(len(text))
+	return hanDatePart().ReplaceAllStringFunc(text, func(part string) string {
+		var out strings.Builder
+		tens, n := 0, 0
+		for _, r := range part {
+			switch digit := strings.IndexRune("一二三四五六七八九", r); {
+			case digit >= 0:
+				n = 10*n + 1 + digit/len("一")
+			case r == '元':
+				n = 1
+			case r == '十':
+				tens, n = 10*max(1, n), 0
+			case strings.ContainsRune("〇○零", r):
+				n *= 10
+			default:
+				out.WriteString(strconv.Itoa(tens+n) + string(r))
+				tens, n = 0, 0
+			}
+		}
+		return out.String()
+	})
+}

@@ -1,0 +1,197 @@
+package textmatch
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+const longestNumeral = 100
+
+// numeral is digits and the marks between them, as in 1,250.50, with the text around it.
+type numeral struct {
+	before, written, after string
+}
+
+func numeralAt(text string, from, to int) numeral {
+	return numeral{text[:from], text[from:to], text[to:]}
+}
+
+// numeralEnd returns the end of the numeral whose first digit is at that place.
+func numeralEnd(text string, at int) int {
+	for {
+		at = digitsEnd(text, at)
+		mark, size := utf8.DecodeRuneInString(text[at:])
+		next := digitsEnd(text, at+size) - (at + size)
+		switch {
+		case next > 0 && (mark == '.' || mark == ',' || mark == arabicPoint || mark == arabicThousands):
+		case next == 3 && (mark == '\'' || mark == noBreakSpace):
+		default:
+			return at
+		}
+		at += size
+	}
+}
+
+// valueOf reads a numeral whose decimal mark, if it has one, is point. It returns
+// plain digits with no needless zeros, or "" if the numeral is not written that way.
+func valueOf(written string, point rune) string {
+	if written == "" || len(written) > longestNumeral {
+		return ""
+	}
+	if strings.ContainsRune(written, arabicPoint) {
+		point = arabicPoint
+	}
+	whole, fraction, hasPoint := strings.Cut(written, string(point))
+	if hasPoint && (fraction == "" || digitsEnd(fraction, 0) < len(fraction)) {
+		return ""
+	}
+	if digitsEnd(whole, 0) < len(whole) {
+		groups := strings.FieldsFunc(whole, func(r rune) bool { return !isDigit(r) })
+		if !isDigit(first(whole)) || !areGroups(groups, strings.Contains(whole, ",")) {
+			return ""
+		}
+		whole = strings.Join(groups, "")
+	}
+	return plainNumber(whole, fraction)
+}
+
+// areGroups reports whether digits are grouped in threes, or with commas as in India: 1,25,000.
+func areGroups(groups []string, hasCommas bool) bool {
+	if len(groups) < 2 || groups[0][0] == '0' || len(groups[len(groups)-1]) != 3 {
+		return false
+	}
+	size := len(groups[1])
+	for _, group := range groups[1 : len(groups)-1] {
+		if len(group) != size {
+			return false
+		}
+	}
+	return len(groups[0]) <= size && (size == 3 || size == 2 && hasCommas)
+}
+
+func plainNumber(whole, fraction string) string {
+	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+		whole = "0"
+	}
+	if fraction = strings.TrimRight(fraction, "0"); fraction == "" {
+		return whole
+	}
+	return whole + "." + fraction
+}
+
+// scales are the powers of ten that follow a number.
+var scales = map[string]int{
+	"k": 3, "thousand": 3, "tsd": 3, "lakh": 5, "lakhs": 5, "crore": 7, "crores": 7,
+	"million": 6, "millions": 6, "millionen": 6, "millones": 6, "millón": 6, "milioni": 6, "milione": 6, "milhões": 6, "miljoen": 6, "mio": 6, "mln": 6, "mn": 6, "млн": 6,
+	"billion": 9, "bn": 9, "milliard": 9, "milliards": 9, "milliarde": 9, "milliarden": 9, "mrd": 9, "млрд": 9,
+	"千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8, "천": 3, "만": 4, "억": 8,
+}
+
+// scale returns the power of ten that follows n, as in 2.5 million or 3万, and the text after that.
+func (n numeral) scale() (power int, rest string) {
+	rest = skipBlanks(n.after)
+	word := leading(rest, isLetter)
+	if r := first(word); isUnspaced(r) || isHangul(r) {
+		// 千万 is both at once, while 千克 is a kilogram and 만큼 means "as much as".
+		for ; scales[string(r)] > 0; r = first(rest) {
+			power, rest = power+scales[string(r)], rest[utf8.RuneLen(r):]
+		}
+		if strings.ContainsRune("克米瓦큼", first(rest)) {
+			return 0, n.after
+		}
+		return power, rest
+	}
+	if len(word) == 1 { // 5k, and $5m; but 5m alone is metres
+		if rest != n.after || isDigit(first(rest[1:])) {
+			return 0, n.after
+		}
+		if (word == "m" || word == "M") && currencyBefore(n.before).found() {
+			return 6, rest[1:]
+		}
+	}
+	return scales[strings.ToLower(word)], rest[len(word):]
+}
+
+// shifted multiplies a plain number by a power of ten.
+func shifted(value string, power int) string {
+	whole, fraction, _ := strings.Cut(value, ".")
+	fraction += strings.Repeat("0", power)
+	return plainNumber(whole+fraction[:power], fraction[power:])
+}
+
+// spelledNumber matches the end of a number or an amount in words, which a contract repeats in brackets.
+var spelledNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|` +
+		`hundred|thousand|million|dollars?|euros?|pounds?|cents?|percent|\pL*(?:zehn|zig|ßig|hundert|tausend|ante|ente|enta|inta)|vingt|mille|mil)$`)
+})
+
+// isNegative reports whether the text around n makes it -5, -$5, 5.00- or (5.00).
+func (n numeral) isNegative() bool {
+	before, after := n.before, n.after
+	if c := currencyBefore(before); c.found() {
+		before = c.rest
+	}
+	if lead, isMinus := strings.CutSuffix(before, "-"); isMinus {
+		if c := currencyBefore(lead); c.found() { // EUR-5, but not the range 5€-10€
+			return !isDigit(last(trimBlanks(c.rest))) || isBlank(last(lead))
+		}
+		r := last(lead)
+		return !isWordCharacter(r) && !strings.ContainsRune("-%°)./", r)
+	}
+	if r := last(before); r == '▲' || r == '△' { // as Japanese accounts write it
+		return true
+	}
+	hasMarks := digitsEnd(n.written, 0) < len(n.written)
+	if rest, isMinus := strings.CutPrefix(after, "-"); isMinus {
+		return endsLine(rest) || hasMarks && isBlank(first(rest)) && !isDigit(first(skipBlanks(rest)))
+	}
+	if c := currencyAfter(after); c.found() {
+		after = c.rest
+	}
+	before, opens := strings.CutSuffix(before, "(")
+	after, closes := strings.CutPrefix(strings.TrimPrefix(after, "%"), ")")
+	if !opens || !closes || spelledNumber().MatchString(previousWord(before)) {
+		return false
+	}
+	// Accounts put a loss in brackets. So does prose with an aside, a year or a dialling code.
+	next := first(skipBlanks(after))
+	if hasMarks || len(before) < len(n.before)-len("(") {
+		return !unicode.IsLower(next)
+	}
+	isYear := len(n.written) == 4 && (strings.HasPrefix(n.written, "19") || strings.HasPrefix(n.written, "20"))
+	column := skipBlanks(after)
+	column = column[numeralEnd(column, 0):]
+	return !isYear && n.written[0] != '0' && !isWordCharacter(last(before)) &&
+		(endsLine(after) || next == '(' || next == '|' || isDigit(next) && endsLine(column))
+}
+
+var clockWords = setOf("uhr uur pm a.m p.m o'clock")
+
+// isClockTime reports whether n is the time in 14.30 Uhr.
+func (n numeral) isClockTime() bool {
+	word := leading(skipBlanks(n.after), func(r rune) bool { return isLetter(r) || r == '.' || r == '\'' })
+	return n.mayBeLabel() && clockWords.has(strings.TrimSuffix(word, "."))
+}
+
+// mayBeLabel reports whether n has the form of a time, a day or a clause number: 14.30, 15.03, 3.10.
+func (n numeral) mayBeLabel() bool {
+	whole, fraction, found := strings.Cut(n.written, ".")
+	return found && len(fraction) <= 2 && (len(fraction) == 1 || fraction < "60") && (len(whole) == 1 && whole != "0" || len(whole) == 2 && whole <= "31")
+}
+
+var timeWords = setOf("um ab bis von am vom zum den kl klo om ore alle las godz datum date zeit time")
+
+// isLabel reports whether the text around n shows it to be a time, a day or a clause number.
+func (n numeral) isLabel() bool {
+	if !n.mayBeLabel() {
+		return isReference(n.before)
+	}
+	lead, next := trimBlanks(n.before), nextWord(n.after)
+	isHeading := (lead == "" || last(lead) == '\n') && len(next) > 2 && unicode.IsUpper(first(next))
+	isDay := first(n.after) == '.' && len(n.written) == len("15.03") && n.written[3:] <= "12"
+	return isHeading || isDay || isReference(n.before) || n.isClockTime() || next == "h" || next == "am" ||
+		strings.ContainsRune(":)-", first(n.after)) || timeWords.has(previousWord(strings.TrimSuffix(lead, ":")))
+}

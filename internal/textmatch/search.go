@@ -1,0 +1,138 @@
+package textmatch
+
+import "strings"
+
+// smallText is the size below which it is quicker to search again than to remember.
+const smallText = 256
+
+// question is a search whose answer is remembered.
+type question struct {
+	phrase  string
+	isQuote bool
+}
+
+// Mentions reports whether the text has those whole words, in any letter case.
+func (t *Text) Mentions(phrase string) bool { return t.answer(question{phrase, false}) }
+
+// Quotes reports whether the text has that passage, from the start of a word to the end of one.
+func (t *Text) Quotes(passage string) bool { return t.answer(question{passage, true}) }
+
+func (t *Text) answer(q question) bool {
+	if found, known := t.known[q]; known {
+		return found
+	}
+	s := search{text: t, phrase: prepare(q.phrase, t.budget), isQuote: q.isQuote}
+	if s.phrase.key == "" { // blank, or only dashes, whose very shape must then be what is sought
+		if !s.phrase.gap(0).isDash() {
+			return false
+		}
+		t.budget.Work(len(t.source) / searchedPerStep)
+		return t.remember(q, strings.Contains(t.source, strings.TrimSpace(q.phrase)))
+	}
+	if !s.isQuote {
+		s.code = describeCode(&s.phrase)
+	}
+	tried, differed, length := 0, 0, len(s.phrase.key)
+	found := t.indexed().find(s.phrase.key, func(at int) bool {
+		tried++
+		// In a text that repeats itself, what differed at one place differs at the next.
+		if !s.agreesAt(at, differed) || !s.startsWell(at) || !s.endsWell(at+length) {
+			return false
+		}
+		differed = s.agreement(at, length)
+		return differed == length
+	})
+	if tried > smallText {
+		t.remember(q, found)
+	}
+	return found
+}
+
+func (t *Text) remember(q question, found bool) bool {
+	if t.known == nil {
+		t.known = map[question]bool{}
+	}
+	t.budget.Build(entryBytes)
+	t.known[q] = found
+	return found
+}
+
+func (t *Text) indexed() *Index {
+	if t.index == nil {
+		t.index = NewIndex(t.key, t.budget)
+	}
+	return t.index
+}
+
+// search judges the places at which a text and a phrase have the same key.
+type search struct {
+	text    *Text
+	phrase  Text
+	isQuote bool
+	code    code
+}
+
+func (s *search) startsWell(at int) bool {
+	t := s.text
+	t.budget.Work(1)
+	switch {
+	case s.phrase.gap(0).isDash() && !t.gap(at).isDash() && last(t.key[:at]) != '-':
+		return false
+	case t.splitsWord(at, true):
+		return false
+	case s.isQuote:
+		return !t.splitsCompound(at, true)
+	}
+	return !s.code.continuesBefore(t, at)
+}
+
+func (s *search) endsWell(at int) bool {
+	t := s.text
+	switch {
+	case s.phrase.gap(len(s.phrase.key)).isDash() && !t.gap(at).isDash() && first(t.key[at:]) != '-':
+		return false
+	case t.splitsWord(at, false):
+		return false
+	case s.isQuote:
+		return !t.splitsCompound(at, false)
+	}
+	return !s.code.continuesAfter(t, at)
+}
+
+// agreement returns how many of the phrase's first bytes are, at that place, in the same case and spacing.
+func (s *search) agreement(at, length int) (agreed int) {
+	for agreed < length && (s.phrase.traits[agreed] == s.text.traits[at+agreed] || s.agreesAt(at, agreed)) {
+		agreed++
+	}
+	s.text.budget.Work(agreed / readPerStep)
+	return agreed
+}
+
+func (s *search) agreesAt(at, offset int) bool {
+	differs := s.phrase.traits[offset] ^ s.text.traits[at+offset]
+	return (differs&caseBits == 0 || !s.isQuote) && (differs&gapBits == 0 || offset == 0 || s.gapsAgree(at+offset, offset))
+}
+
+// gapsAgree reports whether two different gaps, in the text and in the phrase, read the same.
+func (s *search) gapsAgree(inText, inPhrase int) bool {
+	s.text.budget.Work(1)
+	closed, open, closedAt, openAt := s.text, &s.phrase, inText, inPhrase
+	if closed.gap(closedAt) > open.gap(openAt) {
+		closed, open, closedAt, openAt = open, closed, openAt, closedAt
+	}
+	narrow, broad := closed.gap(closedAt), open.gap(openAt)
+	before, after := s.phrase.key[:inPhrase], s.phrase.key[inPhrase:]
+	switch {
+	case narrow != tight:
+		return narrow.isDash() == broad.isDash()
+	case broad.isDash():
+		return broad == broken
+	case isInsideNumeral(before, after):
+		return false
+	case !sameWord(before, after), isUnspaced(first(after)):
+		return true
+	case broad == lineBreak && isHangul(first(after)): // Korean lines may end anywhere
+		return true
+	}
+	return s.code.mayBeSpaced(open, openAt)
+}
