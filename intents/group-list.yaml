@@ -23,7 +23,7 @@ output:
           items: {items: string, minItems: 1}
 
 let:
-  names: output.groups.map(group, group.name.trim().lowerAscii())
+  names: output.groups.map(group, group.name.fold())
   placed: output.groups.map(group, group.items).flatten()
   missing: input.items.without(placed)
   extra: placed.without(input.items)

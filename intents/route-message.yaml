@@ -16,7 +16,7 @@ output:
 adjust:
   - when: has(output.intent)
     set:
-      intent: ${output.intent.trim().lowerAscii()}
+      intent: ${output.intent.trim().lower()}
     reason: Letter case and spaces carry no meaning.
   - when: '!(output.intent in ["support", "billing", "other"])'
     set: {intent: other, confidence: 0}

@@ -4,6 +4,7 @@ package textmatch
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -48,15 +49,17 @@ const (
 // Simplify gives each character one form: it undoes widths and ligatures, drops
 // what is invisible, and writes digits, quotes, dashes and spaces as ASCII does.
 func Simplify(text string, budget Budget) string {
-	budget.Work(len(text) / searchedPerStep)
-	if asciiPrefix(text) == len(text) {
+	plain := plainPrefix(text)
+	if budget.Work(plain / readPerStep); plain == len(text) {
 		return text
 	}
 	budget.Build(len(text))
-	out := make([]byte, 0, len(text))
+	out := append(make([]byte, 0, len(text)), text[:plain]...)
+	text = text[plain:]
 	composed := true
 	for text != "" {
-		n := asciiPrefix(text)
+		n := plainPrefix(text)
+		budget.Work(n / readPerStep)
 		if out, text = append(out, text[:n]...), text[n:]; text == "" {
 			break
 		}
@@ -90,14 +93,43 @@ func Simplify(text string, budget Budget) string {
 	return string(out)
 }
 
-func asciiPrefix(text string) int {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
+// plainPrefix returns how much of the start of text is ASCII and plain letters, which is most of most texts.
+func plainPrefix(text string) int {
+	for i, r := range text {
+		if r >= utf8.RuneSelf && plainLower(r) == 0 {
 			return i
 		}
 	}
 	return len(text)
 }
+
+// plainLower returns the lower case of a common letter that has one form and folds to just that, or else 0.
+func plainLower(r rune) rune {
+	switch {
+	case r < alphabetsEnd:
+		return alphabets()[r]
+	case isCommonHan(r), '가' <= r && r <= '힣', 'ぁ' <= r && r <= 'ゖ', 'ァ' <= r && r <= 'ヺ':
+		return r
+	}
+	return 0
+}
+
+// alphabetsEnd is the first character after the scripts from Latin to Tibetan.
+const alphabetsEnd = 0x1000
+
+var alphabets = sync.OnceValue(func() *[alphabetsEnd]rune {
+	var lower [alphabetsEnd]rune
+	for r := range rune(alphabetsEnd) {
+		written := string(r)
+		if !unicode.IsLetter(r) || !norm.NFKC.IsNormalString(written) || string(appendSimple(nil, r)) != written {
+			continue
+		}
+		if folded, letterCase := foldCharacter(r, written); letterCase&respelt == 0 {
+			lower[r] = first(folded)
+		}
+	}
+	return &lower
+})
 
 func startsLine(text string) bool {
 	text = strings.TrimLeft(text, " \t")

@@ -130,7 +130,11 @@ var spelledNumber = sync.OnceValue(func() *regexp.Regexp {
 
 // isNegative reports whether the text around n makes it -5, -$5, 5.00- or (5.00).
 func (n numeral) isNegative() bool {
+	const reach = len("-US$ ") + len("руб")
 	before, after := n.before, n.after
+	if first(after) != '-' && !strings.ContainsAny(before[max(0, len(before)-reach):], "-(") && last(before) < '▲' {
+		return false
+	}
 	if c := currencyBefore(before); c.found() {
 		before = c.rest
 	}

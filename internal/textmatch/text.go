@@ -73,24 +73,25 @@ func prepare(source string, budget Budget) Text {
 			key.WriteByte(c)
 			traits, gap, at = append(traits, gap), tight, at+1
 			continue
-		case c == ' ' && at+1 < len(text) && isASCIILetter(text[at+1]):
+		case c == ' ' && at+1 < len(text) && (isASCIILetter(text[at+1]) || !isBetweenWords(first(text[at+1:]))):
 			gap, at = space, at+1
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[at:])
-		if !isBetweenWords(r) {
-			folded, letterCase := foldCharacter(r, text[at:at+size])
-			if (r == '²' || r == '³') && strings.HasSuffix(text[:at], "m") && len(trailing(text[:at], isLetter)) <= len("km") {
-				folded = string('2' + r - '²') // m² is often typed m2
+		if lower := plainLower(r); lower != 0 || !isBetweenWords(r) {
+			if lower == 0 {
+				gap |= writeFolded(&key, text[:at], r)
+				budget.Work(2)
+			} else if key.WriteRune(lower); lower != r {
+				gap |= capital
 			}
-			key.WriteString(folded)
-			traits, gap, at = append(traits, gap|letterCase), tight, at+size
-			for range len(folded) - 1 {
+			traits, gap, at = append(traits, gap), tight, at+size
+			for len(traits) < key.Len() {
 				traits = append(traits, tight)
 			}
-			budget.Work(1)
 			continue
 		}
+		budget.Work(1)
 		end := len(text) - len(strings.TrimLeftFunc(text[at:], isBetweenWords))
 		between := text[at:end]
 		gap = gapOf(between)
@@ -143,6 +144,16 @@ func gapsAroundDash(between string) (before, after trait) {
 	return space, space
 }
 
+// writeFolded writes r, which follows that text, without its case, and returns the case.
+func writeFolded(key *strings.Builder, before string, r rune) trait {
+	if (r == '²' || r == '³') && strings.HasSuffix(before, "m") && len(trailing(before, isLetter)) <= len("km") {
+		r += '2' - '²' // m² is often typed m2
+	}
+	folded, letterCase := foldCharacter(r, string(r))
+	key.WriteString(folded)
+	return letterCase
+}
+
 // foldCharacter returns r, which is written so, without its case.
 func foldCharacter(r rune, written string) (string, trait) {
 	switch {
@@ -156,7 +167,7 @@ func foldCharacter(r rune, written string) (string, trait) {
 		return "i", capital | respelt
 	case r == 'ı':
 		return "i", respelt
-	case isCommonHan(r), unicode.SimpleFold(r) == r:
+	case unicode.SimpleFold(r) == r:
 		return written, 0
 	}
 	var letterCase trait
