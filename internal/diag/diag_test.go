@@ -1,6 +1,7 @@
 package diag_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -39,6 +40,33 @@ func TestDetail(t *testing.T) {
    = help: did you mean ` + "`output`?"
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestPlacesInLongText(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var written strings.Builder
+	for range 12 {
+		written.WriteString(strings.Repeat("é名 x", random.IntN(2)*random.IntN(900)) + "\n")
+	}
+	file := &diag.File{Name: "a", Text: written.String()}
+	text := diag.Text{Value: file.Text, Span: diag.Span{File: file, End: len(file.Text)}}
+	line, column := 1, 1
+	for at, r := range file.Text {
+		if r == '\n' {
+			line, column = line+1, 1
+			continue
+		}
+		if r == '名' {
+			d := diag.Errorf(text.Range(at, at+len("名")), "wrong")
+			if d.Line != line || d.Column != column || d.EndColumn != column+1 || []rune(d.Source)[d.Column-1-d.Omitted] != r {
+				t.Fatalf("want %d:%d, got %+v", line, column, d)
+			}
+			if len(d.Source) > 2000 || strings.Contains(d.Source, "\n") {
+				t.Fatalf("%d:%d keeps %d bytes of source", line, column, len(d.Source))
+			}
+		}
+		column++
 	}
 }
 

@@ -28,7 +28,8 @@ type Diagnostic struct {
 	Message   string   `json:"message"`          // what is wrong, on one line
 	Help      string   `json:"help,omitempty"`   // how to fix it
 	Intent    string   `json:"intent,omitempty"` // set when File is one that the intent includes or refers to
-	Source    string   `json:"-"`                // the text of the line
+	Source    string   `json:"-"`                // the text of the line, or of a long line the part around Column
+	Omitted   int      `json:"-"`                // how many characters of the line come before Source
 }
 
 // Errorf returns an error at span.
@@ -54,13 +55,17 @@ func locate(severity Severity, span Span, message string) Diagnostic {
 	}
 	text := span.File.Text
 	start := min(span.Start, len(text))
-	lineStart := strings.LastIndexByte(text[:start], '\n') + 1
-	d.File = span.File.Name
-	d.Source, _, _ = strings.Cut(text[lineStart:], "\n")
-	d.Line = strings.Count(text[:lineStart], "\n") + 1
-	d.Column = utf8.RuneCountInString(text[lineStart:start]) + 1
-	end := max(start, min(span.End, lineStart+len(d.Source)))
-	d.EndColumn = d.Column + max(1, utf8.RuneCountInString(text[start:end]))
+	at := span.File.position(start)
+	end := span.File.position(max(start, min(span.End, at.lineEnd)))
+	d.File, d.Line, d.Column, d.EndColumn = span.File.Name, at.line, at.column, max(at.column+1, end.column)
+
+	// Keep one character more on each side than an excerpt can show.
+	from, before := start, min(at.column-1, reach+1)
+	for range before {
+		_, size := utf8.DecodeLastRuneInString(text[:from])
+		from -= size
+	}
+	d.Source, d.Omitted = text[from:min(at.lineEnd, start+utf8.UTFMax*(3*reach+1))], at.column-1-before
 	return d
 }
 

@@ -41,13 +41,15 @@ func (d Diagnostic) Detail() string {
 	return detail
 }
 
+// reach is how many characters an excerpt shows on each side of the marked text.
+const reach = 100
+
 // excerpt splits the line around the marked text, cut to fit a screen even
 // when the file is one line of minified JSON.
 func (d Diagnostic) excerpt() (before, marked, after string) {
-	const reach = 100
 	line := []rune(strings.Map(printable, d.Source))
-	start := max(0, min(d.Column-1, len(line)))
-	end := max(start, min(d.EndColumn-1, start+2*reach, len(line)))
+	start := max(0, min(d.Column-1-d.Omitted, len(line)))
+	end := max(start, min(d.EndColumn-1-d.Omitted, start+2*reach, len(line)))
 	before, after = string(line[max(0, start-reach):start]), string(line[end:min(end+reach, len(line))])
 	if start > reach {
 		before = "…" + before

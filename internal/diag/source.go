@@ -3,6 +3,8 @@ package diag
 
 import (
 	"strings"
+	"sync"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -11,7 +13,18 @@ import (
 // File is a source file, decoded to UTF-8 with \n line ends.
 type File struct {
 	Name string // as shown to people
-	Text string
+	Text string // it must not change once a problem has been placed in it
+
+	indexed   sync.Once
+	positions []position
+	// lastRange lets the many ranges of one long text be found in one pass over it.
+	lastRange atomic.Pointer[cursor]
+}
+
+// cursor pairs an offset in the value of a Text with one in its file.
+type cursor struct {
+	text            Text
+	inValue, inFile int
 }
 
 // Span is a range of bytes in a file. The zero Span is nowhere.
@@ -40,8 +53,12 @@ func (t Text) Range(from, to int) Span {
 	}
 	source := t.Span.File.Text[:t.Span.End]
 	span, at := Span{File: t.Span.File, Start: -1}, t.Span.Start
-	for i, r := range t.Value {
-		if unicode.IsSpace(r) {
+	skipped := 0
+	if last := t.Span.File.lastRange.Load(); last != nil && last.inValue <= from && last.text == t {
+		skipped, at = last.inValue, last.inFile
+	}
+	for i, r := range t.Value[skipped:] {
+		if i += skipped; unicode.IsSpace(r) {
 			continue
 		}
 		if i >= to && span.Start >= 0 {
@@ -49,7 +66,9 @@ func (t Text) Range(from, to int) Span {
 		}
 		start, end := t.nextVisible(source, at)
 		if i >= from && span.Start < 0 {
-			span.Start = start
+			if span.Start = start; i > stride {
+				t.Span.File.lastRange.Store(&cursor{t, i, at})
+			}
 		}
 		at = end
 	}
