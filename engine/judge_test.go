@@ -94,7 +94,7 @@ func TestJudgeSeesOnlyAnswersThatPassedAndIsBilledToTheCall(t *testing.T) {
 }
 
 func TestALimitIsNoUnreadableVerdict(t *testing.T) {
-	r := run(t, orders+"limits: {model_calls: 1}\njudge: {mode: always, on_unreadable: pass}", model(says(good)))
+	r := run(t, orders+"judge: {mode: always, on_unreadable: pass}", model(says(good)), engine.WithLimits(spec.Limits{ModelCalls: 1}))
 	expect(t, r, "failed attempts=0 calls=1 1:guardrail/model_calls")
 }
 

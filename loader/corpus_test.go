@@ -104,6 +104,7 @@ func TestStandardSuite(t *testing.T) {
 
 func needsTheSuitesServer(group schemaGroup, err error) bool {
 	problems, _ := errors.AsType[loader.Diagnostics](err)
+	problems = problems.Errors()
 	return strings.Contains(string(group.Schema), "http://localhost:1234/") &&
 		(strings.Contains(problems[0].Message, "reaches only files") || strings.Contains(problems[0].Message, "does not exist") ||
 			strings.Contains(problems[0].Source, `"$schema"`))

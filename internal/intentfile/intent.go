@@ -97,8 +97,9 @@ type Validator struct {
 
 // Judge is an intent's judge settings.
 type Judge struct {
-	Mode           spec.JudgeMode
-	Criteria       Text // a template
+	Span           Span           // of the key `judge`, if the file has it
+	Mode           spec.JudgeMode // "" if the file names none
+	Criteria       Text           // a template
 	Models         []Text
 	PassUnreadable bool // on_unreadable: pass
 }

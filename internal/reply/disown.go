@@ -26,7 +26,8 @@ const (
 	showsTheForm = `\b(format|structure|shape|layout|template|schema)\b[^,]{0,40}\b(would|could|might) (be|look)|\b(would|could|might) (have )?look(ed)? (\pL+ )?like` +
 		`|\b(for example|for instance|e\.g\.|example)\W*$|\b(example|sample) (of the )?(format|structure)|\bhypothetical` +
 		`|format (wäre|serait)|formato (ser[ií]a|sarebbe)|\b(zum beispiel|par exemple|por ejemplo|por exemplo|ad esempio|bijvoorbeeld)\W*$`
-	supposes = `\b(example|sample|template|if you|if it|if there|if i|had (i|it|there)|otherwise|normally|usually|typically|expected|(format|structure) (is|looks))\b`
+	supposes = `\b(example|sample|template|if you|if it|if there|if i|had (i|it|there)|otherwise|normally|usually|typically|(format|structure) (is|looks))\b` +
+		`|\b(the|this) (format|structure|shape|schema)\W*$|\b(i would( have)? \pL+|would be)\W*$`
 
 	// inability makes a value that is supposed no answer.
 	inability = cannot + `|\b(sorry|unfortunately|apologi[sz]e|(did not|didn't|haven't|have not) (provide|include|attach|give|send))`

@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/intentd/intentd/internal/jsonval"
@@ -57,9 +58,8 @@ func (c *comparison) findMoved(before, now *outline) {
 		}
 		return
 	}
-	counterpart := before.counterparts()
 	for _, member := range now.parts {
-		c.findMoved(counterpart(member), member)
+		c.findMoved(before.counterpart(member), member)
 	}
 }
 
@@ -71,9 +71,8 @@ func (c *comparison) compare(before, now *outline) {
 	if short {
 		c.report(before.distinct, now.distinct)
 	}
-	counterpart := now.counterparts()
 	for _, part := range before.parts {
-		found := counterpart(part)
+		found := now.counterpart(part)
 		if short && found == absent {
 			continue // one of the entries just reported
 		}
@@ -103,30 +102,16 @@ func (c *comparison) report(had, has int) {
 // absent stands for a part that a reply does not have.
 var absent = &outline{}
 
-// counterparts returns a function that finds the part of o that stands for a
-// part of another reply: a member by its name, and an entry by its heading,
-// as entries may change places, or failing that by its position.
-func (o *outline) counterparts() func(*outline) *outline {
-	byStep, byHeading := map[string]*outline{}, map[uint64][]*outline{}
-	for _, part := range o.parts {
-		if !o.isList {
-			byStep[part.step] = part
-			continue
-		}
-		byStep[strconv.Itoa(part.rank)] = part
-		byHeading[part.heading] = append(byHeading[part.heading], part)
-	}
-	return func(other *outline) *outline {
-		step := other.step
-		if o.isList {
-			if alike := byHeading[other.heading]; len(alike) == 1 && other.heading != 0 {
-				return alike[0]
-			}
-			step = strconv.Itoa(other.rank)
-		}
-		if found := byStep[step]; found != nil {
-			return found
-		}
-		return absent
+// counterpart finds the part of o that stands for a part of another reply: a
+// member by its name, and an entry by its heading, as entries may change
+// places, or failing that by its position.
+func (o *outline) counterpart(other *outline) *outline {
+	switch alike := o.byHeading[other.heading]; {
+	case alike != nil:
+		return alike
+	case o.isList:
+		return cmp.Or(o.byStep[strconv.Itoa(other.rank)], absent)
+	default:
+		return cmp.Or(o.byStep[other.step], absent)
 	}
 }

@@ -44,9 +44,9 @@ func (m marker) endsReasoning() bool {
 }
 
 // maybeContent reports a marker that prompts also use for part of a text answer.
-func (m marker) maybeContent() bool {
-	return m.style != token && (m.word == "analysis" || m.word == "reflection")
-}
+func (m marker) maybeContent() bool { return m.style != token && m.isOrdinaryWord() }
+
+func (m marker) isOrdinaryWord() bool { return m.word == "analysis" || m.word == "reflection" }
 
 type wordKind uint8
 
@@ -185,12 +185,16 @@ func markerNamed(inside string, bracket byte) (m marker) {
 	case seen[forAnswer]:
 		m.role = opensAnswer
 	}
+	shouted := !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) && !unicode.IsUpper(r) })
 	switch {
-	case delimits, strings.ContainsAny(inside, "|｜"), strings.HasPrefix(m.word, "think"):
+	case strings.ContainsAny(inside, "|｜"), m.word == "think", m.word == "thinking" && bracket == '<':
 	case bracket == '<':
 		m.style = element
-	case !seen[forThinking] || strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) && !unicode.IsUpper(r) }):
+	case !shouted, m.isOrdinaryWord(), !seen[forThinking] && !delimits:
 		m.style = heading
+	}
+	if m.style == heading && seen[forEnd] && m.isOrdinaryWord() { // [End of analysis]
+		return marker{}
 	}
 	return m
 }

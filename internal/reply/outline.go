@@ -15,12 +15,30 @@ type outline struct {
 	step   string // its name or index in what holds it
 	rank   int    // how many distinct entries come before it, in a list
 	// heading is a hash of the scalars before an object's first array or object, such as an order's number.
-	heading uint64
-	parts   []*outline // the arrays and objects in it, less repeated entries
+	heading   uint64
+	parts     []*outline          // the arrays and objects in it, less repeated entries
+	byStep    map[string]*outline // a list's by rank
+	byHeading map[uint64]*outline // a list's; nil where several share one
 
 	isList   bool
 	distinct int    // complete entries
 	first    uint64 // the hash of the first
+}
+
+func (o *outline) add(part *outline) {
+	if o.parts = append(o.parts, part); o.byStep == nil {
+		o.byStep, o.byHeading = map[string]*outline{}, map[uint64]*outline{}
+	}
+	if !o.isList {
+		o.byStep[part.step] = part
+		return
+	}
+	o.byStep[strconv.Itoa(part.rank)] = part
+	if _, shared := o.byHeading[part.heading]; shared || part.heading == 0 {
+		o.byHeading[part.heading] = nil
+	} else {
+		o.byHeading[part.heading] = part
+	}
 }
 
 var seed = maphash.MakeSeed()
@@ -85,7 +103,7 @@ func (r *outliner) entries(list *outline) (hash uint64) {
 		}
 		if entry != nil {
 			entry.step, entry.rank = strconv.Itoa(index), list.distinct
-			list.parts = append(list.parts, entry)
+			list.add(entry)
 		}
 		if complete {
 			if list.distinct == 0 {
@@ -109,7 +127,7 @@ func (r *outliner) members(object *outline) (hash uint64) {
 		hash += maphash.Comparable(seed, [2]uint64{maphash.String(seed, name), memberHash})
 		if member != nil {
 			member.step = name
-			object.parts = append(object.parts, member)
+			object.add(member)
 		} else if len(object.parts) == 0 {
 			object.heading = hash
 		}

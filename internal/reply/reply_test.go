@@ -173,6 +173,10 @@ func TestText(t *testing.T) {
 		"[Thoughts] Prices are high. «Stop»":                    "[Thoughts] Prices are high. «Stop»",
 		`{"log":"Hm.</think>Hi"}`:                               `{"log":"Hm.</think>Hi"}`,
 		"<review><reasoning>It is late.</reasoning></review>":   "<review><reasoning>It is late.</reasoning></review>",
+		"[ANALYSIS] Sales fell. [End of analysis] Bye.":         "[ANALYSIS] Sales fell. [End of analysis] Bye.",
+		"Ann: [thinking] Well...":                               "Ann: [thinking] Well...",
+		"[thinking]Hm.[/thinking]Hi":                            "Hi",
+		"Return a List<Thought>.":                               "Return a List<Thought>.",
 		"<reason>Out of stock.</reason>":                        "<reason>Out of stock.</reason>",
 		"```go\nx := 1\n```":                                    "```go\nx := 1\n```",
 	} {

@@ -53,7 +53,7 @@ func (t *textReader) dropNext() bool {
 			t.kept, t.rest, t.reasoned = nil, text[end:], true
 			return true
 		case m.role == opensReasoning:
-			named := isInSentence(text[:at], text[end:])
+			named := isInSentence(text[:at], text[end:]) || m.style == element && at > 0 && isLetter(text[at-1]) // List<Thought>
 			if named && t.namesMarkers {
 				break
 			}

@@ -13,6 +13,10 @@ type Finding struct {
 	Path string
 	// Message is an instruction, for a model or a person.
 	Message string
+	// AtKey says that the mistake is the name of the field at Path, not its value.
+	AtKey bool
+	// Wanted are the types that would do, if the value is of none of them.
+	Wanted Types
 }
 
 // Check returns nil if v is valid, and otherwise findings sorted by path.

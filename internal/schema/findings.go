@@ -44,6 +44,12 @@ func (w *writer) findings(faults []fault) []Finding {
 			break
 		}
 		finding := Finding{Path: pointer(w.base) + pointer(f.path), Message: w.message(f)}
+		switch k := f.kind.(type) {
+		case unknownField, badName:
+			finding.AtKey = true
+		case *mismatch:
+			finding.Wanted = k.types
+		}
 		written += len(finding.Path) + len(finding.Message)
 		if len(findings) > 0 && findings[samePath].Path != finding.Path {
 			samePath = len(findings)

@@ -101,6 +101,27 @@ func TestLint(t *testing.T) {
 	})
 }
 
+func TestDoubts(t *testing.T) {
+	golden(t, "doubts", func(_ *testing.T, out io.Writer, doc jsonval.Value, _ []txtar.File) {
+		writeProblems(out, schema.Doubts(doc))
+	})
+}
+
+func TestSlips(t *testing.T) {
+	golden(t, "slips", func(_ *testing.T, out io.Writer, doc jsonval.Value, _ []txtar.File) {
+		writeProblems(out, schema.Slips(doc))
+	})
+}
+
+// In these cases the schema is a list of schemas.
+func TestImplyTypes(t *testing.T) {
+	golden(t, "implied", func(_ *testing.T, out io.Writer, docs jsonval.Value, _ []txtar.File) {
+		for _, doc := range docs.Items() {
+			fmt.Fprintln(out, schema.ImplyTypes(doc))
+		}
+	})
+}
+
 func TestDocuments(t *testing.T) {
 	golden(t, "documents", func(t *testing.T, out io.Writer, doc jsonval.Value, files []txtar.File) {
 		s, problems := schema.Compile(doc, source(t, out, files))

@@ -11,47 +11,91 @@ import (
 )
 
 // Lint finds what the standard lets pass but an author cannot have meant:
-// unknown keywords and formats, and keywords that contradict each other. It
-// also vets each keyword's value as [Compile] does, giving equal Problems.
-func Lint(doc jsonval.Value) []Problem {
-	var l linter
-	l.lint(doc, "", draft2020)
-	return l.problems
+// unknown keywords and formats, and keywords that contradict each other or do
+// nothing. It also vets each keyword's value as [Compile] does, giving equal Problems.
+func Lint(doc jsonval.Value) []Problem { return lint(doc, false).problems }
+
+// Doubts finds what checks less than it seems to, but may be meant so.
+func Doubts(doc jsonval.Value) []Problem { return lint(doc, false).doubts }
+
+// Slips is [Lint] and [Doubts] for a schema that other tools may have written.
+// It passes over their own keywords, and finds only what looks like a check and is none.
+func Slips(doc jsonval.Value) []Problem {
+	l := lint(doc, true)
+	return append(l.problems, l.doubts...)
 }
 
-type linter struct{ vetter }
+type linter struct {
+	vetter
+	standard bool // unknown keywords are allowed
+	doubts   []Problem
+}
 
-func (l *linter) lint(schema jsonval.Value, pointer string, d draft) {
-	if !l.schema(schema, pointer) {
+func lint(doc jsonval.Value, standard bool) *linter {
+	l := &linter{standard: standard}
+	l.lint(doc, "", draft2020, settingOf(doc))
+	return l
+}
+
+func (l *linter) lint(schema jsonval.Value, pointer string, d draft, around setting) {
+	values := &l.vetter
+	if l.standard {
+		values = &vetter{} // Compile reports these, as errors
+	}
+	if !values.schema(schema, pointer) {
 		return
 	}
 	if pointer == "" || namesDocument(d.of(schema).id(schema)) {
 		d = d.of(schema)
 	}
-	before := len(l.problems)
+	before, sound := len(l.problems), true
 	for _, member := range schema.Members() {
 		at := jsonval.Join(pointer, member.Name)
 		switch takes, standing := d.lookUp(member); {
+		case standing == inForce && d.onlyRefCounts(schema) && member.Name != "$ref" && isCheck(member.Name):
+			if member.Name != "type" { // which is commonly repeated from the target
+				l.idle(at, fmt.Sprintf("in the draft that `$schema` names, `%s` is ignored beside `$ref`", member.Name), "put the two under `allOf`, each as an item")
+			}
 		case standing == inForce:
-			l.keyword(member, takes, at)
+			sound = values.keyword(member, takes, at) && sound
 		case standing == ofAnotherDraft:
-			l.add(Problem{
-				Pointer: at, AtKey: true,
-				Message: fmt.Sprintf("`%s` belongs to another draft of JSON Schema, and would be ignored here", member.Name),
-				Help:    otherDraftHelp(member.Name),
-			})
-		case !strings.HasPrefix(member.Name, "x-"):
-			l.add(Problem{Pointer: at, AtKey: true, Message: fmt.Sprintf("`%s` is not a schema keyword", member.Name), Help: d.suggestKeyword(member, schema)})
+			if !l.standard || isCheck(member.Name) {
+				l.idle(at, fmt.Sprintf("`%s` belongs to another draft of JSON Schema, and would be ignored here", member.Name), otherDraftHelp(member.Name))
+			}
+		case strings.HasPrefix(member.Name, "x-"), l.standard && !d.looksLikeACheck(member, schema):
+		case l.standard && member.Name == "fields":
+			l.idle(at, "`fields` checks nothing in a JSON Schema file", "write `properties` and `required`, or make this a YAML file")
+		case l.standard && typeNamed(member.Value.Text()) != 0 && d.meantKeyword(member.Name, schema) == "":
+			l.idle(at, fmt.Sprintf("`%s` is not a schema keyword", member.Name), "if it is a field, put it under `properties`")
+		default:
+			l.idle(at, fmt.Sprintf("`%s` is not a schema keyword", member.Name), d.suggestKeyword(member, schema))
 		}
 	}
-	l.format(schema.Get("format"), pointer+"/format")
-	if len(l.problems) == before { // otherwise these would only echo a mistake
-		l.enum(schema, pointer)
-		l.required(schema, pointer)
-		l.ranges(schema, pointer)
-		l.misplaced(schema, pointer)
+	l.format(schema, pointer+"/format")
+	if implied := around.impliedType(schema); !implied.IsNull() {
+		l.untyped(schema, pointer, implied)
+		around.made = true
 	}
-	d.eachSubschema(schema, pointer, func(sub jsonval.Value, at string) { l.lint(sub, at, d) })
+	if sound && len(l.problems) == before { // otherwise these would only echo a mistake
+		l.enum(schema, pointer)
+		l.required(schema, pointer, around)
+		l.ranges(schema, pointer)
+		l.misplaced(schema, pointer, around.and(around.states(schema)).types)
+		l.unpaired(schema, pointer)
+		l.wordEdges(schema.Get("pattern").Text(), pointer+"/pattern")
+		l.content(schema, pointer)
+		l.looseBranch(schema, pointer)
+		if !around.asks {
+			l.loosePattern(schema.Get("pattern").Text(), pointer+"/pattern")
+		}
+	}
+	inside := around.inside(schema)
+	d.eachSubschema(schema, pointer, func(sub jsonval.Value, at string) { l.lint(sub, at, d, inside(at[len(pointer):])) })
+}
+
+// idle reports a key that does nothing.
+func (l *linter) idle(pointer, message, help string) {
+	l.add(Problem{Pointer: pointer, AtKey: true, Message: message, Help: help})
 }
 
 func otherDraftHelp(name string) string {
@@ -70,25 +114,40 @@ func (d draft) suggestKeyword(member jsonval.Member, schema jsonval.Value) strin
 		return "to allow null, add it to the type, as in `type: [string, null]`"
 	case "optional":
 		return "to make a field optional, end its name with `?`"
-	case "min", "max":
-		suffix := "imum"
-		if types := declaredTypes(schema) &^ Null; types == String {
-			suffix = "Length"
-		} else if types == Array {
-			suffix = "Items"
-		}
-		return fmt.Sprintf("did you mean `%s%s`?", member.Name, suffix)
 	}
-	word := member.Name
+	if meant := d.meantKeyword(member.Name, schema); meant != "" {
+		return fmt.Sprintf("did you mean `%s`?", meant)
+	}
+	return fmt.Sprintf("if `%s` is a field, put it under `fields`; if it is a note of your own, call it `x-%[1]s`", member.Name)
+}
+
+// meantKeyword returns the keyword that an unknown one stands for, or "".
+func (d draft) meantKeyword(word string, schema jsonval.Value) string {
 	switch word {
+	case "min", "max":
+		switch declaredTypes(schema) &^ Null {
+		case String:
+			return word + "Length"
+		case Array:
+			return word + "Items"
+		}
+		return word + "imum"
 	case "values", "options", "choices":
-		word = "enum"
+		return "enum"
 	case "regex", "regexp", "matches":
-		word = "pattern"
+		return "pattern"
 	case "unique":
-		word = "uniqueItems"
+		return "uniqueItems"
 	case "desc":
-		word = "description"
+		return "description"
+	case "ge", "gte", "minValue", "min_value":
+		return "minimum"
+	case "le", "lte", "maxValue", "max_value":
+		return "maximum"
+	case "gt":
+		return "exclusiveMinimum"
+	case "lt":
+		return "exclusiveMaximum"
 	}
 	names := []string{"fields"}
 	for _, k := range keywords {
@@ -96,14 +155,13 @@ func (d draft) suggestKeyword(member jsonval.Member, schema jsonval.Value) strin
 			names = append(names, k.name)
 		}
 	}
-	if diag.Closest(word, names) != "" {
-		return diag.Suggest(word, "keywords", names)
-	}
-	return fmt.Sprintf("if `%s` is a field, put it under `fields`; if it is a note of your own, call it `x-%[1]s`", member.Name)
+	return diag.Closest(word, names)
 }
 
-func (l *linter) format(format jsonval.Value, pointer string) {
-	if format.Kind() != jsonval.String || describeFormat(format.Text()) != "" {
+func (l *linter) format(schema jsonval.Value, pointer string) {
+	format := schema.Get("format")
+	if format.Kind() != jsonval.String || describeFormat(format.Text()) != "" ||
+		l.standard && (isOpenAPIFormat(format.Text()) || declaredTypes(schema)&String == 0 || !schema.Get("pattern").IsNull()) {
 		return
 	}
 	names := make([]string, len(formats))
@@ -139,22 +197,36 @@ func (l *linter) enum(schema jsonval.Value, pointer string) {
 	}
 }
 
-func (l *linter) required(schema jsonval.Value, pointer string) {
-	others := schema.Get("additionalProperties")
-	if others.Kind() != jsonval.Bool || others.Bool() || !schema.Get("patternProperties").IsNull() {
+func (l *linter) required(schema jsonval.Value, pointer string, around setting) {
+	required := schema.Get("required").Items()
+	if len(required) == 0 || !schema.Get("patternProperties").IsNull() {
 		return
 	}
-	var names []string
-	declared := map[string]bool{}
+	listed, declared := map[string]bool{}, map[string]bool{}
+	for _, name := range required {
+		listed[name.Text()] = true
+	}
+	var names, optional []string
 	for _, property := range schema.Get("properties").Members() {
 		names, declared[property.Name] = append(names, property.Name), true
-	}
-	for i, name := range schema.Get("required").Items() {
-		if !declared[name.Text()] {
-			l.report(pointer+"/required/"+strconv.Itoa(i),
-				fmt.Sprintf("`%s` is required but is not one of the fields, so no value can fit", name.Text()), diag.Suggest(name.Text(), "fields", names))
+		if !listed[property.Name] {
+			optional = append(optional, property.Name)
 		}
 	}
+	others := schema.Get("additionalProperties")
+	for i, name := range required {
+		switch at := pointer + "/required/" + strconv.Itoa(i); {
+		case declared[name.Text()]:
+		case others.Kind() == jsonval.Bool && !others.Bool():
+			l.report(at, fmt.Sprintf("`%s` is required but is not one of the fields, so no value can fit", name.Text()), l.suggest(name.Text(), "fields", names))
+		case len(optional) > 0 && others.IsNull() && len(around.peers) == 0 && !slices.ContainsFunc(schema.Members(), addsFields):
+			l.doubt(at, false, fmt.Sprintf("`%s` is required but is not one of the fields, so it may hold anything", name.Text()), l.suggest(name.Text(), "fields", optional))
+		}
+	}
+}
+
+func addsFields(keyword jsonval.Member) bool {
+	return slices.Contains([]string{"$ref", "allOf", "anyOf", "oneOf", "if"}, keyword.Name)
 }
 
 func (l *linter) ranges(schema jsonval.Value, pointer string) {
@@ -173,33 +245,49 @@ func (l *linter) ranges(schema jsonval.Value, pointer string) {
 	}
 }
 
-// limits are the keywords that constrain one type and silently pass all others.
-var limits = []struct {
-	types    Types
-	keywords []string
-	instead  string
-}{
-	{String, []string{"minLength", "maxLength", "pattern", "format"}, "text is limited by `minLength`, `maxLength`, `pattern` and `format`"},
-	{Number, []string{"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}, "a number is limited by `minimum`, `maximum` and `multipleOf`"},
-	{Array, []string{"items", "minItems", "maxItems", "uniqueItems"}, "a list is limited by `minItems` and `maxItems`; what applies to each item goes under `items`"},
-	{Object, []string{"properties", "minProperties", "maxProperties"}, "an object's members are described under `fields`"},
-}
-
-func (l *linter) misplaced(schema jsonval.Value, pointer string) {
-	types, help := declaredTypes(schema), "remove it, or change the `type`"
+func (l *linter) misplaced(schema jsonval.Value, pointer string, types Types) {
+	help := "remove it, or change the `type`"
 	for _, limit := range limits {
 		if types&limit.types != 0 {
 			help = limit.instead
 		}
 	}
 	for _, member := range schema.Members() {
-		for _, limit := range limits {
-			if types&limit.types == 0 && slices.Contains(limit.keywords, member.Name) {
-				l.add(Problem{
-					Pointer: pointer + "/" + member.Name, AtKey: true, Help: help,
-					Message: fmt.Sprintf("`%s` applies only to %s, so it checks nothing on %s", member.Name, limit.types, types),
-				})
-			}
+		if member.Name == "additionalProperties" && types&Array == 0 {
+			continue // often put on every schema, for providers that ask for it
 		}
+		if applies := limited(member); types != 0 && applies != 0 && types&applies == 0 {
+			l.idle(pointer+"/"+member.Name, fmt.Sprintf("`%s` applies only to %s, so it checks nothing on %s", member.Name, applies, types), help)
+		}
+	}
+}
+
+// unpaired finds the keywords that work only together with another.
+func (l *linter) unpaired(schema jsonval.Value, pointer string) {
+	has := func(name string) bool { _, found := schema.Lookup(name); return found }
+	for _, member := range schema.Members() {
+		needs := ""
+		switch name := member.Name; {
+		case (name == "then" || name == "else") && !has("if"):
+			needs = "`if`"
+		case name == "if" && !has("then") && !has("else"):
+			needs = "`then` or `else`"
+		case (name == "minContains" || name == "maxContains") && !has("contains"):
+			needs = "`contains`"
+		case name == "additionalItems" && len(member.Value.Members()) > 0 && schema.Get("items").Kind() != jsonval.Array:
+			needs = "a list of schemas under `items`"
+		default:
+			continue
+		}
+		l.idle(pointer+"/"+member.Name, fmt.Sprintf("`%s` checks nothing without %s beside it", member.Name, needs), "add that, check the indentation, or remove it")
+	}
+}
+
+var edgeAtAccent = lazyPattern(`\\b\(*[^\P{L}\x00-\x7f]|[^\P{L}\x00-\x7f]\)*\\b`)
+
+func (l *linter) wordEdges(pattern, pointer string) {
+	if strings.Contains(pattern, `\b`) && edgeAtAccent().MatchString(pattern) {
+		l.report(pointer, "in a schema `\\b` knows only the letters A to Z, so it finds no edge of this word",
+			"write `(^|\\P{L})` before the word and `(\\P{L}|$)` after it, or use `mentions` in a rule")
 	}
 }

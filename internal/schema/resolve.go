@@ -172,7 +172,11 @@ func (b *bundler) resolve(from *place, pointer, text string) (*place, string) {
 		}
 	}
 	if target == nil {
-		b.report(pointer, fmt.Sprintf("`%s` points to nothing", text), resources[0].suggest(document, fragment))
+		help := refHelp
+		if b.mayCompare(len(resources[0].root.file.places)) {
+			help = resources[0].suggest(document, fragment)
+		}
+		b.report(pointer, fmt.Sprintf("`%s` points to nothing", text), help)
 	}
 	return target, fragment
 }
@@ -217,7 +221,7 @@ func (b *bundler) load(from *file, pointer string, ref *url.URL) *place {
 	case b.files[name] == nil:
 		doc, err := b.source.Load(name)
 		if err != nil {
-			b.report(pointer, fmt.Sprintf("cannot use `%s`: %v", ref.Path, err), refHelp)
+			b.add(Problem{Pointer: pointer, Message: fmt.Sprintf("cannot use `%s`: %v", ref.Path, err), Help: refHelp, Cause: err})
 			return nil
 		}
 		b.files[name] = indexFile(name, name, doc)

@@ -34,6 +34,8 @@ type Problem struct {
 	// AtKey says that the mistake is the key at Pointer, not its value.
 	AtKey         bool
 	Message, Help string
+	// Cause is the error of [Source.Load], if that is the problem.
+	Cause error
 }
 
 // Schema is a compiled schema. It is safe for concurrent use.

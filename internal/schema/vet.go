@@ -17,6 +17,22 @@ type vetter struct {
 	problems []Problem
 	reported map[Problem]bool
 	patterns map[string]jsonschema.Regexp
+	compared int // names tried for "did you mean"
+}
+
+// mayCompare reports whether to look among that many names for one that was
+// meant. Many mistakes among many names would take quadratic time.
+func (v *vetter) mayCompare(names int) bool {
+	allowed := v.compared <= mostCompared
+	v.compared += names
+	return allowed
+}
+
+func (v *vetter) suggest(word, plural string, names []string) string {
+	if !v.mayCompare(len(names)) {
+		return "check its spelling"
+	}
+	return diag.Suggest(word, plural, names)
 }
 
 func (v *vetter) add(p Problem) {

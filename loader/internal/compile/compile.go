@@ -103,7 +103,12 @@ func (c *compiler) intent() {
 	c.checkValidators()
 	c.checkModels()
 	c.checkCeilings()
+	c.checkJudge()
+	c.checkRetries()
 	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context), Output: c.schema(intent.Output)}
+	c.checkTakesAnything(intent.Input, c.Schemas.Input)
+	c.checkTakesAnything(intent.Context, c.Schemas.Context)
+	c.checkTakesAnything(intent.Output, c.Schemas.Output)
 	if !c.incomplete {
 		c.program, problems = celrules.Compile(intent, c.Schemas)
 		c.report(problems...)

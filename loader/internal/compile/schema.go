@@ -31,9 +31,7 @@ func (c *compiler) schema(data *intentfile.Data) *schema.Schema {
 	if document.IsNull() {
 		document = jsonval.NewObject()
 	}
-	if !isJSON(own) {
-		document = c.reportSchema(data, document, schema.Lint(document))
-	}
+	document = c.lint(own, data, document)
 	// A round can stop short of some problems, which the next one finds.
 	for range 5 {
 		compiled, problems := schema.Compile(document, source)
@@ -49,45 +47,100 @@ func (c *compiler) schema(data *intentfile.Data) *schema.Schema {
 	return anything
 }
 
-// reportSchema places problems, and returns document without the parts that have them.
-func (c *compiler) reportSchema(data *intentfile.Data, document jsonval.Value, problems []schema.Problem) jsonval.Value {
-	for _, problem := range problems {
-		in := data
-		if problem.File == "" {
-			document = blank(document, jsonval.Tokens(problem.Pointer))
-		} else if referred := c.referred[problem.File]; referred != nil {
-			in = referred
+// lint returns a file's schema without the parts that have errors. JSON is
+// often written by other tools, so there a slip gets only a warning.
+func (c *compiler) lint(file string, data *intentfile.Data, document jsonval.Value) jsonval.Value {
+	const mostWarnings = 20 // each is repeated on every result
+	doubts := schema.Slips
+	if !isJSON(file) {
+		document, doubts = c.reportSchema(data, document, schema.Lint(document)), schema.Doubts
+	}
+	found := doubts(document)
+	for i, doubt := range found[:min(len(found), mostWarnings)] {
+		if i == mostWarnings-1 && len(found) > mostWarnings {
+			doubt.Message += fmt.Sprintf(" (and %d more warnings about this schema are not shown)", len(found)-mostWarnings)
 		}
-		if strings.Contains(problem.Message, errReported.Error()) {
-			continue
-		}
-		key, span := in.Locate(problem.Pointer)
-		if problem.AtKey {
-			span = key
-		}
-		c.report(diag.Errorf(span, "%s", problem.Message).WithHelp("%s", problem.Help))
+		c.report(diag.Warningf(spanOf(doubt, data), "%s", doubt.Message).WithHelp("%s", doubt.Help))
 	}
 	return document
 }
 
-// blank replaces the innermost schema on the way to a keyword by one that takes any value.
-func blank(document jsonval.Value, tokens []string) jsonval.Value {
-	if len(tokens) == 0 {
+func spanOf(problem schema.Problem, in *intentfile.Data) diag.Span {
+	key, value := in.Locate(problem.Pointer)
+	if problem.AtKey {
+		return key
+	}
+	return value
+}
+
+// reportSchema places problems, and returns document without the parts that have them.
+func (c *compiler) reportSchema(data *intentfile.Data, document jsonval.Value, problems []schema.Problem) jsonval.Value {
+	var faulty [][]string
+	for _, problem := range problems {
+		in := data
+		if problem.File == "" {
+			faulty = append(faulty, jsonval.Tokens(problem.Pointer))
+		} else if referred := c.referred[problem.File]; referred != nil {
+			in = referred
+		}
+		if !errors.Is(problem.Cause, errReported) {
+			c.report(diag.Errorf(spanOf(problem, in), "%s", problem.Message).WithHelp("%s", problem.Help))
+		}
+	}
+	return blank(document, faulty)
+}
+
+// blank replaces the innermost schema on each path to a keyword by one that takes any value.
+func blank(document jsonval.Value, paths [][]string) jsonval.Value {
+	if len(paths) == 0 {
+		return document
+	}
+	byKeyword, itself := byFirstStep(paths)
+	if itself {
 		return jsonval.NewObject()
 	}
-	keyword, rest := tokens[0], tokens[1:]
-	inner := document.Get(keyword)
-	switch {
-	case len(rest) == 0 || inner.IsNull():
-	case slices.Contains([]string{"properties", "$defs", "definitions"}, keyword) && inner.Kind() == jsonval.Object:
-		return document.With(keyword, inner.With(rest[0], blank(inner.Get(rest[0]), rest[1:])))
-	case keyword == "items" || keyword == "additionalProperties":
-		return document.With(keyword, blank(inner, rest))
+	faulty := false
+	for keyword, below := range byKeyword {
+		byName, whole := byFirstStep(below)
+		if whole {
+			faulty = true
+			continue
+		}
+		switch inner := document.Get(keyword); {
+		case inner.IsNull():
+			faulty = true
+		case slices.Contains([]string{"properties", "$defs", "definitions"}, keyword) && inner.Kind() == jsonval.Object:
+			members := slices.Clone(inner.Members())
+			for i, member := range members {
+				members[i].Value = blank(member.Value, byName[member.Name])
+			}
+			document = document.With(keyword, jsonval.NewObject(members...))
+		case keyword == "items" || keyword == "additionalProperties":
+			document = document.With(keyword, blank(inner, below))
+		default:
+			faulty = true
+		}
+	}
+	if !faulty {
+		return document
 	}
 	if definitions := document.Get("$defs"); definitions.Kind() == jsonval.Object {
 		return jsonval.NewObject().With("$defs", definitions)
 	}
 	return jsonval.NewObject()
+}
+
+// byFirstStep groups the rest of each path by its first step, and reports whether any path has none.
+func byFirstStep(paths [][]string) (groups map[string][][]string, empty bool) {
+	groups = map[string][][]string{}
+	for _, path := range paths {
+		if len(path) == 0 {
+			empty = true
+		} else {
+			groups[path[0]] = append(groups[path[0]], path[1:])
+		}
+	}
+	return groups, empty
 }
 
 func (c *compiler) loadSchema(file string) (jsonval.Value, error) {
@@ -114,10 +167,7 @@ func (c *compiler) readSchema(file, text string) *intentfile.Data {
 	if c.report(problems...); data == nil || problems.HasErrors() {
 		return nil
 	}
-	if isJSON(file) {
-		return data
-	}
-	return &intentfile.Data{Value: c.reportSchema(data, data.Value, schema.Lint(data.Value)), Locate: data.Locate}
+	return &intentfile.Data{Value: c.lint(file, data, data.Value), Locate: data.Locate}
 }
 
 // LocateField returns where a schema of the intent declares the field at a

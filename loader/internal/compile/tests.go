@@ -27,6 +27,13 @@ func (c *compiler) compileTests() {
 		if !c.incomplete {
 			c.checkTestNames(written, checks)
 		}
+		if written.Judge && c.Spec.Judge.Mode == spec.Never {
+			c.report(diag.Warningf(written.Name.Span, "this test asks for the judge, but the intent's judge has the mode `never`").
+				WithHelp("remove `judge: true`, or change the mode"))
+		}
+		if expected := written.Expect.Output; expected != nil && c.Schemas.Output != nil {
+			c.checkExpectedFields(expected, "", expected.Value, c.Schemas.Output.Shape())
+		}
 		for _, expression := range written.Expect.That {
 			assertion, problems := celrules.CompileAssertion(expression, c.Schemas)
 			c.report(problems...)

@@ -25,9 +25,9 @@ func (c *compiler) fits(data *intentfile.Data, s *schema.Schema, what, subject s
 		key, span := data.Locate(finding.Path)
 		fault, fix := firstSentence(strings.TrimSuffix(finding.Message, "."))
 		switch {
-		case strings.HasSuffix(fault, "is not an allowed field"):
+		case finding.AtKey:
 			span = key
-		case fix == "" && strings.Contains(fault, " must be a list, "):
+		case fix == "" && finding.Wanted == schema.Array:
 			fix = "put the items in brackets, as in `[first, second]`"
 		}
 		c.report(diag.Errorf(span, "%s does not fit its schema: %s", what, lowerFirst(fault)).WithHelp("%s", lowerFirst(fix)))

@@ -84,6 +84,9 @@ func checksOf(unit *compile.Unit) (checks []check) {
 			add(identity)
 		}
 	}
+	if intent.Locale != "" {
+		add("locale", intent.Locale)
+	}
 	if judge.Criteria.Value != "" {
 		add("criteria", judge.Criteria.Value)
 	}

@@ -3,6 +3,7 @@ package parse
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
@@ -87,7 +88,7 @@ type place struct {
 	name       string // of an object's member
 	key, value extent
 	isList     bool
-	parts      []place
+	parts      []place // an object's are sorted by name
 }
 
 type extent struct{ start, end int32 }
@@ -108,17 +109,25 @@ func placeOf(e entry) place {
 	for _, pair := range e.Pairs {
 		p.parts = append(p.parts, placeOf(entryOf(pair)))
 	}
+	p.sortMembers()
 	return p
+}
+
+func (p place) sortMembers() {
+	if !p.isList {
+		slices.SortFunc(p.parts, func(a, b place) int { return strings.Compare(a.name, b.name) })
+	}
 }
 
 // find returns the place at a JSON Pointer, or the nearest one that encloses it.
 func (p place) find(pointer string) place {
 	for _, token := range jsonval.Tokens(pointer) {
 		index, err := strconv.Atoi(token)
-		if !p.isList || err != nil {
-			index = slices.IndexFunc(p.parts, func(part place) bool { return part.name == token })
+		found := err == nil && 0 <= index && index < len(p.parts)
+		if !p.isList {
+			index, found = slices.BinarySearchFunc(p.parts, token, func(part place, name string) int { return strings.Compare(part.name, name) })
 		}
-		if index < 0 || index >= len(p.parts) {
+		if !found {
 			break
 		}
 		p = p.parts[index]

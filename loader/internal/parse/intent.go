@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"time"
@@ -118,12 +119,13 @@ func (r *reader) params(section entry) (params spec.Params) {
 
 func (r *reader) judge(section entry, allowed *section) (judge intentfile.Judge) {
 	if section.IsScalar() {
-		return intentfile.Judge{Mode: choice[spec.JudgeMode](r, section, judgeModes)}
+		return intentfile.Judge{Span: section.key, Mode: cmp.Or(choice[spec.JudgeMode](r, section, judgeModes), spec.OnRequest)}
 	}
+	judge.Span = section.key
 	for _, e := range r.keys(section, allowed) {
 		switch e.name {
 		case "mode":
-			judge.Mode = choice[spec.JudgeMode](r, e, judgeModes)
+			judge.Mode = cmp.Or(choice[spec.JudgeMode](r, e, judgeModes), spec.OnRequest)
 		case "criteria":
 			judge.Criteria = r.text(e)
 		case "model":

@@ -27,7 +27,7 @@ const (
 )
 
 // Intent reads an intent file. The name is the one shown to people; if it
-// ends in .json the file is JSON, and its schemas have no shorthand.
+// ends in .json the file is JSON.
 func Intent(name string, data []byte) (*intentfile.Intent, diag.List) {
 	return read(name, data, func(r *reader, root *node) *intentfile.Intent { return r.intent(root, &intentKeys) })
 }
@@ -38,8 +38,18 @@ func Include(name string, data []byte) (*intentfile.Intent, diag.List) {
 }
 
 // Schema reads a file that a $ref names. A part with problems takes any value.
+// A JSON file may be shared with other tools, so it means what the standard says and has no shorthand.
 func Schema(name string, data []byte) (*intentfile.Data, diag.List) {
-	return read(name, data, func(r *reader, root *node) *intentfile.Data { return r.schema(whole(root), true) })
+	return read(name, data, func(r *reader, root *node) *intentfile.Data {
+		if !r.json {
+			return r.schema(whole(root), true)
+		}
+		if root.Kind != jsonval.Bool && root.Kind != jsonval.Object {
+			r.mismatch(whole(root), "a JSON Schema", `a JSON Schema file has no shorthand: write {"type": "string"}`)
+			return r.located(jsonval.Value{}, spot(whole(root)))
+		}
+		return r.data(whole(root), schema.Anything)
+	})
 }
 
 // Config reads intentd.yaml.

@@ -21,6 +21,10 @@ var (
 	textKeywords       = []string{"description", "title", "pattern", "$comment"}
 )
 
+func holdsSchemas(keyword string) bool {
+	return slices.Contains(schemaKeywords, keyword) || slices.Contains(schemaListKeywords, keyword) || slices.Contains(schemaMapKeywords, keyword)
+}
+
 // part is a piece of a spelled-out schema, and the shorthand that it came from.
 type part struct {
 	value jsonval.Value
@@ -36,10 +40,11 @@ func derived(name string, value jsonval.Value, from entry) part {
 
 func object(e entry, parts []part) part {
 	members, p := make([]jsonval.Member, len(parts)), spot(e)
-	p.parts = make([]place, len(parts))
+	p.isList, p.parts = false, make([]place, len(parts))
 	for i, member := range parts {
 		members[i], p.parts[i] = jsonval.Member{Name: member.place.name, Value: member.value}, member.place
 	}
+	p.sortMembers()
 	return part{jsonval.NewObject(members...), p}
 }
 
@@ -55,15 +60,9 @@ type expander struct {
 // schema reads a schema. A part that could not be read takes any value,
 // so that rules and tests are still checked against the rest.
 func (r *reader) schema(e entry, allowFiles bool) *intentfile.Data {
-	if r.json && e.Kind != jsonval.Bool && !r.is(e, jsonval.Object, "a JSON Schema", `the shorthand is for YAML files; in JSON write {"type": "string"}`) {
-		return r.located(jsonval.Value{}, spot(e))
-	}
-	if r.json {
-		return r.data(e, schema.Anything)
-	}
 	x := expander{reader: r, allowFiles: allowFiles}
 	p := x.expand(e)
-	return r.located(p.value, p.place)
+	return r.located(schema.ImplyTypes(p.value), p.place)
 }
 
 func (x *expander) expand(e entry) part {
@@ -110,6 +109,7 @@ func (x *expander) keywords(e entry) part {
 	if len(parts) == 0 {
 		parts = append(parts, impliedType(e)...)
 	}
+	takesNotes := x.json && isDescribed(e)
 	for _, pair := range e.Pairs {
 		keyword := entryOf(pair)
 		x.unsure = x.unsure || keyword.Faulty
@@ -121,6 +121,11 @@ func (x *expander) keywords(e entry) part {
 			}
 		case name == "fields":
 			parts = append(parts, x.fields(keyword, e)...)
+		case x.json && !holdsSchemas(name): // what follows is about the traps of YAML
+			if !takesNotes && !slices.Contains(textKeywords, name) && name != "const" && name != "default" {
+				x.checkStray(keyword)
+			}
+			parts = append(parts, x.verbatim(keyword, literal))
 		case name == "const", name == "default":
 			x.RefuseCurlyQuotes(keyword.node)
 			parts = append(parts, x.verbatim(keyword, literal))
@@ -193,10 +198,21 @@ func (x *expander) checkStray(e entry) {
 	case e.Kind == jsonval.Object && diag.Closest(e.name, []string{"fields"}) != "":
 		x.Fail(e.key, "unknown schema keyword "+code(e.name), didYouMean("fields"))
 	case e.Kind == jsonval.String && slices.Contains(typeNames, e.Value) && diag.Closest(e.name, []string{"type", "items", "format"}) == "":
-		x.Fail(e.key, code(e.name)+" looks like a field, but it is not under `fields`", "write `fields:` on the line above, and indent the fields below it")
-	case slices.Contains(intentKeys.keys, e.name):
+		help := "write `fields:` on the line above, and indent the fields below it"
+		if x.json {
+			help = `write {"fields": {…}} around the fields`
+		}
+		x.Fail(e.key, code(e.name)+" looks like a field, but it is not under `fields`", help)
+	case slices.Contains(intentKeys.keys, e.name) && !x.json:
 		x.Fail(e.key, code(e.name)+" is not a part of a schema", "a field goes under `fields`; the intent's own "+code(e.name)+" starts at the left edge")
 	}
+}
+
+// isDescribed reports whether a schema is whole without its unknown keywords, which other tools may have added.
+func isDescribed(e entry) bool {
+	has := func(keyword string) bool { return e.Get(keyword) != nil }
+	return has("type") && e.Get("type").Value != "object" ||
+		slices.ContainsFunc([]string{"properties", "additionalProperties", "fields", "items", "enum", "$ref", "allOf", "anyOf", "oneOf"}, has)
 }
 
 // fields spells out a closed object whose members are required unless their names end in "?".

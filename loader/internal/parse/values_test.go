@@ -18,7 +18,7 @@ func TestShorthand(t *testing.T) {
 		`{enum: [1, 2, null]}`:                       `{"type":["integer","null"],"enum":[1,2,null]}`,
 		`{enum: [1, many]}`:                          `{"enum":[1,"many"]}`,
 		`{type: string, enum: [012, 1.10, true]}`:    `{"type":"string","enum":["012","1.10","true"]}`,
-		`{maximum: 12345678901234567890123}`:         `{"maximum":12345678901234567890123}`,
+		`{maximum: 12345678901234567890123}`:         `{"type":"number","maximum":12345678901234567890123}`,
 		`{anyOf: [integer, null], x-a: string}`:      `{"anyOf":[{"type":"integer"},{"type":"null"}],"x-a":"string"}`,
 		`{$defs: {a: date}, const: {fields: a}}`:     `{"$defs":{"a":{"type":"string","format":"date"}},"const":{"fields":"a"}}`,
 		`{type: [object, null], fields: {'a?': {}}}`: `{"type":["object","null"],"properties":{"a":{}},"additionalProperties":false}`,
