@@ -187,7 +187,7 @@ func (s setting) impliedType(schema jsonval.Value) jsonval.Value {
 
 // inside returns a function that gives the setting of each subschema, by its pointer from schema.
 func (s setting) inside(schema jsonval.Value) func(pointer string) setting {
-	whole, branch := s.joining(schema), s.statement.and(s.statesForEveryBranch(schema))
+	whole, branch := s.joining(schema), s.and(s.statesForEveryBranch(schema))
 	whole.statement = s.and(s.states(schema))
 	// A schema's own members are no news to its members.
 	others := slices.Concat(s.peers, whole.peers[min(len(s.peers)+1, len(whole.peers)):])

@@ -266,7 +266,7 @@ func (l *linter) misplaced(schema jsonval.Value, pointer string, types Types) {
 func (l *linter) unpaired(schema jsonval.Value, pointer string) {
 	has := func(name string) bool { _, found := schema.Lookup(name); return found }
 	for _, member := range schema.Members() {
-		needs := ""
+		var needs string
 		switch name := member.Name; {
 		case (name == "then" || name == "else") && !has("if"):
 			needs = "`if`"

@@ -56,14 +56,6 @@ func code(text string) string { return yamlsrc.Code(text) }
 // oneLine reports whether the value is written on a single line.
 func (e entry) oneLine() bool { return !strings.Contains(e.Source(), "\n") }
 
-// is reports whether the entry is of that kind, and complains if not.
-func (r *reader) is(e entry, kind jsonval.Kind, want, help string) bool {
-	if e.Kind != kind {
-		r.mismatch(e, want, help)
-	}
-	return e.Kind == kind
-}
-
 func (r *reader) mismatch(e entry, want, help string) {
 	found := code(e.Value)
 	switch {
