@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
@@ -20,7 +22,7 @@ import (
 const cached = orders + "cache: 10m\n"
 
 func TestCacheHitNeverCrossesWhatShapedTheAnswer(t *testing.T) {
-	shared := loader.WithCache(engine.NewMemoryCache(1 << 20))
+	shared := loader.WithCache(loop.NewMemoryCache(1 << 20))
 	judge := loader.WithJudge(func(context.Context, engine.JudgeCase) ([]string, error) { return nil, nil })
 	catalog := open(t, cached, model(says(good)), spec.Config{}, shared, judge)
 	edited := open(t, cached+"description: Edited.", model(says(good)), spec.Config{}, shared, judge)
@@ -138,7 +140,7 @@ func TestBrokenCacheCostsAMiss(t *testing.T) {
 
 func TestMemoryCacheIsBoundedInBytes(t *testing.T) {
 	const limit, size = 100_000, 1000
-	cache, kept := engine.NewMemoryCache(limit), 0
+	cache, kept := loop.NewMemoryCache(limit), 0
 	for i := range 1000 {
 		_ = cache.Set(t.Context(), fmt.Sprint(i), []byte(strings.Repeat("x", size)), time.Hour)
 	}
@@ -156,4 +158,81 @@ func TestHitNeverSkipsACustomJudgeOfAnotherInput(t *testing.T) {
 		loader.WithJudge(func(context.Context, engine.JudgeCase) ([]string, error) { return nil, nil }))
 	catalog.Run(t.Context(), "it", "abc")
 	equal(t, "hit", catalog.Run(t.Context(), "it", "xyz").FromCache, false)
+}
+
+// crowd makes forty identical calls while the first is under way, and counts their endings.
+func crowd(t *testing.T, intent string, firstLeaves bool) (endings map[engine.Ending]int, requests int) {
+	m := model(func(ctx context.Context) (provider.Reply, error) {
+		select {
+		case <-time.After(time.Second):
+			return says(good)(ctx)
+		case <-ctx.Done():
+			return provider.Reply{}, ctx.Err()
+		}
+	})
+	catalog := open(t, orders+"cache: 10m\n"+intent, m, spec.Config{})
+	first, leave := context.WithCancel(t.Context())
+	defer leave()
+	results := make([]result, 40)
+	var calls sync.WaitGroup
+	for i, ctx := 0, first; i < len(results); i, ctx = i+1, t.Context() {
+		calls.Go(func() { results[i] = catalog.Run(ctx, "it", "x") })
+		synctest.Wait()
+	}
+	if firstLeaves {
+		leave()
+	}
+	calls.Wait()
+	endings = make(map[engine.Ending]int)
+	for _, r := range results {
+		endings[r.Ending]++
+	}
+	catalog.Run(t.Context(), "it", "x")
+	return endings, len(m.requests)
+}
+
+func TestIdenticalCallsShareAnyFinalAnswerButStoreOnlyAPass(t *testing.T) {
+	rule := func(onFail string) string {
+		return "rules: [{rule: output.quantity > 5, message: Few., on_fail: " + onFail + "}]"
+	}
+	for _, c := range []struct {
+		intent      string
+		firstLeaves bool
+		endings     map[engine.Ending]int
+		requests    int // with those of one more call afterwards
+	}{
+		{rule("review"), false, map[engine.Ending]int{engine.EndReview: 40}, 2},
+		{rule("retry_then_review"), false, map[engine.Ending]int{engine.EndReview: 40}, 4},
+		{rule("stop"), false, map[engine.Ending]int{engine.EndStopped: 40}, 2},
+		{"", true, map[engine.Ending]int{engine.EndCancelled: 1, engine.EndPassed: 39}, 2},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			endings, requests := crowd(t, c.intent, c.firstLeaves)
+			equal(t, "endings of "+c.intent, endings, c.endings)
+			equal(t, "requests of "+c.intent, requests, c.requests)
+		})
+	}
+}
+
+type addressed struct {
+	*fake
+	address string
+}
+
+func (a addressed) Address() string { return a.address }
+
+func TestServersWithOneNameShareNoAnswers(t *testing.T) {
+	shared := loader.WithCache(loop.NewMemoryCache(1 << 20))
+	fromCache := func(address string) bool {
+		return open(t, orders+"cache: 10m", addressed{model(says(good)), address}, spec.Config{}, shared).Run(t.Context(), "it", "x").FromCache
+	}
+	equal(t, "hits", []bool{fromCache("http://staging"), fromCache("http://production"), fromCache("http://staging")}, []bool{false, false, true})
+}
+
+func TestACachedAnswerStillSaysThatAFallbackGaveIt(t *testing.T) {
+	config := spec.Config{Models: map[string][]string{"default": {"a/m", "b/m"}}}
+	catalog := open(t, orders+"cache: 10m", model(fails(provider.Unavailable)), config, loader.WithProvider("b", model(says(good))))
+	catalog.Run(t.Context(), "it", "x")
+	hit := catalog.Run(t.Context(), "it", "x")
+	equal(t, "a hit with the warning", hit.FromCache && slices.ContainsFunc(hit.Warnings, isFallbackWarning), true)
 }

@@ -19,14 +19,14 @@ func TestEachCheckStopsAnAnswerAndAsksForARepair(t *testing.T) {
 		issue, advice string
 		resent        bool
 	}{
-		"cut off, though it parses": {stops(provider.CutOff, good), "provider/cut_off", "shorter", false},
+		"cut off, though it parses": {stops(provider.CutOff, good), "provider/cut_off", "leave out no entry", false},
 		"interrupted":               {stops("tool_calls", good), "provider/cut_off", "whole answer", false},
 		"empty":                     {says(" \n"), "verification/empty", "JSON", false},
 		"only reasoning":            {says("<think>" + good + "</think>"), "verification/empty", "JSON", false},
 		"rivals":                    {says(good + other), "verification/json", "one", true},
 		"huge number":               {says(`{"sku":"A-1","quantity":1e1000000000}`), "verification/json", "400", true},
 		"deep":                      {says(`{"sku":` + strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000) + "}"), "verification/json", "200", true},
-		"oversized":                 {says(good + strings.Repeat(" ", provider.MaxReplyBytes)), "verification/size", "16 MiB", false},
+		"oversized":                 {says(good + strings.Repeat(" ", provider.MaxReplyBytes)), "verification/size", "too large", false},
 		"null":                      {says("null"), "verification/schema", "null", true},
 		"schema":                    {says(invalid), "verification/schema", "quantity must be at least 1, but it is 0", true},
 		"not coerced":               {says(`{"sku":"A-1","quantity":"2"}`), "verification/schema", `"2"`, true},
@@ -69,7 +69,7 @@ func TestTextOutput(t *testing.T) {
 	expect(t, r, "passed attempts=3 calls=3 1:verification/empty 2:verification/schema")
 	equal(t, "value", string(r.Value), `"{Short}"`)
 	equal(t, "schema sent", m.requests[0].Schema, nil)
-	contains(t, m.requests[0].System, `"maxLength":8`)
+	contains(t, m.requests[0].System, "at most 8 characters")
 }
 
 func TestProjectionIsUndoneAndTheWholeSchemaStillHolds(t *testing.T) {
@@ -89,8 +89,7 @@ output:
 	equal(t, "value", string(r.Value), `[{"kind":"Fee","count":1}]`)
 	equal(t, "path", r.Issues[0].Path, "/0/count")
 
-	catalog := open(t, intent, m, spec.Config{})
-	expect(t, catalog.Verify(t.Context(), "it", "x", r.RawOutput, engine.WrittenFor(r.Dialect)), "passed attempts=1 calls=0")
+	equal(t, "the first answer as read", r.Attempts[0].Answer.String(), `[{"kind":"Fee","count":0}]`)
 
 	m = model(says(`{"value":[{"kind":"goods","count":1}]}`))
 	m.dialect = provider.Anthropic

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -26,6 +24,7 @@ const (
 const (
 	CheckInput   = "input"
 	CheckContext = "context"
+	CheckTags    = "tags"
 
 	CheckRefusal  = "refusal"
 	CheckCutOff   = "cut_off"
@@ -47,8 +46,8 @@ const (
 	CheckCost        = "cost_usd"
 	CheckCancelled   = "cancelled"
 	CheckDisabled    = "disabled"
-	CheckUnavailable = "unavailable" // no such intent, or its file does not load
-	CheckSetup       = "setup"       // no model, no price, a missing validator or a wrong Go type
+	CheckUnavailable = "unavailable"
+	CheckSetup       = "setup"
 	CheckPanic       = "panic"
 )
 
@@ -59,59 +58,18 @@ type Issue struct {
 	Message string `json:"message"`
 	Path    string `json:"path"` // a JSON Pointer into the answer, or into bad input
 	Check   string `json:"check"`
-	// OnFail is what the intent says that this failure means. It is empty for an issue that cuts a call short.
-	OnFail spec.OnFail `json:"-"`
+	// OnFail is what the failure meant. It is Stop for whatever ends a call at once.
+	OnFail spec.OnFail `json:"on_fail"`
 }
 
-// finding is an issue with what the attempt loop needs to act on it.
-type finding struct {
-	Issue
-	onFail spec.OnFail // OnFail, or review once a retry_then_review has had its retry
-	// advice is what the model is told. It differs from Message where that
-	// holds something that a model must not see.
-	advice string
-}
-
-// repairable returns a finding that the model is asked to fix.
-func repairable(source Source, check, path, message string) finding {
-	return finding{Issue{Source: source, Check: check, Path: path, Message: message, OnFail: spec.Retry}, spec.Retry, message}
-}
-
-func (f finding) means(onFail spec.OnFail) finding {
-	f.OnFail, f.onFail = onFail, onFail
-	return f
-}
-
-func (f finding) advising(advice string) finding {
-	f.advice = advice
-	return f
-}
-
-// halt ends a call at once. The attempt that it interrupts is not recorded.
-type halt struct {
-	issues []Issue
-	cause  error
-}
-
-func haltf(source Source, check, format string, args ...any) *halt {
-	return &halt{issues: []Issue{{Source: source, Check: check, Message: fmt.Sprintf(format, args...)}}}
-}
-
-// hopeless reports whether nothing but a change to the set-up would help: with
-// several models, whether that is so for each of them.
-func (h *halt) hopeless() bool {
-	last := h.issues[len(h.issues)-1]
-	if last.Source == FromGuardrail {
-		return last.Check == CheckSetup || last.Check == CheckDisabled || last.Check == CheckUnavailable
+// String returns the issue as "attempt 2: sku-in-email at lines[0].sku: The email does not mention A-7."
+func (i Issue) String() string {
+	text := i.Check
+	if i.Path != "" {
+		text += " at " + jsonval.Dotted(i.Path)
 	}
-	faults, ok := h.cause.(interface{ Unwrap() []error })
-	return ok && last.Source == FromProvider && !slices.ContainsFunc(faults.Unwrap(), func(err error) bool {
-		failure, described := errors.AsType[*provider.Error](err)
-		return !described || failure.Fault != provider.Misconfigured && failure.Fault != provider.OutOfQuota
-	})
-}
-
-func (h *halt) because(cause error) *halt {
-	h.cause = cause
-	return h
+	if i.Attempt > 0 {
+		text = fmt.Sprintf("attempt %d: %s", i.Attempt, text)
+	}
+	return text + ": " + i.Message
 }

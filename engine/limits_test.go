@@ -73,7 +73,7 @@ func TestWhoseLimitWins(t *testing.T) {
 func TestCostLimitNeedsAPrice(t *testing.T) {
 	r := run(t, orders, model(says(good)), engine.WithLimits(spec.Limits{CostUSD: 1}))
 	expect(t, r, "failed attempts=0 calls=0 0:guardrail/setup")
-	contains(t, r.FailureSummary, "a/m has no price")
+	contains(t, r.FailureSummary, "`a/m` has no price")
 }
 
 func TestNoModelSaysWhatToSet(t *testing.T) {
@@ -133,7 +133,7 @@ func TestHopelessOnlyIfEveryModelIs(t *testing.T) {
 		r := withFallback(t, "", model(fails(provider.Misconfigured)), model(fails(second))).Run(t.Context(), "it", "x")
 		expect(t, r, "failed attempts=0 calls=0 1:provider/provider 1:provider/provider")
 		_, wrapped := errors.AsType[*provider.Error](r.Err())
-		equal(t, string(second), []bool{r.Hopeless(), wrapped}, []bool{want, true})
+		equal(t, string(second), []bool{r.Ending.Hopeless(), wrapped}, []bool{want, true})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
 )
@@ -33,7 +34,14 @@ type Observer struct {
 
 // Call is what a call was asked to do.
 type Call struct {
-	Pipeline       *Pipeline
+	ID               string
+	Intent, Revision string
+	// PromptRevision changes only with what a model is told.
+	PromptRevision string
+	Validators     []string // the names of the intent's Go validators
+	// Unavailable is why the intent cannot run, such as loader.ErrNotFound, or nil.
+	Unavailable error
+
 	Input, Context registry.Data
 	Now            time.Time // the clock that the rules see
 	AskedForJudge  bool
@@ -45,91 +53,16 @@ type Request struct {
 	Provider string
 	Attempt  int
 
-	model *model
+	recipient
 }
+
+type recipient = hidden.Part[provider.Provider]
 
 // Wire returns the URL and body of the request as its provider sends it. The
 // body is nil for a provider that cannot tell.
 func (r Request) Wire() (url string, body []byte, err error) {
-	if previewer, ok := r.model.provider.(provider.Previewer); ok {
+	if previewer, ok := hidden.Get(r).(provider.Previewer); ok {
 		return previewer.Preview(r.Request)
 	}
 	return "", nil, nil
-}
-
-type observers []Observer
-
-func (all observers) call(ctx context.Context, call Call) context.Context {
-	for _, o := range all {
-		if o.OnCall != nil {
-			ctx = o.OnCall(ctx, call)
-		}
-	}
-	return ctx
-}
-
-// result takes a function so that no JSON is made for observers that do not want it.
-func (all observers) result(ctx context.Context, call Call, fill func(*Result[json.RawMessage])) {
-	var result *Result[json.RawMessage]
-	for _, o := range all {
-		if o.OnResult == nil {
-			continue
-		}
-		if result == nil {
-			result = new(Result[json.RawMessage])
-			fill(result)
-		}
-		o.OnResult(ctx, call, *result)
-	}
-}
-
-func (all observers) attempt(ctx context.Context, number int) context.Context {
-	for _, o := range all {
-		if o.OnAttempt != nil {
-			ctx = o.OnAttempt(ctx, number)
-		}
-	}
-	return ctx
-}
-
-func (all observers) attemptEnd(ctx context.Context, attempt Attempt) {
-	for _, o := range all {
-		if o.OnAttemptEnd != nil {
-			o.OnAttemptEnd(ctx, attempt)
-		}
-	}
-}
-
-func (all observers) request(ctx context.Context, request Request) context.Context {
-	for _, o := range all {
-		if o.OnRequest != nil {
-			ctx = o.OnRequest(ctx, request)
-		}
-	}
-	return ctx
-}
-
-func (all observers) reply(ctx context.Context, request Request, reply *provider.Reply, err error) {
-	for _, o := range all {
-		if o.OnReply != nil {
-			o.OnReply(ctx, request, *reply, err)
-		}
-	}
-}
-
-func (all observers) judge(ctx context.Context) context.Context {
-	for _, o := range all {
-		if o.OnJudge != nil {
-			ctx = o.OnJudge(ctx)
-		}
-	}
-	return ctx
-}
-
-func (all observers) judgeEnd(ctx context.Context, problems []finding) {
-	for _, o := range all {
-		if o.OnJudgeEnd != nil {
-			o.OnJudgeEnd(ctx, issuesOf(problems))
-		}
-	}
 }

@@ -2,61 +2,68 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"time"
 
-	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
 )
 
 // Option changes one call.
-type Option func(*options)
+type Option func(*Options)
 
-type options struct {
-	context   any
-	useJudge  bool
-	noCache   bool
-	models    []string
-	limits    spec.Limits
-	now       time.Time
-	checks    []registry.Validator
-	observers observers
-	dialect   provider.Dialect
+// Options are what the [Option] values of a call add up to.
+type Options struct {
+	Facts      any
+	Tags       map[string]string
+	UseJudge   bool
+	SkipCache  bool
+	HideErrors bool
+	Models     []string
+	Limits     spec.Limits
+	Now        time.Time
+	Checks     []registry.Validator
+	Observers  []Observer
 }
 
 // WithFacts gives the checks the intent's `context`: a struct, map or
 // json.RawMessage of trusted facts. No model sees it.
-func WithFacts(facts any) Option { return func(o *options) { o.context = facts } }
+func WithFacts(facts any) Option { return func(o *Options) { o.Facts = facts } }
 
-// UseJudge asks for the judge, unless the intent or the engine says never.
-func UseJudge() Option { return func(o *options) { o.useJudge = true } }
+// WithTags puts up to 16 short texts on the result, such as the customer whom
+// the call is for. No model sees them.
+func WithTags(tags map[string]string) Option { return func(o *Options) { o.Tags = maps.Clone(tags) } }
+
+// UseJudge asks for the judge, unless the intent or the catalog says never.
+func UseJudge() Option { return func(o *Options) { o.UseJudge = true } }
 
 // WithModels replaces the intent's models: aliases or provider/model, in fallback order.
-func WithModels(names ...string) Option { return func(o *options) { o.models = names } }
+func WithModels(names ...string) Option { return func(o *Options) { o.Models = names } }
 
 // WithLimits replaces those of the intent's limits that limits sets.
-func WithLimits(limits spec.Limits) Option { return func(o *options) { o.limits = limits } }
+func WithLimits(limits spec.Limits) Option { return func(o *Options) { o.Limits = limits } }
 
 // At sets the clock that templates and rules see.
-func At(now time.Time) Option { return func(o *options) { o.now = now } }
+func At(now time.Time) Option { return func(o *Options) { o.Now = now } }
 
 // SkipCache makes the call neither read nor write the cache.
-func SkipCache() Option { return func(o *options) { o.noCache = true } }
+func SkipCache() Option { return func(o *Options) { o.SkipCache = true } }
+
+// HideErrors is for a result that will leave the app. The text of an error or
+// a panic in the app's own code, such as a validator's, then goes to the log
+// under the call's id, and not into the result's messages.
+func HideErrors() Option { return func(o *Options) { o.HideErrors = true } }
 
 // Observe adds an observer for this call.
 func Observe(observer Observer) Option {
-	return func(o *options) { o.observers = append(o.observers, observer) }
+	return func(o *Options) { o.Observers = append(o.Observers, observer) }
 }
-
-// WrittenFor tells [Verify] that its reply answers a schema projected into
-// that dialect, as the RawOutput of an earlier call does.
-func WrittenFor(dialect provider.Dialect) Option { return func(o *options) { o.dialect = dialect } }
 
 // Validate adds a check for this call, run after the intent's validators.
 // T must be the call's answer type or, in an untyped call, fit the output
 // schema; otherwise the call fails before any model is asked.
 func Validate[T any](check registry.Func[T]) Option {
-	return func(o *options) { o.checks = append(o.checks, registry.NewValidator(check)) }
+	return func(o *Options) { o.Checks = append(o.Checks, registry.NewValidator(check)) }
 }
 
 // Require is [Validate] for one condition. The message goes to the model.

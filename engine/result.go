@@ -2,24 +2,18 @@ package engine
 
 import (
 	"encoding/json"
-	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
-	"github.com/intentd/intentd/spec"
+	"github.com/intentd/intentd/registry"
 )
 
-// Outcome is how a call ended.
-type Outcome = spec.Outcome
-
-// The outcomes.
-const (
-	Passed = spec.Passed
-	Review = spec.Held // the answer passed everything but a rule that asks for a person
-	Failed = spec.Failed
-)
-
-// Result is all that is known of a call. An untyped call has T = json.RawMessage.
+// Result is the record of a call. An untyped call has T = json.RawMessage.
 type Result[T any] struct {
 	Report
 	// Value is the checked answer if Success is true, and otherwise zero.
@@ -28,17 +22,28 @@ type Result[T any] struct {
 	Held *T `json:"held"`
 	// Fallback is the intent's fallback value, if it has one and Outcome is Failed.
 	Fallback *T `json:"fallback"`
+
+	answerShape `json:"-"`
 }
+
+// answerShape says how to write a T, such as whether a time.Time is a date.
+type answerShape = hidden.Part[*schema.Shape]
 
 // Report is the part of a [Result] that does not depend on the answer's type.
 type Report struct {
+	// ID is unique and unguessable, and sorts by the time of the call's start.
+	ID       string  `json:"id"`
 	Intent   string  `json:"intent"`
 	Revision string  `json:"revision"`
 	Outcome  Outcome `json:"outcome"`
+	Ending   Ending  `json:"ending"`
 	Success  bool    `json:"success"` // true for Passed alone
 
-	Issues      []Issue      `json:"issues"`      // of every attempt, so a repaired answer has some
-	Attempts    []Attempt    `json:"attempts"`    // those that finished their checks
+	Issues     []Issue   `json:"issues"`      // of every attempt, so a repaired answer has some
+	WarnIssues []Issue   `json:"warn_issues"` // the last answer's findings that only warn
+	Attempts   []Attempt `json:"attempts"`    // those that finished their checks
+	// Unfinished is an attempt that got its reply and was then cut short, say by a limit.
+	Unfinished  *Attempt     `json:"unfinished_attempt,omitempty"`
 	Adjustments []Adjustment `json:"adjustments"` // to the last answer
 
 	// Provider, Model and RawOutput describe the last answer. RawOutput is unchecked text.
@@ -52,30 +57,34 @@ type Report struct {
 	Judged     bool           `json:"judged"` // a judge gave a verdict on the last answer
 	FromCache  bool           `json:"from_cache"`
 	ElapsedMS  int64          `json:"elapsed_ms"`
+	// RetryAfterMS is the pause that a provider asked for, if that is why no model replied.
+	RetryAfterMS int64 `json:"retry_after_ms,omitzero"`
 
-	Warnings       []string `json:"warnings"`
-	FailureSummary string   `json:"failure_summary"` // the distinct messages on one line; "" on success
+	Tags           map[string]string `json:"tags"`
+	Warnings       []string          `json:"warnings"`
+	FailureSummary string            `json:"failure_summary"` // the distinct messages on one line; "" on success
 
-	// Dialect is the schema dialect that RawOutput was written for; see [WrittenFor].
-	Dialect provider.Dialect `json:"-"`
-
-	cause    error
-	hopeless bool
-	shape    *schema.Shape // of the answer, which says how to write a Go value
+	// Cause joins the errors behind the issues: those of providers, of the
+	// call's context, and of the app's validators and judge. It is not in the JSON.
+	Cause error `json:"-"`
 }
 
 // Attempt is one answer and what the checks made of it.
 type Attempt struct {
-	Number    int            `json:"number"`
-	Provider  string         `json:"provider"`
-	Model     string         `json:"model"`
-	Passed    bool           `json:"passed"`
-	RawOutput string         `json:"raw_output"`
-	Usage     provider.Usage `json:"usage"` // without the judge's
-	ElapsedMS int64          `json:"elapsed_ms"`
-	Issues    []Issue        `json:"issues"`
-	// Warned names the failed checks that only warn, once for each failure.
-	Warned []string `json:"-"`
+	Number    int           `json:"number"`
+	Provider  string        `json:"provider"`
+	Model     string        `json:"model"`
+	Passed    bool          `json:"passed"`
+	RawOutput string        `json:"raw_output"`
+	Stop      provider.Stop `json:"stop"` // why the model stopped writing
+	// Answer is the reply as it was read, in the schema's own terms: unchecked,
+	// and before any adjustment. It is null if the reply could not be read.
+	Answer     registry.Data  `json:"answer"`
+	Judged     bool           `json:"judged"`
+	Usage      provider.Usage `json:"usage"` // without the judge's
+	ElapsedMS  int64          `json:"elapsed_ms"`
+	Issues     []Issue        `json:"issues"`
+	WarnIssues []Issue        `json:"warn_issues"`
 }
 
 // Adjustment is one recorded change to an answer.
@@ -97,46 +106,78 @@ func (r Result[T]) Or(otherwise T) T {
 	return otherwise
 }
 
+// MarshalJSON writes the result as every interface shows it: what is absent
+// is null, and an empty list is [].
+func (r Result[T]) MarshalJSON() (_ []byte, err error) {
+	written := struct {
+		// These come first, for whoever reads the JSON by eye.
+		Intent   string  `json:"intent"`
+		Revision string  `json:"revision"`
+		Outcome  Outcome `json:"outcome"`
+		Success  bool    `json:"success"`
+		Value    any     `json:"value"`
+		Held     any     `json:"held"`
+		Fallback any     `json:"fallback"`
+		*Report
+		FailureSummary *string `json:"failure_summary"`
+	}{Intent: r.Intent, Revision: r.Revision, Outcome: r.Outcome, Success: r.Success, Report: &r.Report}
+	switch {
+	case r.Success:
+		written.Value, err = r.encode(r.Value)
+	case r.Held != nil:
+		written.Held, err = r.encode(*r.Held)
+	case r.Fallback != nil:
+		written.Fallback, err = r.encode(*r.Fallback)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !r.Success {
+		written.FailureSummary = &r.FailureSummary
+	}
+	return jsonv2.Marshal(&written, jsontext.AllowInvalidUTF8(true), jsonv2.Deterministic(true))
+}
+
+// encode writes an app's value by the same rules that read it.
+func (r *Result[T]) encode(answer T) (any, error) {
+	if raw, untyped := any(answer).(json.RawMessage); untyped {
+		return raw, nil
+	}
+	return gotype.Encode(answer, hidden.Get(r))
+}
+
 // Err returns nil if the call passed, and otherwise an [*Error].
 func (r Report) Err() error {
 	if r.Success {
 		return nil
 	}
-	return &Error{Intent: r.Intent, Outcome: r.Outcome, Issues: r.Issues, cause: r.cause}
+	return &Error{Intent: r.Intent, Outcome: r.Outcome, Ending: r.Ending, Issues: r.Issues, summary: r.FailureSummary, cause: r.Cause}
 }
 
-// Hopeless reports whether the call failed for a reason that every other call
-// of this intent would meet too, such as a bad key or a spent quota.
-func (r Report) Hopeless() bool { return r.hopeless }
-
-// Error is a call that did not pass. It wraps what cut the call short, if
-// anything did: a *provider.Error, a context's error, or a validator's abort.
+// Error is a call that did not pass. It wraps the report's Cause.
 type Error struct {
 	Intent  string
 	Outcome Outcome
+	Ending  Ending
 	Issues  []Issue
+
+	summary string
 	cause   error
 }
 
 func (e *Error) Error() string {
 	if e.Outcome == Review {
-		return e.Intent + " needs review: " + summarize(e.Issues)
+		return e.Intent + " needs review: " + e.summary
 	}
-	return e.Intent + " failed: " + summarize(e.Issues)
+	return e.Intent + " failed: " + e.summary
 }
 
 func (e *Error) Unwrap() error { return e.cause }
 
-func summarize(issues []Issue) string {
-	var distinct []string
-	seen := make(map[string]bool)
-	for _, issue := range issues {
-		if !seen[issue.Message] {
-			seen[issue.Message] = true
-			distinct = append(distinct, oneLine(issue.Message))
-		}
-	}
-	return strings.Join(distinct, "; ")
+// Totals sum up finished calls.
+type Totals struct {
+	Calls, Passed, Held, Failed int
+	ModelCalls, CacheHits       int
+	Usage                       provider.Usage
+	CostUSD                     float64 // of the models that have a price
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -8,9 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -72,7 +75,7 @@ func TestObserverSeesEveryStepInOrder(t *testing.T) {
 	leave := func(ctx context.Context, what any) { seen = append(seen, fmt.Sprint(ctx.Value(key{}), " ", what)) }
 	observer := engine.Observer{
 		OnCall: func(ctx context.Context, c engine.Call) context.Context {
-			return context.WithValue(ctx, key{}, c.Pipeline.Name)
+			return context.WithValue(ctx, key{}, c.Intent)
 		},
 		OnAttempt:    func(ctx context.Context, n int) context.Context { return enter(ctx, fmt.Sprint(n)) },
 		OnRequest:    func(ctx context.Context, r engine.Request) context.Context { return enter(ctx, r.Provider) },
@@ -97,17 +100,18 @@ func TestTypedDateIsWrittenAsADate(t *testing.T) {
 	contains(t, string(encoded), `"value":"2026-11-15"`)
 }
 
-func TestResultJSONHasEveryTaggedField(t *testing.T) {
+func TestJSONLosesNothingOfTheRecord(t *testing.T) {
 	r := open(t, orders+"adjust: [{set: {sku: Z}, reason: Why.}]\nrules: [{rule: output.quantity > 5, message: Few., on_fail: warn}]",
-		model(says(invalid), says(good)), priced).Run(t.Context(), "it", "x")
-	var spelled, reflected map[string]any
-	whole, _ := json.Marshal(r)
-	report, _ := json.Marshal(r.Report)
-	if err := errors.Join(json.Unmarshal(whole, &spelled), json.Unmarshal(report, &reflected)); err != nil {
+		model(says(invalid), says(good)), priced).Run(t.Context(), "it", "x", engine.WithTags(map[string]string{"customer": "c-17"}))
+	var read result
+	encoded, err := json.Marshal(r)
+	if err := errors.Join(err, json.Unmarshal(encoded, &read)); err != nil {
 		t.Fatal(err)
 	}
-	for _, own := range []string{"value", "held", "fallback", "failure_summary"} {
-		reflected[own] = spelled[own]
+	if diff := cmp.Diff(r.Report, read.Report, cmp.Transformer("JSON", registry.Data.String)); diff != "" {
+		t.Errorf("(-written +read):\n%s", diff)
 	}
-	equal(t, "fields", spelled, reflected)
+	equal(t, "value", string(read.Value), `{"sku":"Z","quantity":2}`)
+	equal(t, "answer before the adjustment", read.Attempts[1].Answer.String(), good)
+	equal(t, "tags", read.Tags, map[string]string{"customer": "c-17"})
 }

@@ -90,6 +90,7 @@ func transcript(t *testing.T, parts map[string]string) string {
 		fmt.Fprintf(&out, "[schema] %s\n[stable turns] %d\n\n", request.Schema, request.Stable)
 	}
 	r.Revision = "REVISION"
+	r.ID = "..."
 	encoded, err := r.MarshalJSON()
 	formatted, formatErr := jsontext.AppendFormat(nil, encoded, jsontext.WithIndent("  "))
 	if err := errors.Join(err, formatErr); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/loop"
 )
 
 // Intent is an intent tied to Go types. It is safe for concurrent use, and
@@ -21,7 +22,7 @@ type binding struct {
 	in, out, context reflect.Type
 	// known is the revision at the time of binding. The app is taken to satisfy
 	// it, where its Go types cannot tell.
-	known *engine.Pipeline
+	known *loop.Pipeline
 }
 
 func (b binding) sameTypes(other binding) bool {
@@ -60,7 +61,7 @@ func (c *Catalog) bind(name string, b binding) error {
 	if err != nil {
 		return err
 	}
-	b.known = live.Pipeline
+	b.known = live.unit.Pipeline
 	if problems := live.unit.Show(b.misfits(live.unit)); len(problems) > 0 {
 		return fmt.Errorf("the intent `%s` does not fit its Go types:\n%w", name, problems)
 	}
@@ -72,10 +73,10 @@ func (c *Catalog) bind(name string, b binding) error {
 
 // Run makes one checked call.
 func (i *Intent[In, Out]) Run(ctx context.Context, in In, opts ...engine.Option) engine.Result[Out] {
-	return engine.Run[Out](ctx, i.catalog.engine, i.catalog.pipeline(i.name), in, opts...)
+	return loop.Run[Out](ctx, i.catalog.intent(i.name), in, opts...)
 }
 
 // Verify puts a reply obtained elsewhere through the intent's checks.
 func (i *Intent[In, Out]) Verify(ctx context.Context, in In, reply string, opts ...engine.Option) engine.Result[Out] {
-	return engine.Verify[Out](ctx, i.catalog.engine, i.catalog.pipeline(i.name), in, reply, opts...)
+	return loop.Verify[Out](ctx, i.catalog.intent(i.name), in, reply, opts...)
 }

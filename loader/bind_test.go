@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
@@ -145,7 +146,7 @@ func TestBindAndReloadDoNotRace(t *testing.T) {
 		both.Go(func() { reloadErr = s.Reload() })
 		both.Wait()
 		must(t, reloadErr)
-		if renamed := lookup(t, s.Catalog, "order").OutputShape().Field("qty") != nil; renamed == (bindErr == nil) {
+		if renamed := loop.Of(lookup(t, s.Catalog, "order")).OutputShape().Field("qty") != nil; renamed == (bindErr == nil) {
 			t.Fatalf("renamed: %v, Bind: %v", renamed, bindErr)
 		}
 	}
@@ -168,7 +169,7 @@ func TestValidatorsGateEdits(t *testing.T) {
 func TestAppValidatorsPassOnlyAsADraft(t *testing.T) {
 	catalog := openFS(t, files{"order.yaml": order + "validators: [in-stock]\n"}, loader.WithConfig(&spec.Config{AppValidators: []string{"in-stock"}}))
 	draft, problems := catalog.Draft("order", nil)
-	if draft == nil || len(problems) > 0 || fmt.Sprint(draft.Checks) != "[in-stock]" {
+	if draft == nil || len(problems) > 0 || fmt.Sprint(draft.Checks()) != "[in-stock]" {
 		t.Errorf("got %+v, %v", draft, problems)
 	}
 	_, err := catalog.Lookup("order")

@@ -25,6 +25,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/tree"
 )
@@ -44,8 +45,7 @@ type Catalog struct {
 	options  *options
 	settings *compile.Settings
 	dir      tree.Dir
-	engine   *engine.Engine
-	offline  *engine.Engine // for Recheck
+	engine   *loop.Engine
 
 	// statuses is all that calls read. It is replaced whole, so that intents that change together swap together.
 	statuses atomic.Pointer[map[string]*Status]
@@ -103,8 +103,7 @@ func open(dir tree.Dir, shown string, opts []Option) (*Catalog, error) {
 	}
 	c := &Catalog{
 		options: o, settings: settings, dir: dir,
-		engine:  engine.New(settings.Engine),
-		offline: engine.New(engine.Config{Timezone: settings.Engine.Timezone, Logger: o.engine.Logger}),
+		engine:  loop.New(settings.Engine),
 		entries: map[string]*entry{}, files: tree.NewCache(dir), closed: make(chan struct{}),
 	}
 	if _, err := c.scan(tree.Doubt{}); err != nil {
@@ -162,24 +161,24 @@ func (e notFoundError) Error() string {
 	return fmt.Sprintf("there is no intent named `%s`; %s", e.name, diag.Suggest(e.name, "intents", names))
 }
 
-// pipeline returns the live pipeline, or one that fails every call with the reason why there is none.
-func (c *Catalog) pipeline(name string) *engine.Pipeline {
+// intent returns the live revision, or one that fails every call with the reason why there is none.
+func (c *Catalog) intent(name string) loop.Intent {
 	revision, err := c.Lookup(name)
 	if err != nil {
-		return &engine.Pipeline{Definition: engine.Definition{Name: name, Unavailable: err}}
+		return loop.Intent{Pipeline: &loop.Pipeline{Definition: loop.Definition{Name: name, Unavailable: err}}, Engine: c.engine}
 	}
-	return revision.Pipeline
+	return loop.Of(revision)
 }
 
 // Run calls an intent by name. The input is any Go value that fits the
 // intent's input; a json.RawMessage is read as JSON.
 func (c *Catalog) Run(ctx context.Context, name string, input any, opts ...engine.Option) engine.Result[json.RawMessage] {
-	return engine.Run[json.RawMessage](ctx, c.engine, c.pipeline(name), input, opts...)
+	return loop.Run[json.RawMessage](ctx, c.intent(name), input, opts...)
 }
 
 // Verify puts a reply obtained elsewhere through an intent's checks.
 func (c *Catalog) Verify(ctx context.Context, name string, input any, reply string, opts ...engine.Option) engine.Result[json.RawMessage] {
-	return engine.Verify[json.RawMessage](ctx, c.engine, c.pipeline(name), input, reply, opts...)
+	return loop.Verify[json.RawMessage](ctx, c.intent(name), input, reply, opts...)
 }
 
 // Status returns the state of every intent, broken ones too, sorted by name.
@@ -187,7 +186,9 @@ func (c *Catalog) Status() []Status {
 	statuses := *c.statuses.Load()
 	all := make([]Status, 0, len(statuses))
 	for _, status := range statuses {
-		all = append(all, *status)
+		shown := *status
+		shown.Problems = slices.Clone(status.Problems)
+		all = append(all, shown)
 	}
 	slices.SortFunc(all, func(a, b Status) int { return strings.Compare(a.Name, b.Name) })
 	return all

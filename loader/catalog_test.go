@@ -13,7 +13,10 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/scripted"
 	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
@@ -111,13 +114,15 @@ func TestIncludesComeFirstAndOnce(t *testing.T) {
 		"_base.yaml":       "system: Base.\nlet:\n  long: output.size() > 20\nrules:\n" + rule(4),
 		"team/_other.yaml": broken,
 	}), "team/a")
-	if got := fmt.Sprint(revision.Checks); got != "[base-rule-1 left-rule-1 rule-1-2 rule-2 rule-1]" {
+	if got := fmt.Sprint(revision.Checks()); got != "[base-rule-1 left-rule-1 rule-1-2 rule-2 rule-1]" {
 		t.Errorf("the checks are %s", got)
 	}
-	request, err := revision.Preview(t.Context(), "Sam")
-	must(t, err)
-	if got := strings.Fields(request.System); fmt.Sprint(got) != "[Base. Left. Own.]" || len(revision.Files) != 3 {
-		t.Errorf("the system text is %q, from %v", request.System, revision.Files)
+	request, notStarted := loop.Of(revision).Preview(t.Context(), "Sam")
+	if notStarted != nil {
+		t.Fatal(notStarted.FailureSummary)
+	}
+	if got := strings.Fields(request.System); fmt.Sprint(got) != "[Base. Left. Own.]" || len(revision.Files()) != 3 {
+		t.Errorf("the system text is %q, from %v", request.System, revision.Files())
 	}
 }
 
@@ -138,15 +143,15 @@ func TestRevisions(t *testing.T) {
 		"a let the prompt uses":  {strings.Replace(base, "input.size()", "input.size() + 1", 1), house, false, false},
 		"the shared system text": {base, "system: Be brisk.\n", false, false},
 	} {
-		if got := load(edit.text, edit.house); (got.Revision == first.Revision) != edit.sameRevision || (got.PromptRevision == first.PromptRevision) != edit.samePrompt {
-			t.Errorf("%s: %s and %s became %s and %s", name, first.Revision, first.PromptRevision, got.Revision, got.PromptRevision)
+		if got := load(edit.text, edit.house); (got.ID() == first.ID()) != edit.sameRevision || (loop.Of(got).PromptRevision == loop.Of(first).PromptRevision) != edit.samePrompt {
+			t.Errorf("%s: %s and %s became %s and %s", name, first.ID(), loop.Of(first).PromptRevision, got.ID(), loop.Of(got).PromptRevision)
 		}
 	}
 	elsewhere := newSite(t, files{"a.yaml": base, "_house.yaml": house}).manual()
-	if got := lookup(t, elsewhere.Catalog, "a").Revision; got != first.Revision {
-		t.Errorf("the revision depends on the directory: %s and %s", got, first.Revision)
+	if got := lookup(t, elsewhere.Catalog, "a").ID(); got != first.ID() {
+		t.Errorf("the revision depends on the directory: %s and %s", got, first.ID())
 	}
-	if got, want := first.Files[1], (loader.File{Path: "_house.yaml", GitBlob: "4e0319bcdd339f95878193e55a0c92d1cc7a09f0"}); got != want {
+	if got, want := first.Files()[1], (loader.File{Path: "_house.yaml", GitBlob: "4e0319bcdd339f95878193e55a0c92d1cc7a09f0"}); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -169,7 +174,7 @@ func TestChoiceOfModel(t *testing.T) {
 
 func TestNoModelIsAFaultOfTheCall(t *testing.T) {
 	catalog := openFS(t, files{"a.yaml": "model: default\nlimits: {cost_usd: 1}\n" + greeting})
-	if err := lookup(t, catalog, "a").Run(t.Context(), "Sam").Err(); !errors.Is(err, engine.ErrNoModel) {
+	if err := lookup(t, catalog, "a").Run(t.Context(), "Sam").Err(); !errors.Is(err, loop.ErrNoModel) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -253,14 +258,17 @@ func TestLoadWarningsReachResults(t *testing.T) {
 	}
 }
 
-func TestRecheckUsesOnlyTheFiles(t *testing.T) {
+func TestReplayUsesOnlyTheFiles(t *testing.T) {
 	validators := registry.New()
 	registry.Add(validators, "never", func(context.Context, any, registry.Call) ([]string, error) { return []string{"No."}, nil })
 	observer := engine.Observer{OnResult: func(context.Context, engine.Call, engine.Result[json.RawMessage]) { t.Error("observed") }}
 	catalog := openFS(t, files{"a.yaml": counter(1) + "validators: [never]\njudge: always\n"}, loader.WithRegistry(validators), loader.WithObserver(observer))
-	revision := lookup(t, catalog, "a")
-	must(t, revision.Recheck(t.Context(), "apples", `{"count": 1}`, engine.UseJudge()).Err())
-	if revision.Recheck(t.Context(), "apples", `{"count": 2}`).Success || catalog.Totals().Calls > 0 {
+	replay := func(reply string) engine.Report {
+		then := &engine.Report{Attempts: []engine.Attempt{{Number: 1, RawOutput: reply, Stop: provider.Complete}}}
+		return loop.Of(lookup(t, catalog, "a")).Replayer().Replay(t.Context(), engine.Call{Input: loop.Data(jsonval.NewString("apples"))}, then).Report
+	}
+	must(t, replay(`{"count": 1}`).Err())
+	if replay(`{"count": 2}`).Success || catalog.Totals().Calls > 0 {
 		t.Error("the rule did not run, or the calls were counted")
 	}
 }

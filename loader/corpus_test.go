@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -41,7 +42,7 @@ func (g schemaGroup) verify(t *testing.T) (verdicts int, err error) {
 		if reply == "null" {
 			continue // never an answer
 		}
-		if revision.IsText() { // the reply is the text itself, trimmed and never empty
+		if loop.Of(revision).IsText() { // the reply is the text itself, trimmed and never empty
 			if json.Unmarshal(test.Data, &reply) != nil || reply == "" || reply != strings.TrimSpace(reply) {
 				continue
 			}

@@ -27,6 +27,14 @@ func (e *entry) live() *Revision {
 	return e.status.Live
 }
 
+// standing is what an edit to an intent must live up to.
+type standing struct {
+	live     *Revision
+	bindings []binding // only ever appended to
+}
+
+func (e *entry) standing() standing { return standing{e.live(), e.bindings} }
+
 func (e *entry) rejected() bool { return e.status != nil && e.status.Problems.HasErrors() }
 
 func (e *entry) upToDate(paths []string, files *tree.Cache) bool {
@@ -121,7 +129,7 @@ func (c *Catalog) decide(e *entry) (event Event, happened bool) {
 	wasRejected := e.rejected()
 	event = Event{Intent: e.name}
 	if live != nil {
-		event.Old = live.Revision
+		event.Old = live.ID()
 	}
 	if e.latest == nil && len(e.bindings) == 0 {
 		e.status, event.Kind, event.Files = nil, Removed, e.paths
@@ -134,21 +142,25 @@ func (c *Catalog) decide(e *entry) (event Event, happened bool) {
 			WithHelp("put the file back, or the app will fail to start next time; `disabled: true` in it switches the intent off")})
 	} else {
 		event.New, event.Files = e.latest.unit.Revision, e.changedFiles()
-		event.Problems = slices.Concat(c.gate(e.latest, e.bindings, false), c.strandedBy(e.latest, live))
+		event.Problems = c.gate(e.latest, e.standing(), false)
 	}
 	e.status = &Status{Name: e.name, File: e.paths[0], Live: live, Problems: event.Problems, Since: time.Now()}
-	if event.Problems.HasErrors() {
+	if !event.Problems.HasErrors() {
+		e.status.Live = e.latest.revision
+	}
+	switch {
+	case event.Problems.HasErrors():
 		event.Kind, happened = Rejected, !wasRejected || e.refused != event.New || !slices.Equal(before.Problems, event.Problems)
 		e.refused = event.New
-	} else if e.status.Live = e.latest.revision; event.New == event.Old {
+	case event.New == event.Old:
 		event.Kind, happened = Restored, wasRejected
-	} else {
+	default:
 		event.Kind, happened = Activated, true
 		var checks []string
 		if live != nil {
-			checks = live.Checks
+			checks = live.Checks()
 		}
-		event.ChecksAdded, event.ChecksRemoved = without(e.status.Live.Checks, checks), without(checks, e.status.Live.Checks)
+		event.ChecksAdded, event.ChecksRemoved = without(e.status.Live.Checks(), checks), without(checks, e.status.Live.Checks())
 	}
 	if !happened {
 		e.status.Since = before.Since

@@ -1,7 +1,9 @@
 package loader
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"reflect"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/constraint"
@@ -39,7 +42,7 @@ func (c *Catalog) build(name string, own []*tree.File, files *tree.Cache) (built
 		}
 	}()
 	built.revision = c.newRevision(unit)
-	for _, test := range built.revision.Tests {
+	for _, test := range built.revision.Tests() {
 		if test.Scripted {
 			for _, failure := range built.revision.RunTest(context.Background(), test).Failures {
 				built.problems.Add(failure.Diagnostic)
@@ -57,9 +60,10 @@ func readAll(files *tree.Cache, paths []string) []*tree.File {
 	return read
 }
 
-// gate returns all that speaks against a candidate in this program. An error
-// keeps it from going live. A draft need not find the app's validators here.
-func (c *Catalog) gate(built *candidate, bindings []binding, draft bool) Diagnostics {
+// gate returns all that speaks against a candidate in this program, at start-up,
+// on a reload and for a draft alike. An error keeps it from going live. A draft
+// may be meant for another program, which has the app's validators and the keys.
+func (c *Catalog) gate(built *candidate, before standing, draft bool) Diagnostics {
 	unit := built.unit
 	if unit.Spec == nil {
 		return built.problems
@@ -76,9 +80,10 @@ func (c *Catalog) gate(built *candidate, bindings []binding, draft bool) Diagnos
 		}
 	}
 	if unit.Pipeline != nil {
-		for _, b := range bindings {
+		for _, b := range before.bindings {
 			problems.Add(b.misfits(unit)...)
 		}
+		problems.Add(c.uncallable(built.revision, before.live, draft)...)
 	}
 	return slices.Concat(built.problems, unit.Show(problems)).Sorted()
 }
@@ -110,20 +115,33 @@ func sendMisfits(t reflect.Type, root string, known, edited *schema.Shape) []got
 	})
 }
 
-// strandedBy refuses an edit that moves a working intent to models that this program cannot call.
-func (c *Catalog) strandedBy(built *candidate, live *Revision) Diagnostics {
-	if live == nil || built.revision == nil {
+// uncallable says why this program could not call a revision's models. To have
+// set up none, or no key for a built-in provider, is no fault by itself: checks,
+// tests and `verify` need no model. It is one if the live revision can be called.
+func (c *Catalog) uncallable(revision, live *Revision, draft bool) Diagnostics {
+	err := loop.Of(revision).Ready()
+	if err == nil {
 		return nil
 	}
-	err := c.engine.Ready(built.revision.Pipeline)
-	if stranded := err != nil && c.engine.Ready(live.Pipeline) == nil; !stranded {
-		return nil
-	}
-	at := built.unit.Spec.Span
-	if named := slices.Concat(built.unit.Spec.Models, built.unit.Spec.Judge.Models); len(named) > 0 {
+	written := revision.unit.Spec
+	at := written.Span
+	if named := slices.Concat(written.Models, written.Judge.Models); len(named) > 0 {
 		at = named[0].Span
 	}
-	return built.unit.Show(Diagnostics{diag.Errorf(at, "this program cannot call the model that the edit asks for").WithHelp("%v", err)})
+	if unpriced, ok := errors.AsType[*loop.UnpricedError](err); ok {
+		return Diagnostics{diag.Errorf(cmp.Or(written.LimitSpans["cost_usd"], at), "the cost cannot be limited, because `%s` has no price", unpriced.Model).
+			WithHelp("add its price under `prices` in intentd.yaml, or limit `tokens` and not `cost_usd`, here and in intentd.yaml")}
+	}
+	problem := diag.Errorf(at, "this program cannot call the model that the intent asks for").WithHelp("%v", err)
+	notReady, lacksSomething := errors.AsType[*loop.NotReadyError](err)
+	switch {
+	case live != nil && loop.Of(live).Ready() == nil:
+	case errors.Is(err, loop.ErrNoModel), lacksSomething && !c.options.configures(notReady.Provider):
+		return nil
+	case lacksSomething && draft:
+		problem.Severity = diag.Warning
+	}
+	return Diagnostics{problem}
 }
 
 func place(unit *compile.Unit, written *intentfile.Data, misfits []gotype.Misfit, suffix string) (problems Diagnostics) {
@@ -157,12 +175,12 @@ func (c *Catalog) Draft(name string, text []byte) (*Revision, Diagnostics) {
 	built := c.build(name, own, files)
 
 	c.changing.Lock()
-	var bindings []binding
+	var before standing
 	if e := c.entries[name]; e != nil {
-		bindings = e.bindings // only ever appended to
+		before = e.standing()
 	}
 	c.changing.Unlock()
-	return built.revision, c.gate(built, bindings, true)
+	return built.revision, c.gate(built, before, true)
 }
 
 // CheckFile returns the problems of a file, given by its slash path within

@@ -161,7 +161,7 @@ func (s *site) awaitLimit(name string, limit int) {
 	s.t.Helper()
 	for {
 		s.await(name, loader.Activated)
-		if lookup(s.t, s.Catalog, name).Description == fmt.Sprint("up to ", limit) {
+		if lookup(s.t, s.Catalog, name).Description() == fmt.Sprint("up to ", limit) {
 			break
 		}
 	}

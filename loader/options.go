@@ -14,6 +14,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/connect"
 	"github.com/intentd/intentd/loader/internal/parse"
@@ -27,7 +28,7 @@ type Option func(*options)
 
 type options struct {
 	config    *spec.Config
-	engine    engine.Config
+	engine    loop.Config
 	providers map[string]provider.Provider
 	only      []string // nil for every intent
 	watching  bool
@@ -106,6 +107,9 @@ func newOptions(opts []Option) (*options, error) {
 			return nil, fmt.Errorf("WithProvider(%q) needs a name without a slash, and a provider", name)
 		}
 	}
+	if err := cmp.Or(loop.CheckLimits(o.config.Limits), loop.CheckLimits(o.config.Ceilings)); err != nil {
+		return nil, err
+	}
 	switch mode := o.engine.JudgeMode; {
 	case o.poll <= 0:
 		return nil, errors.New("the poll interval must be more than zero; WithoutWatching turns polling off")
@@ -115,6 +119,11 @@ func newOptions(opts []Option) (*options, error) {
 		return nil, fmt.Errorf("there is no judge mode `%s`: use never, on_request or always", mode)
 	}
 	return o, nil
+}
+
+func (o *options) configures(provider string) bool {
+	_, configured := o.config.Providers[provider]
+	return configured
 }
 
 // settings joins the options, the config and the environment.
@@ -127,7 +136,7 @@ func (o *options) settings(dir string) (*compile.Settings, error) {
 			"variable", config.Cache.RedisURLEnv)
 	}
 	if e.Cache == nil && config.Cache.MaxBytes > 0 {
-		e.Cache = engine.NewMemoryCache(config.Cache.MaxBytes)
+		e.Cache = loop.NewMemoryCache(config.Cache.MaxBytes)
 	}
 	e.Aliases = map[string][]string{}
 	maps.Copy(e.Aliases, config.Models)

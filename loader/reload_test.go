@@ -35,13 +35,13 @@ func TestEventsAndLog(t *testing.T) {
 		t.Errorf("the first load logged %s", <-log)
 	}
 	s.wantReload("")
-	old := lookup(t, s.Catalog, "a").Revision
+	old := lookup(t, s.Catalog, "a").ID()
 
 	renamed := strings.Replace(counter(1), "name: small", "name: few", 1)
 	s.write("a.yaml", renamed)
 	got := s.wantReload("a activated")[0]
 	want := loader.Event{
-		Intent: "a", Kind: loader.Activated, Old: old, New: lookup(t, s.Catalog, "a").Revision,
+		Intent: "a", Kind: loader.Activated, Old: old, New: lookup(t, s.Catalog, "a").ID(),
 		Files: []string{"a.yaml"}, ChecksAdded: []string{"few"}, ChecksRemoved: []string{"small"},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -120,7 +120,7 @@ func TestSubscribers(t *testing.T) {
 	s.Subscribe(func(loader.Event) { panic("a fault in the app") })
 	var seen []string
 	cancel := s.Subscribe(func(event loader.Event) {
-		seen = append(seen, lookup(t, s.Catalog, "a").Description)
+		seen = append(seen, lookup(t, s.Catalog, "a").Description())
 		if _, err := loader.Bind[string, struct{}](s.Catalog, event.Intent); err != nil {
 			t.Error(err)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader/internal/testrun"
 )
 
@@ -37,6 +38,14 @@ type TestFailure struct {
 	Expected, Actual string
 }
 
+// Tests returns the intent's tests.
+func (r *Revision) Tests() (tests []Test) {
+	for _, test := range r.unit.Tests {
+		tests = append(tests, newTest(test))
+	}
+	return tests
+}
+
 func newTest(test *testrun.Case) Test {
 	t := Test{Name: test.Name.Value, Scripted: test.Replies != nil, Now: test.Now, Judge: test.Judge, compiled: test}
 	if !test.InputValue.IsNull() {
@@ -52,7 +61,7 @@ func newTest(test *testrun.Case) Test {
 // validator and ignores the catalog's settings, so it gives the same result on
 // any day and machine.
 func (r *Revision) RunTest(ctx context.Context, t Test, opts ...engine.Option) TestResult {
-	return r.testResult(t, testrun.Scripted(ctx, r.Pipeline, t.compiled, opts...))
+	return r.testResult(t, testrun.Scripted(ctx, r.unit.Pipeline, t.compiled, opts...))
 }
 
 // RunLive runs a test on the real model and validators, without the cache.
@@ -61,7 +70,7 @@ func (r *Revision) RunTest(ctx context.Context, t Test, opts ...engine.Option) T
 // outcome, `output`, and each `that` which does not read `result`. If its
 // outcome comes from scripted mistakes, any checked answer will do.
 func (r *Revision) RunLive(ctx context.Context, t Test, opts ...engine.Option) TestResult {
-	return r.testResult(t, testrun.Live(ctx, r.catalog.engine, r.Pipeline, t.compiled, opts...))
+	return r.testResult(t, testrun.Live(ctx, loop.Of(r), t.compiled, opts...))
 }
 
 func (r *Revision) testResult(t Test, ran testrun.Result) TestResult {
@@ -75,7 +84,7 @@ func (r *Revision) testResult(t Test, ran testrun.Result) TestResult {
 // FormatTest writes a call, as an observer's OnResult sees it, as a scripted
 // test: one YAML list item, indented by two spaces, to go under `tests:`. It
 // holds the call's input and context. FormatTest fails if no script leads to
-// the same outcome, as for a call that ran out of time.
-func FormatTest(name string, call engine.Call, result engine.Result[json.RawMessage]) ([]byte, error) {
-	return testrun.Format(name, call, result)
+// the same ending, as for a call that ran out of time.
+func (r *Revision) FormatTest(name string, call engine.Call, result engine.Result[json.RawMessage]) ([]byte, error) {
+	return testrun.Format(r.unit.Pipeline, name, call, result)
 }

@@ -70,11 +70,11 @@ tests:
 	)
 	revision := lookup(t, catalog, "a")
 	for range 2 {
-		if got := revision.RunTest(t.Context(), revision.Tests[0]); !got.Passed || got.Name != "test 1" || got.Result.FromCache {
+		if got := revision.RunTest(t.Context(), revision.Tests()[0]); !got.Passed || got.Name != "test 1" || got.Result.FromCache {
 			t.Errorf("got %+v", got)
 		}
 	}
-	wantText(t, revision.RunTest(t.Context(), revision.Tests[1]).Failures[0].Diagnostic.Detail(), "--live")
+	wantText(t, revision.RunTest(t.Context(), revision.Tests()[1]).Failures[0].Diagnostic.Detail(), "--live")
 }
 
 func TestRunLive(t *testing.T) {
@@ -99,7 +99,7 @@ func TestRunLive(t *testing.T) {
 	} {
 		catalog := openFS(t, files{"a.yaml": stocked + tests}, stock(), loader.WithProvider("local", scripted.New(live.reply)), loader.WithModels("local/small"))
 		revision := lookup(t, catalog, "a")
-		result, got := revision.RunLive(t.Context(), revision.Tests[live.test]), ""
+		result, got := revision.RunLive(t.Context(), revision.Tests()[live.test]), ""
 		for _, failure := range result.Failures {
 			got += failure.Expected + "/" + failure.Actual + " "
 		}
@@ -130,28 +130,26 @@ type recordedCall struct {
 // keep makes the call, appends it to its file as a test, and runs that.
 func (c recordedCall) keep(t *testing.T) {
 	t.Helper()
-	var text []byte
-	var formatErr error
+	var asked engine.Call
 	catalog := openFS(t, files{"a.yaml": c.intent}, stock(), loader.WithConfig(&c.config), loader.WithModels("local/small"),
 		loader.WithProvider("local", dialect{scripted.New(c.replies...), c.dialect}),
-		loader.WithObserver(engine.Observer{OnResult: func(_ context.Context, call engine.Call, result engine.Result[json.RawMessage]) {
-			text, formatErr = loader.FormatTest("kept: #1", call, result)
-		}}))
+		loader.WithObserver(engine.Observer{OnResult: func(_ context.Context, call engine.Call, _ engine.Result[json.RawMessage]) { asked = call }}))
 	original := lookup(t, catalog, "a").Run(t.Context(), c.input, c.opts...)
-	must(t, formatErr)
+	text, err := lookup(t, catalog, "a").FormatTest("kept: #1", asked, original)
+	must(t, err)
 	wantText(t, string(text), c.shows...)
 
 	draft, problems := catalog.Draft("a", fmt.Appendf(nil, "%stests:\n%s", c.intent, text))
 	if problems.HasErrors() {
 		t.Fatalf("%s\n%v", text, problems)
 	}
-	again := draft.RunTest(t.Context(), draft.Tests[0]).Result
+	again := draft.RunTest(t.Context(), draft.Tests()[0]).Result
 	if again.Outcome != original.Outcome || string(again.Value) != string(original.Value) {
 		t.Errorf("%s\ngives %s %s, but the call gave %s %s", text, again.Outcome, again.Value, original.Outcome, original.Value)
 	}
 	var input any
 	if c.input != nil {
-		must(t, json.Unmarshal(draft.Tests[0].Input, &input))
+		must(t, json.Unmarshal(draft.Tests()[0].Input, &input))
 	}
 	if fmt.Sprintf("%#v", input) != fmt.Sprintf("%#v", c.input) {
 		t.Errorf("%s\nhas the input %#v, but the call had %#v", text, input, c.input)
@@ -216,14 +214,36 @@ func TestFormatTestKeepsOddText(t *testing.T) {
 	}
 }
 
+// kept returns the test that a call of the intent a becomes.
+func kept(t *testing.T, catalog *loader.Catalog, call func(engine.Option)) (text string, err error) {
+	call(engine.Observe(engine.Observer{OnResult: func(_ context.Context, call engine.Call, result engine.Result[json.RawMessage]) {
+		written, failure := lookup(t, catalog, "a").FormatTest("kept", call, result)
+		text, err = string(written), failure
+	}}))
+	return text, err
+}
+
 func TestFormatTestRefusesWhatNoScriptReproduces(t *testing.T) {
-	var err error
-	observe := engine.Observe(engine.Observer{OnResult: func(_ context.Context, call engine.Call, result engine.Result[json.RawMessage]) {
-		_, err = loader.FormatTest("kept", call, result)
-	}})
-	catalog := openFS(t, files{"a.yaml": greeting})
-	catalog.Verify(t.Context(), "a", "Sam", "Hello.", observe, engine.Require(func(string) bool { return false }, "No."))
+	catalog := openFS(t, files{"a.yaml": counter(1)}, loader.WithModels("local/small"), loader.WithProvider("local", scripted.New(scripted.Answer(`{"count": 2}`))))
+	_, err := kept(t, catalog, func(observe engine.Option) {
+		catalog.Verify(t.Context(), "a", "apples", `{"count": 1}`, observe, engine.Require(func(any) bool { return false }, "No."))
+	})
 	wantText(t, err, "cannot script")
-	catalog.Run(t.Context(), "absent", "Sam", observe)
-	wantText(t, err, "did not load")
+
+	// Had it gone on, the call might have passed, so it is no case of three wrong answers.
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	leave := engine.Observe(engine.Observer{OnAttemptEnd: func(context.Context, engine.Attempt) { cancel() }})
+	_, err = kept(t, catalog, func(observe engine.Option) { catalog.Run(ctx, "a", "apples", leave, observe) })
+	wantText(t, err, "`cancelled`")
+}
+
+func TestFormatTestReadsEachReplyAsItsOwnModelWroteIt(t *testing.T) {
+	const intent = "prompt: List them.\noutput: {items: integer}\nrules: [{name: two, rule: size(output) == 2, message: Give two.}]\n"
+	first := dialect{scripted.New(scripted.Answer(`{"value":[1]}`), scripted.Error("Down.")), provider.OpenAI}
+	catalog := openFS(t, files{"a.yaml": intent}, loader.WithModels("first/m", "second/m"),
+		loader.WithProvider("first", first), loader.WithProvider("second", scripted.New(scripted.Answer(`[1,2]`))))
+	text, err := kept(t, catalog, func(observe engine.Option) { catalog.Run(t.Context(), "a", "x", observe) })
+	must(t, err)
+	wantText(t, text, "- answer:\n          - 1\n", "failed: [two]")
 }

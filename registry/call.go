@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/jsonval"
 )
 
@@ -20,22 +21,31 @@ type Call struct {
 }
 
 // Data is a read-only JSON value. The zero Data is null.
-type Data jsonval.Value
+type Data struct{ parsed }
+
+type parsed = hidden.Part[jsonval.Value]
 
 // Decode reads the data into the Go value that target points to, matching
 // field names exactly. Null leaves the target as it is.
 func (d Data) Decode(target any) error {
-	if mismatch := gotype.Decode(jsonval.Value(d), target); mismatch != nil {
+	if mismatch := gotype.Decode(hidden.Get(d), target); mismatch != nil {
 		return mismatch
 	}
 	return nil
 }
 
 // MarshalJSON implements json.Marshaler.
-func (d Data) MarshalJSON() ([]byte, error) { return jsonval.Value(d).MarshalJSON() }
+func (d Data) MarshalJSON() ([]byte, error) { return hidden.Get(d).MarshalJSON() }
+
+// UnmarshalJSON implements json.Unmarshaler. It is also how a test makes the Data of a [Call].
+func (d *Data) UnmarshalJSON(data []byte) error {
+	value, err := jsonval.Parse(string(data))
+	*d = hidden.With(Data{}, value)
+	return err
+}
 
 // String returns the data as compact JSON.
-func (d Data) String() string { return jsonval.Value(d).String() }
+func (d Data) String() string { return hidden.Get(d).String() }
 
 // ErrAborted matches every error made by [Abort].
 var ErrAborted = errors.New("aborted")

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/intentd/intentd/internal/gotype"
-	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/hidden"
 )
 
 // Func checks an answer that has passed the schema, and returns what is
@@ -88,7 +88,7 @@ func NewValidator[T any](check Func[T]) Validator {
 		Type: reflect.TypeFor[T](),
 		Check: func(ctx context.Context, data Data, call Call) ([]string, error) {
 			var answer T
-			if mismatch := gotype.Decode(jsonval.Value(data), &answer); mismatch != nil {
+			if mismatch := gotype.Decode(hidden.Get(data), &answer); mismatch != nil {
 				return nil, mismatch
 			}
 			return check(ctx, answer, call)

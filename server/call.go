@@ -9,7 +9,6 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/loader"
-	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/server/internal/problem"
 )
 
@@ -41,12 +40,18 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, name string, 
 	})
 }
 
+// idHeader names the call in every response to one, a stream too.
+const idHeader = "Intentd-Call-Id"
+
 func (s *Server) call(ctx context.Context, name string, request *callRequest, options ...engine.Option) *engine.Result[json.RawMessage] {
-	if !request.context.IsNull() {
-		options = append(options, engine.WithFacts(request.context))
-	}
+	options = append(options, engine.HideErrors(), engine.WithFacts(request.context), engine.WithTags(request.tags))
 	if request.judge {
 		options = append(options, engine.UseJudge())
+	}
+	if request.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, request.timeout)
+		defer cancel()
 	}
 	if request.action == verify {
 		return new(s.catalog.Verify(ctx, name, request.input, request.reply, options...))
@@ -64,8 +69,12 @@ func refuseUnknown(w http.ResponseWriter, err error) {
 }
 
 func writeResult(w http.ResponseWriter, result *engine.Result[json.RawMessage]) {
+	w.Header().Set(idHeader, result.ID)
+	if pause := result.RetryAfterMS; pause > 0 {
+		w.Header().Set("Retry-After", strconv.FormatInt((pause+999)/1000, 10))
+	}
 	encoded, err := result.MarshalJSON()
-	writeJSON(w, statusOf(&result.Report), encoded, err)
+	writeJSON(w, statusOf(result.Ending), encoded, err)
 }
 
 // writeJSON takes what an encoder returned.
@@ -89,39 +98,23 @@ func unencodable(err error) *problem.Problem {
 // statusClientLeft is nginx's status for a client that hung up. Only an app's access log sees it.
 const statusClientLeft = 499
 
-// statusOf goes by the last issue, which is the one that ended the call.
-func statusOf(report *engine.Report) int {
-	if report.Success {
+func statusOf(ending engine.Ending) int {
+	switch ending {
+	case engine.EndPassed:
 		return http.StatusOK
-	}
-	if report.Outcome == engine.Review || len(report.Issues) == 0 {
-		return http.StatusUnprocessableEntity
-	}
-	switch last := report.Issues[len(report.Issues)-1]; {
-	case last.Source == engine.FromInput:
+	case engine.EndBadInput, engine.EndMissingFact:
 		return http.StatusBadRequest
-	case last.Source == engine.FromProvider && last.Check == engine.CheckProvider:
-		return http.StatusBadGateway
-	case last.Source == engine.FromGuardrail:
-		return guardrailStatus(last.Check)
-	case errors.Is(report.Err(), registry.ErrAborted): // what a validator depends on is down
-		return http.StatusServiceUnavailable
-	default:
-		return http.StatusUnprocessableEntity
-	}
-}
-
-func guardrailStatus(check string) int {
-	switch check {
-	case engine.CheckTime, engine.CheckRequestTime:
-		return http.StatusGatewayTimeout
-	case engine.CheckDisabled, engine.CheckUnavailable:
-		return http.StatusServiceUnavailable
-	case engine.CheckSetup, engine.CheckPanic:
-		return http.StatusInternalServerError
-	case engine.CheckCancelled:
+	case engine.EndCancelled:
 		return statusClientLeft
-	default: // no answer passed within the model calls, tokens or money allowed
+	case engine.EndSetup, engine.EndPanic:
+		return http.StatusInternalServerError
+	case engine.EndProviderDown, engine.EndProviderRejected, engine.EndProviderSetup:
+		return http.StatusBadGateway
+	case engine.EndDisabled, engine.EndUnavailable, engine.EndAborted:
+		return http.StatusServiceUnavailable
+	case engine.EndOutOfTime:
+		return http.StatusGatewayTimeout
+	default: // no answer passed, within what the limits allow
 		return http.StatusUnprocessableEntity
 	}
 }

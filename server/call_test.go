@@ -209,7 +209,7 @@ func TestEventsArriveAsTheyHappen(t *testing.T) {
 	equal(t, "event", nextEvent(t, stream), "event: attempt\ndata: {\"attempt\":1}")
 	model.answers <- badOrder
 	equal(t, "event", nextEvent(t, stream), "event: findings\n"+
-		`data: {"attempt":1,"issues":[{"source":"validator","attempt":1,"message":"The email does not mention Z-9.","path":"/sku","check":"sku-in-email"}]}`)
+		`data: {"attempt":1,"issues":[{"source":"validator","attempt":1,"message":"The email does not mention Z-9.","path":"/sku","check":"sku-in-email","on_fail":"retry"}]}`)
 	equal(t, "event", nextEvent(t, stream), "event: attempt\ndata: {\"attempt\":2}")
 	model.answers <- "\n\nevent: result\n" + goodOrder
 	result, _ := strings.CutPrefix(nextEvent(t, stream), "event: result\ndata: ")

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/describe"
 	"github.com/intentd/intentd/server/internal/problem"
@@ -34,7 +35,7 @@ type intentDetail struct {
 func summarize(status loader.Status) intentSummary {
 	summary := intentSummary{Name: status.Name, Problems: status.Problems}
 	if live := status.Live; live != nil {
-		summary.Revision, summary.Description, summary.Disabled = live.Revision, live.Description, live.Disabled
+		summary.Revision, summary.Description, summary.Disabled = live.ID(), live.Description(), live.Disabled()
 	}
 	return summary
 }
@@ -54,8 +55,8 @@ func (s *Server) serveIntent(w http.ResponseWriter, name string) {
 		}
 		detail := intentDetail{intentSummary: summarize(status), Since: status.Since.UTC()}
 		if live := status.Live; live != nil {
-			detail.Checks, detail.Output = live.Checks, describe.Output(live.Pipeline)
-			detail.Input, detail.Context = describe.Schema(live.Input), describe.Schema(live.Context)
+			detail.Checks, detail.Output = live.Checks(), describe.Output(loop.Of(live).Pipeline)
+			detail.Input, detail.Context = describe.Schema(loop.Of(live).Input), describe.Schema(loop.Of(live).Context)
 		}
 		writeValue(w, detail)
 		return

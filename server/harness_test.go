@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -164,9 +165,11 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
+var callID = regexp.MustCompile(`id":"\w{32}"`)
+
 func golden(t *testing.T, name, got string) {
 	t.Helper()
-	path := filepath.Join("testdata", name)
+	path, got := filepath.Join("testdata", name), callID.ReplaceAllString(got, `id":"..."`)
 	if *update {
 		must(t, os.WriteFile(path, []byte(got), 0o600))
 	}

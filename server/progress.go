@@ -35,6 +35,10 @@ type findingsEvent struct {
 
 func (p *progress) observer() engine.Observer {
 	return engine.Observer{
+		OnCall: func(ctx context.Context, call engine.Call) context.Context {
+			p.w.Header().Set(idHeader, call.ID)
+			return ctx
+		},
 		OnAttempt: func(ctx context.Context, number int) context.Context {
 			if p.stream == nil {
 				p.stream = sse.Open(p.w)

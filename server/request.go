@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/server/internal/problem"
 )
@@ -19,6 +21,8 @@ type callRequest struct {
 	action         action
 	input, context jsonval.Value
 	judge          bool
+	tags           map[string]string
+	timeout        time.Duration
 	reply          string
 }
 
@@ -47,6 +51,14 @@ func readCall(body string, act action) (callRequest, *problem.Problem) {
 		case field.Name == "judge":
 			if request.judge = value.Bool(); value.Kind() != jsonval.Bool && !value.IsNull() {
 				return request, badRequest("`judge` is %s. Write true or false, without quotes.", value.Brief())
+			}
+		case field.Name == "tags":
+			if gotype.Decode(value, &request.tags) != nil {
+				return request, badRequest("`tags` is %s. Write names with texts, as in {\"customer\": \"c-17\"}.", value.Brief())
+			}
+		case field.Name == "timeout":
+			if request.timeout, _ = time.ParseDuration(value.Text()); request.timeout <= 0 && !value.IsNull() {
+				return request, badRequest("`timeout` is %s. Write a length of time above zero with its unit, such as \"8s\" or \"500ms\".", value.Brief())
 			}
 		case field.Name == "reply" && act == verify:
 			request.reply = value.Text()
@@ -90,7 +102,7 @@ func unknownField(name string, act action) *problem.Problem {
 	if name == "reply" {
 		return badRequest("`reply` has no place in a run. To check a reply that you have, end the path with /verify.")
 	}
-	known := []string{"input", "context", "judge"}
+	known := []string{"input", "context", "judge", "tags", "timeout"}
 	if act == verify {
 		known = append(known, "reply")
 	}

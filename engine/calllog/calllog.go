@@ -19,6 +19,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/registry"
 )
 
 const (
@@ -32,15 +33,25 @@ type Entry struct {
 	Version int `json:"call_log"`
 	Line    int `json:"-"` // in the log, from 1; set by [Read]
 
-	Time           time.Time        `json:"time"` // the clock that the rules saw, with its zone's offset
-	Input          json.RawMessage  `json:"input"`
-	Context        json.RawMessage  `json:"context"`
-	AskedForJudge  bool             `json:"asked_for_judge"`
-	PromptRevision string           `json:"prompt_revision"`
-	Dialect        provider.Dialect `json:"dialect"`
+	Time           time.Time     `json:"time"` // the clock that the rules saw, with its zone's offset
+	Input          registry.Data `json:"input"`
+	Context        registry.Data `json:"context"`
+	AskedForJudge  bool          `json:"asked_for_judge"`
+	PromptRevision string        `json:"prompt_revision"`
+	// Dialect is set only if the attempts have no Answer yet, as in the logs of the first release.
+	// It is the schema dialect that their replies were written for.
+	Dialect *provider.Dialect `json:"dialect,omitzero"`
 	// Validators names the intent's Go validators, whose issues look like those of rules.
 	Validators []string                       `json:"validators"`
 	Result     engine.Result[json.RawMessage] `json:"result"`
+}
+
+// Call returns what the call was asked to do.
+func (e *Entry) Call() engine.Call {
+	return engine.Call{
+		ID: e.Result.ID, Intent: e.Result.Intent, Revision: e.Result.Revision, PromptRevision: e.PromptRevision, Validators: e.Validators,
+		Input: e.Input, Context: e.Context, Now: e.Time, AskedForJudge: e.AskedForJudge,
+	}
 }
 
 // ErrTorn marks a line that a crash or a full disk cut short. The calls before and after it are whole.
@@ -79,7 +90,9 @@ func parse(line []byte, inLog bool) (entry Entry, err error) {
 	case entry.Version > version && json.Valid(line):
 		return Entry{}, fmt.Errorf("a newer intentd wrote this call, in format %d", entry.Version)
 	case err == nil && entry.Version > 0:
-		entry.Result.Dialect = entry.Dialect
+		if entry.Result.Ending == "" {
+			complete(&entry.Result.Report)
+		}
 		if !entry.Result.Success {
 			entry.Result.Value = nil
 		}

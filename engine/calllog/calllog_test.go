@@ -19,21 +19,21 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
-	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
 )
 
 var (
 	call = engine.Call{
-		Pipeline: &engine.Pipeline{Definition: engine.Definition{PromptRevision: "p1", Validators: []intentfile.Validator{{Name: intentfile.Text{Value: "in-stock"}}}}},
-		Input:    registry.Data(jsonval.NewString("two\nlines")), Context: registry.Data(jsonval.NewInt(9007199254740993)),
+		PromptRevision: "p1", Validators: []string{"in-stock"},
+		Input: loop.Data(jsonval.NewString("two\nlines")), Context: loop.Data(jsonval.NewInt(9007199254740993)),
 		Now: time.Date(2026, 10, 1, 0, 30, 0, 0, time.FixedZone("", 2*3600)), AskedForJudge: true,
 	}
 	result = engine.Result[json.RawMessage]{Value: json.RawMessage(`{"n":1}`), Report: engine.Report{
-		Intent: "count", Revision: "r1", Outcome: engine.Passed, Success: true, Dialect: provider.OpenAI, RawOutput: `{"n": 1}`,
-		Attempts: []engine.Attempt{{Number: 1, Passed: true, RawOutput: `{"n": 1}`}},
+		Intent: "count", Revision: "r1", Outcome: engine.Passed, Ending: engine.EndPassed, Success: true, RawOutput: `{"n": 1}`,
+		Attempts: []engine.Attempt{{Number: 1, Passed: true, Stop: provider.Complete, RawOutput: `{"n": 1}`}},
 	}}
 )
 
@@ -59,10 +59,11 @@ func read(t *testing.T, path string) (whole, torn int) {
 		}
 		whole++
 		want := calllog.Entry{
-			Version: 1, Line: entry.Line, Time: call.Now, Input: []byte(`"two\nlines"`), Context: []byte("9007199254740993"),
-			AskedForJudge: true, PromptRevision: "p1", Dialect: provider.OpenAI, Validators: []string{"in-stock"}, Result: result,
+			Version: 1, Line: entry.Line, Time: call.Now, Input: call.Input, Context: call.Context,
+			AskedForJudge: true, PromptRevision: "p1", Validators: []string{"in-stock"}, Result: result,
 		}
-		if diff := cmp.Diff(want, entry, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(engine.Report{})); err != nil || diff != "" || entry.Time.Day() != 1 {
+		ignored := cmp.Options{cmpopts.IgnoreUnexported(result), cmpopts.IgnoreFields(entry, "Dialect")}
+		if diff := cmp.Diff(want, entry, cmpopts.EquateEmpty(), cmp.Transformer("JSON", registry.Data.String), ignored); err != nil || diff != "" || entry.Time.Day() != 1 {
 			t.Fatalf("%v, at %v:\n%s", err, entry.Time, diff)
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/internal/jsonval"
 )
 
 // Writer appends calls to a log. It is safe for concurrent use, and several
@@ -72,11 +71,7 @@ func (w *Writer) Observer() engine.Observer {
 	return engine.Observer{OnResult: func(_ context.Context, call engine.Call, result engine.Result[json.RawMessage]) {
 		entry := Entry{
 			Version: version, Time: call.Now, AskedForJudge: call.AskedForJudge,
-			Input: jsonval.Value(call.Input).AppendJSON(nil), Context: jsonval.Value(call.Context).AppendJSON(nil),
-			PromptRevision: call.Pipeline.PromptRevision, Dialect: result.Dialect, Result: result,
-		}
-		for _, validator := range call.Pipeline.Validators {
-			entry.Validators = append(entry.Validators, validator.Name.Value)
+			Input: call.Input, Context: call.Context, PromptRevision: call.PromptRevision, Validators: call.Validators, Result: result,
 		}
 		line, err := jsonv2.Marshal(&entry, jsontext.AllowInvalidUTF8(true))
 

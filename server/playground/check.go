@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"path/filepath"
 
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/playground/internal/folder"
@@ -59,13 +60,13 @@ func (p *playground) check(r *http.Request, in buffer) (report, *problem.Problem
 	if revision == nil {
 		return report{Problems: problems}, nil
 	}
-	intent := &draftIntent{Revision: revision.Revision, Input: formFor(revision.Input), Context: formFor(revision.Context)}
-	if models, err := revision.ResolveModels(); err != nil {
+	intent := &draftIntent{Revision: revision.ID(), Input: formFor(loop.Of(revision).Input), Context: formFor(loop.Of(revision).Context)}
+	if models, err := loop.Of(revision).Models(); err != nil {
 		intent.ModelProblem = err.Error()
 	} else {
 		intent.Model = models[0]
 	}
-	for _, test := range revision.Tests {
+	for _, test := range revision.Tests() {
 		state := testState{Name: test.Name, Scripted: test.Scripted, Input: string(test.Input), Context: string(test.Context)}
 		if test.Scripted {
 			state.Failures = failuresOf(revision.RunTest(r.Context(), test))

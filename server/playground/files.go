@@ -33,11 +33,11 @@ func (p *playground) list(*http.Request, struct{}) (listing, *problem.Problem) {
 	for _, status := range p.catalog.Status() {
 		intent := listedIntent{Name: status.Name, Path: status.File, State: "broken", Since: status.Since}
 		if live := status.Live; live != nil {
-			intent.Revision = live.Revision
+			intent.Revision = live.ID()
 			switch {
 			case status.Problems.HasErrors():
 				intent.State = "rejected"
-			case live.Disabled:
+			case live.Disabled():
 				intent.State = "off"
 			default:
 				intent.State = "live"

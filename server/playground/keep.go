@@ -1,7 +1,6 @@
 package playground
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -18,7 +17,6 @@ import (
 const maxRuns = 16
 
 type finishedRun struct {
-	id     string
 	call   engine.Call
 	result engine.Result[json.RawMessage]
 }
@@ -29,22 +27,20 @@ type recentRuns struct {
 	runs []finishedRun
 }
 
-func (r *recentRuns) add(run finishedRun) (id string) {
+func (r *recentRuns) add(run finishedRun) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if len(r.runs) == maxRuns {
 		r.runs = slices.Delete(r.runs, 0, 1)
 	}
-	run.id = rand.Text()
 	r.runs = append(r.runs, run)
-	return run.id
 }
 
 func (r *recentRuns) find(id string) (finishedRun, bool) {
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	for _, run := range r.runs {
-		if run.id == id {
+		if run.result.ID == id {
 			return run, true
 		}
 	}
@@ -80,12 +76,15 @@ func (p *playground) keep(r *http.Request, in keepRequest) (kept, *problem.Probl
 	if before == nil {
 		return refuse("Fix the problems listed under the editor first.")
 	}
-	if slices.ContainsFunc(before.Tests, isNamed) {
+	if slices.ContainsFunc(before.Tests(), isNamed) {
 		return refuse("Another test is named %q. Choose another name.", name)
 	}
 
-	item, err := loader.FormatTest(name, run.call, run.result)
-	if err != nil {
+	item, err := before.FormatTest(name, run.call, run.result)
+	switch {
+	case err != nil && before.ID() != run.result.Revision:
+		return refuse("The intent has changed since this run, and the test would fail. Run it again, then keep it.")
+	case err != nil:
 		return refuse("Nothing was added: %v.", err)
 	}
 	text, line, err := inserttest.Into(in.Text, string(item))
@@ -95,15 +94,11 @@ func (p *playground) keep(r *http.Request, in keepRequest) (kept, *problem.Probl
 
 	// A test that fails would keep the saved file from going live.
 	after, problems := p.catalog.Draft(run.result.Intent, []byte(text))
-	passes := after != nil && slices.ContainsFunc(after.Tests, func(test loader.Test) bool {
+	passes := after != nil && slices.ContainsFunc(after.Tests(), func(test loader.Test) bool {
 		return isNamed(test) && after.RunTest(r.Context(), test).Passed
 	})
-	switch {
-	case passes:
-		return kept{text, line}, nil
-	case before.Revision != run.result.Revision:
-		return refuse("The intent has changed since this run, and the test would fail. Run it again, then keep it.")
-	default:
+	if !passes {
 		return refuse("Nothing was added, because the file would not go live with this test:\n%v", problems)
 	}
+	return kept{text, line}, nil
 }

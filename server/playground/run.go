@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/internal/projection"
-	"github.com/intentd/intentd/internal/reply"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/server/internal/problem"
@@ -70,15 +70,15 @@ func (p *playground) run(r *http.Request, in runRequest) (transcript, *problem.P
 	case "reply":
 		run.result = revision.Verify(r.Context(), in.Input, in.Reply, options...)
 	case "test":
-		i := slices.IndexFunc(revision.Tests, func(test loader.Test) bool { return test.Name == in.Test })
+		i := slices.IndexFunc(revision.Tests(), func(test loader.Test) bool { return test.Name == in.Test })
 		if i < 0 {
 			return t, problem.New(http.StatusUnprocessableEntity, "There is no test named %q. Choose another.", in.Test)
 		}
 		runTest := revision.RunLive
-		if t.Scripted = revision.Tests[i].Scripted; t.Scripted {
+		if t.Scripted = revision.Tests()[i].Scripted; t.Scripted {
 			runTest = revision.RunTest
 		}
-		tested := runTest(r.Context(), revision.Tests[i], watch)
+		tested := runTest(r.Context(), revision.Tests()[i], watch)
 		run.result, t.Failures = tested.Result, failuresOf(tested)
 	default:
 		return t, problem.New(http.StatusBadRequest, "`source` is %q. Use model, test or reply.", in.Source)
@@ -88,7 +88,13 @@ func (p *playground) run(r *http.Request, in runRequest) (transcript, *problem.P
 	if err != nil {
 		return t, problem.New(http.StatusInternalServerError, "The result cannot be written as JSON: %v.", err)
 	}
-	t.ID, t.Result, t.Answers = p.runs.add(run), string(result), answersOf(revision.Pipeline, run.result.Report)
+	p.runs.add(run)
+	t.ID, t.Result, t.Answers = run.result.ID, string(result), make([]string, len(run.result.Attempts))
+	for i, attempt := range run.result.Attempts {
+		if answer := hidden.Get(attempt.Answer); !answer.IsNull() && !loop.Of(revision).IsText() {
+			t.Answers[i] = answer.String()
+		}
+	}
 	return t, nil
 }
 
@@ -104,20 +110,4 @@ func (t *transcript) observer(call *engine.Call) engine.Observer {
 		},
 		OnResult: func(_ context.Context, asked engine.Call, _ engine.Result[json.RawMessage]) { *call = asked },
 	}
-}
-
-// answersOf reads each reply as the engine did, so that the findings' paths lead into it.
-func answersOf(p *engine.Pipeline, report engine.Report) []string {
-	answers := make([]string, len(report.Attempts))
-	if p.IsText() {
-		return answers
-	}
-	projected := projection.New(p.Output, string(report.Dialect))
-	for i, attempt := range report.Attempts {
-		if value, _, unreadable := reply.Read(attempt.RawOutput, projected.Want()); unreadable == nil {
-			value, _ = projected.Undo(value)
-			answers[i] = value.String()
-		}
-	}
-	return answers
 }

@@ -46,7 +46,7 @@ func TestRunTheBufferAndKeepIt(t *testing.T) {
 		"Another test is named": keep(text, "a wrong SKU: repaired"),
 		"Give the test a name":  keep(order, " "),
 		"Fix the problems":      keep("promt: Hi", "x"),
-		"has changed since":     keep(strings.Replace(order, "sku-in-email", "renamed", 1), "x"),
+		"has changed since":     keep(strings.Replace(order, "    rule: ", "    on_fail: stop\n    rule: ", 1), "x"),
 		"no longer at hand":     {"run": "unknown", "text": order, "name": "x"},
 	} {
 		s.want(s.call(422, "keep", body), map[string]string{"/detail": detail})

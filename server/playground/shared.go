@@ -46,7 +46,7 @@ func (p *playground) checkShared(in buffer) (report, *problem.Problem) {
 }
 
 func uses(status loader.Status, path string) bool {
-	return status.Live != nil && slices.ContainsFunc(status.Live.Files, func(f loader.File) bool { return f.Path == path }) ||
+	return status.Live != nil && slices.ContainsFunc(status.Live.Files(), func(f loader.File) bool { return f.Path == path }) ||
 		slices.ContainsFunc(status.Problems, func(d loader.Diagnostic) bool { return strings.HasSuffix(filepath.ToSlash(d.File), path) })
 }
 

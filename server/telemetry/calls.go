@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -14,10 +15,10 @@ import (
 
 // revisionSeries are all the series of one revision, so that they go together.
 type revisionSeries struct {
-	revision                          string
-	calls, failures, requests, tokens *prometheus.CounterVec
-	attempts, cacheHits, cost         prometheus.Counter
-	duration                          prometheus.Histogram
+	revision                                    string
+	calls, failures, warnings, requests, tokens *prometheus.CounterVec
+	attempts, cacheHits, cost                   prometheus.Counter
+	duration                                    prometheus.Histogram
 }
 
 func newRevisionSeries(intent, revision string) *revisionSeries {
@@ -31,10 +32,12 @@ func newRevisionSeries(intent, revision string) *revisionSeries {
 			counter("intentd_calls_total", "Finished calls, by the model last asked for an answer."), []string{"model", "outcome"}),
 		failures: prometheus.NewCounterVec(
 			counter("intentd_check_failures_total", "Attempts on which a check failed, repaired or not."), []string{"model", "source", "check"}),
+		warnings: prometheus.NewCounterVec(
+			counter("intentd_check_warnings_total", "Calls whose last answer failed a check that only warns."), []string{"model", "check"}),
 		requests: prometheus.NewCounterVec(
 			counter("intentd_model_requests_total", "Requests to models, by how they ended."), []string{"model", "purpose", "result"}),
 		tokens: prometheus.NewCounterVec(
-			counter("intentd_tokens_total", "Tokens used. Cached are part of input, and reasoning of output."), []string{"model", "type"}),
+			counter("intentd_tokens_total", "Tokens used. Cached and cache_write are part of input, and reasoning of output."), []string{"model", "type"}),
 		attempts:  prometheus.NewCounter(counter("intentd_attempts_total", "Attempts that finished their checks.")),
 		cacheHits: prometheus.NewCounter(counter("intentd_cache_hits_total", "Calls answered from the cache.")),
 		cost:      prometheus.NewCounter(counter("intentd_cost_usd_total", "Cost of the calls whose models all have a price.")),
@@ -46,7 +49,7 @@ func newRevisionSeries(intent, revision string) *revisionSeries {
 }
 
 func (s *revisionSeries) collect(out chan<- prometheus.Metric) {
-	for _, c := range []prometheus.Collector{s.calls, s.failures, s.requests, s.tokens, s.attempts, s.cacheHits, s.cost, s.duration} {
+	for _, c := range []prometheus.Collector{s.calls, s.failures, s.warnings, s.requests, s.tokens, s.attempts, s.cacheHits, s.cost, s.duration} {
 		c.Collect(out)
 	}
 }
@@ -73,7 +76,7 @@ func (m *Metrics) Observer() engine.Observer {
 	return engine.Observer{
 		OnCall: func(ctx context.Context, call engine.Call) context.Context {
 			m.inFlight.Inc()
-			return context.WithValue(ctx, m, &countedCall{series: m.seriesFor(call.Pipeline), started: time.Now()})
+			return context.WithValue(ctx, m, &countedCall{series: m.seriesFor(call), started: time.Now()})
 		},
 		OnReply: func(ctx context.Context, request engine.Request, reply provider.Reply, err error) {
 			if call, ok := ctx.Value(m).(*countedCall); ok {
@@ -106,6 +109,7 @@ func (c *countedCall) countReply(request engine.Request, reply provider.Reply, e
 	c.countTokens(model, "input", usage.InputTokens)
 	c.countTokens(model, "output", usage.OutputTokens)
 	c.countTokens(model, "cached", usage.CachedTokens)
+	c.countTokens(model, "cache_write", usage.CacheWriteTokens)
 	c.countTokens(model, "reasoning", usage.ReasoningTokens)
 }
 
@@ -127,12 +131,20 @@ func (c *countedCall) countResult(report *engine.Report) {
 		series.cost.Add(*cost)
 	}
 
-	// A check counts once in an attempt, however many findings it has.
-	counted := map[engine.Issue]bool{}
-	for _, issue := range report.Issues {
-		if issue.Message, issue.Path = "", ""; !counted[issue] {
-			counted[issue] = true
-			series.failures.WithLabelValues(c.modelOf(issue.Attempt), string(issue.Source), issue.Check).Inc()
+	for _, issue := range oncePerCheck(report.Issues) {
+		series.failures.WithLabelValues(c.modelOf(issue.Attempt), string(issue.Source), issue.Check).Inc()
+	}
+	for _, issue := range oncePerCheck(report.WarnIssues) {
+		series.warnings.WithLabelValues(c.modelOf(issue.Attempt), issue.Check).Inc()
+	}
+}
+
+// oncePerCheck counts a check once in an attempt, however many findings it has.
+func oncePerCheck(issues []engine.Issue) (checks []engine.Issue) {
+	for _, issue := range issues {
+		if check := (engine.Issue{Source: issue.Source, Attempt: issue.Attempt, Check: issue.Check}); !slices.Contains(checks, check) {
+			checks = append(checks, check)
 		}
 	}
+	return checks
 }

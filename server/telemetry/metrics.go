@@ -114,19 +114,19 @@ func (m *Metrics) collectState(out chan<- prometheus.Metric, catalog *loader.Cat
 		}
 		out <- prometheus.MustNewConstMetric(m.broken, prometheus.GaugeValue, broken, name)
 		if status.Live != nil {
-			out <- prometheus.MustNewConstMetric(m.live, prometheus.GaugeValue, 1, name, status.Live.Revision)
+			out <- prometheus.MustNewConstMetric(m.live, prometheus.GaugeValue, 1, name, status.Live.ID())
 		}
 	}
 }
 
 // seriesFor returns a revision's series. If they are new, they push out those
 // of the revision that has gone longest without a call.
-func (m *Metrics) seriesFor(p *engine.Pipeline) *revisionSeries {
-	name := intentLabel(p)
+func (m *Metrics) seriesFor(call engine.Call) *revisionSeries {
+	name := intentLabel(call)
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	kept := m.intents[name]
-	i := slices.IndexFunc(kept, func(series *revisionSeries) bool { return series.revision == p.Revision })
+	i := slices.IndexFunc(kept, func(series *revisionSeries) bool { return series.revision == call.Revision })
 	if i == 0 {
 		return kept[0]
 	}
@@ -135,18 +135,18 @@ func (m *Metrics) seriesFor(p *engine.Pipeline) *revisionSeries {
 		series = kept[i]
 		kept = slices.Delete(kept, i, i+1)
 	} else {
-		series = newRevisionSeries(asLabel(name), p.Revision)
+		series = newRevisionSeries(asLabel(name), call.Revision)
 	}
 	m.intents[name] = slices.Insert(kept[:min(len(kept), keptRevisions-1)], 0, series)
 	return series
 }
 
 // intentLabel gives all names that match no file one label, since callers choose those.
-func intentLabel(p *engine.Pipeline) string {
-	if errors.Is(p.Unavailable, loader.ErrNotFound) {
+func intentLabel(call engine.Call) string {
+	if errors.Is(call.Unavailable, loader.ErrNotFound) {
 		return "_unknown" // no intent's name starts with _
 	}
-	return p.Name
+	return call.Intent
 }
 
 // asLabel mends a file name that is not UTF-8, at which the library would panic.

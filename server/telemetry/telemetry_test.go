@@ -137,7 +137,7 @@ func TestTraces(t *testing.T) {
 			fmt.Fprintf(&tree, "%s%s (%s, %s)\n", indent, span.Name(), span.SpanKind(), span.Status().Code)
 			for _, attribute := range span.Attributes() {
 				value := attribute.Value.String()
-				if key := string(attribute.Key); key == "intentd.revision" || key == "intentd.cost_usd" || strings.HasSuffix(key, "put_tokens") {
+				if key := string(attribute.Key); key == "intentd.revision" || key == "intentd.call_id" || key == "intentd.cost_usd" || strings.HasSuffix(key, "put_tokens") {
 					value = "..."
 				}
 				fmt.Fprintf(&tree, "%s  %s=%s\n", indent, attribute.Key, value)

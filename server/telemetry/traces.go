@@ -47,9 +47,10 @@ func (t *tracer) end(ctx context.Context, describe func(trace.Span)) {
 }
 
 func (t *tracer) startCall(ctx context.Context, call engine.Call) context.Context {
-	return t.start(ctx, "intent "+intentLabel(call.Pipeline), trace.WithAttributes(
-		attribute.String("intentd.intent", call.Pipeline.Name),
-		attribute.String("intentd.revision", call.Pipeline.Revision),
+	return t.start(ctx, "intent "+intentLabel(call), trace.WithAttributes(
+		attribute.String("intentd.intent", call.Intent),
+		attribute.String("intentd.call_id", call.ID),
+		attribute.String("intentd.revision", call.Revision),
 	))
 }
 
@@ -57,17 +58,19 @@ func (t *tracer) endCall(ctx context.Context, _ engine.Call, result engine.Resul
 	t.end(ctx, func(span trace.Span) {
 		span.SetAttributes(
 			attribute.String("intentd.outcome", string(result.Outcome)),
+			attribute.String("intentd.ending", string(result.Ending)),
 			attribute.Int("intentd.attempts", len(result.Attempts)),
 			attribute.Int("intentd.model_calls", result.ModelCalls),
 			attribute.Bool("intentd.from_cache", result.FromCache),
 			attribute.Bool("intentd.judged", result.Judged),
-			failedChecks(result.Issues),
+			checkNames("intentd.failed_checks", result.Issues),
+			checkNames("intentd.warned_checks", result.WarnIssues),
 		)
 		if result.CostUSD != nil {
 			span.SetAttributes(attribute.Float64("intentd.cost_usd", *result.CostUSD))
 		}
-		if result.Outcome == engine.Failed && len(result.Issues) > 0 {
-			fail(span, result.Issues[len(result.Issues)-1].Check)
+		if result.Outcome == engine.Failed {
+			fail(span, string(result.Ending))
 		}
 	})
 }
@@ -78,7 +81,7 @@ func (t *tracer) startAttempt(ctx context.Context, number int) context.Context {
 
 func (t *tracer) endAttempt(ctx context.Context, attempt engine.Attempt) {
 	t.end(ctx, func(span trace.Span) {
-		span.SetAttributes(attribute.Bool("intentd.passed", attempt.Passed), failedChecks(attempt.Issues))
+		span.SetAttributes(attribute.Bool("intentd.passed", attempt.Passed), checkNames("intentd.failed_checks", attempt.Issues))
 	})
 }
 
@@ -139,11 +142,11 @@ func fail(span trace.Span, kind string) {
 	span.SetStatus(codes.Error, kind)
 }
 
-func failedChecks(issues []engine.Issue) attribute.KeyValue {
+func checkNames(key string, issues []engine.Issue) attribute.KeyValue {
 	names := make([]string, len(issues))
 	for i, issue := range issues {
 		names[i] = issue.Check
 	}
 	slices.Sort(names)
-	return attribute.StringSlice("intentd.failed_checks", slices.Compact(names))
+	return attribute.StringSlice(key, slices.Compact(names))
 }

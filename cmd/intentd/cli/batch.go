@@ -11,6 +11,7 @@ import (
 
 	"github.com/intentd/intentd/cmd/intentd/internal/batch"
 	"github.com/intentd/intentd/cmd/intentd/internal/cell"
+	"github.com/intentd/intentd/internal/loop"
 )
 
 const maxConcurrency = 4096
@@ -119,6 +120,6 @@ func (a *app) prepareBatch(argument string, flags *batchFlags) (job batch.Job, e
 	if flags.noJudge {
 		job.Settings["--no-judge"] = "set"
 	}
-	job.Context, err = a.readValue(flags.contextPath, job.Revision.ContextShape())
+	job.Context, err = a.readValue(flags.contextPath, loop.Of(job.Revision).ContextShape())
 	return job, err
 }

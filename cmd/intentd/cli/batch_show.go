@@ -84,7 +84,7 @@ func (a *app) reportBatch(job batch.Job, status batch.Status) error {
 		Output   string `json:"output"`
 		batch.Status
 		ElapsedMS int64 `json:"elapsed_ms"`
-	}{job.Revision.Name, job.Revision.Revision, job.Output, status, status.Elapsed.Milliseconds()}); err != nil {
+	}{job.Revision.Name(), job.Revision.ID(), job.Output, status, status.Elapsed.Milliseconds()}); err != nil {
 		return err
 	}
 	if status.Passed < status.Rows {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intentd/intentd/cmd/intentd/internal/gogen"
-	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -18,12 +18,12 @@ func (a *app) genCommand() *cobra.Command {
 		Short:             "Write Go types and typed bindings for intents",
 		ValidArgsFunction: a.completeIntents,
 		RunE: func(_ *cobra.Command, names []string) error {
-			var pipelines []*engine.Pipeline
+			var pipelines []*loop.Pipeline
 			err := a.eachDraft(names, nil, func(_ string, revision *loader.Revision, problems loader.Diagnostics) error {
 				if revision == nil {
 					return problems
 				}
-				pipelines = append(pipelines, revision.Pipeline)
+				pipelines = append(pipelines, loop.Of(revision).Pipeline)
 				return nil
 			})
 			if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader"
 )
@@ -33,7 +34,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.contextPath, "context", "", "trusted facts for the checks, as a JSON or YAML `file`")
 }
 
-func (a *app) readInputs(flags *inputFlags, p *engine.Pipeline) (input, facts jsonval.Value, err error) {
+func (a *app) readInputs(flags *inputFlags, p *loop.Pipeline) (input, facts jsonval.Value, err error) {
 	if input, err = a.readValue(flags.inputPath, p.InputShape()); err != nil {
 		return input, facts, err
 	}

@@ -65,11 +65,11 @@ func listed(status loader.Status) listedIntent {
 	if live == nil {
 		return intent
 	}
-	intent.Revision, intent.Description, intent.State = live.Revision, live.Description, "ok"
-	if live.Disabled {
+	intent.Revision, intent.Description, intent.State = live.ID(), live.Description(), "ok"
+	if live.Disabled() {
 		intent.State = "disabled"
 	}
-	for _, file := range live.Files {
+	for _, file := range live.Files() {
 		intent.Files = append(intent.Files, listedFile{file.Path, file.GitBlob})
 	}
 	return intent

@@ -16,6 +16,7 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/registry"
 )
 
 type loggedCalls = iter.Seq2[calllog.Entry, error]
@@ -132,7 +133,7 @@ type heldCall struct {
 	Line    int              `json:"line"`
 	Time    time.Time        `json:"time"`
 	Intent  string           `json:"intent"`
-	Input   json.RawMessage  `json:"input"`
+	Input   registry.Data    `json:"input"`
 	Held    *json.RawMessage `json:"held"`
 	Reasons []engine.Issue   `json:"issues"`
 }

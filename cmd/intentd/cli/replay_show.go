@@ -44,7 +44,7 @@ func showReplay(w io.Writer, report *replay.Report) {
 		fmt.Fprintf(w, "\n%s\n", s.strong(printable(headline(change))))
 		for _, sample := range change.Samples {
 			fmt.Fprintf(w, "  Line %d\n", sample.Line)
-			showPart(w, "input", string(sample.Input))
+			showPart(w, "input", sample.Input.String())
 			if change.Kind == replay.OtherOutcome {
 				showPart(w, "reply", sample.Reply)
 			} else {
@@ -109,7 +109,7 @@ func showUnknown(w io.Writer, unknown replay.Unknown) {
 
 func showHeld(w io.Writer, call heldCall) {
 	fmt.Fprintln(w, styleFor(w).strong(printable(fmt.Sprintf("Line %d: %s, %s", call.Line, call.Intent, call.Time.Format(time.RFC3339)))))
-	showPart(w, "input", string(call.Input))
+	showPart(w, "input", call.Input.String())
 	showPart(w, "held", string(*call.Held))
 	for _, issue := range call.Reasons {
 		showPart(w, "why", issue.Check+": "+issue.Message)

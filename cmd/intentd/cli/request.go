@@ -3,23 +3,22 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"time"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 )
 
 // preview prints the first request of a call: the very bytes where the
 // provider can give them, and otherwise its turns.
 func (a *app) preview(ctx context.Context, call preparedCall) error {
-	request, err := call.revision.Preview(ctx, call.input, call.options...)
-	if failure, ok := errors.AsType[*engine.Error](err); ok {
-		report := engine.Report{Intent: failure.Intent, Revision: call.revision.Revision, Outcome: engine.Failed, Issues: failure.Issues, FailureSummary: err.Error()}
-		return a.reportCall(engine.Result[json.RawMessage]{Report: report})
+	request, notStarted := loop.Of(call.revision).Preview(ctx, call.input, call.options...)
+	if notStarted != nil {
+		return a.reportCall(*notStarted)
 	}
 	url, body, err := request.Wire()
 	if err != nil {

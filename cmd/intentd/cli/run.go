@@ -11,6 +11,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/spec"
 )
@@ -19,12 +20,14 @@ import (
 type callFlags struct {
 	inputFlags
 	judgeFlags
+	tags                 map[string]string
 	showRequests, dryRun bool
 }
 
 func (f *callFlags) register(cmd *cobra.Command) {
 	f.inputFlags.register(cmd)
 	f.judgeFlags.register(cmd)
+	cmd.Flags().StringToStringVar(&f.tags, "tag", nil, "put `name=text` on the result, for filtering; no model sees it; may be repeated")
 	cmd.Flags().BoolVar(&f.showRequests, "show-requests", false, "print each request to standard error")
 }
 
@@ -56,20 +59,16 @@ type preparedCall struct {
 	options  []engine.Option
 }
 
-func (a *app) prepareCall(argument string, flags *callFlags) (preparedCall, error) {
-	load := a.openIntent
-	if flags.dryRun {
-		load = a.draft
-	}
+func (a *app) prepareCall(argument string, flags *callFlags, load func(string, ...loader.Option) (*loader.Revision, error)) (preparedCall, error) {
 	revision, err := load(argument, flags.loaderOptions()...)
 	if err != nil {
 		return preparedCall{}, err
 	}
-	input, facts, err := a.readInputs(&flags.inputFlags, revision.Pipeline)
+	input, facts, err := a.readInputs(&flags.inputFlags, loop.Of(revision).Pipeline)
 	if err != nil {
-		return preparedCall{}, a.reportBadInput(revision.Pipeline, err)
+		return preparedCall{}, a.reportBadInput(loop.Of(revision), err)
 	}
-	return preparedCall{revision, input, slices.Concat(flags.callOptions(), a.requestPrinter(flags), []engine.Option{engine.WithFacts(facts)})}, nil
+	return preparedCall{revision, input, slices.Concat(flags.callOptions(), a.requestPrinter(flags), []engine.Option{engine.WithFacts(facts), engine.WithTags(flags.tags)})}, nil
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -87,7 +86,11 @@ func (a *app) runCommand() *cobra.Command {
 			if cmd.Flags().Changed("test") {
 				return a.runScripted(cmd.Context(), args[0], testName, &flags)
 			}
-			call, err := a.prepareCall(args[0], &flags)
+			load := a.openIntent
+			if flags.dryRun {
+				load = a.draft
+			}
+			call, err := a.prepareCall(args[0], &flags, load)
 			if err != nil {
 				return err
 			}
@@ -113,7 +116,7 @@ func (a *app) runScripted(ctx context.Context, argument, testName string, flags 
 		return err
 	}
 	var names []string
-	for _, test := range revision.Tests {
+	for _, test := range revision.Tests() {
 		switch names = append(names, test.Name); {
 		case test.Name != testName:
 		case flags.dryRun:
@@ -127,24 +130,38 @@ func (a *app) runScripted(ctx context.Context, argument, testName string, flags 
 			return a.reportCall(revision.RunTest(ctx, test, a.requestPrinter(flags)...).Result)
 		}
 	}
-	return fmt.Errorf("%s has no test named %q; %s", revision.Name, testName, diag.Suggest(testName, "tests", names))
+	return fmt.Errorf("%s has no test named %q; %s", revision.Name(), testName, diag.Suggest(testName, "tests", names))
 }
 
 // draft loads an intent even if its tests fail, which is when its author most wants to look at it.
 func (a *app) draft(argument string, options ...loader.Option) (*loader.Revision, error) {
+	revision, problems, err := a.draftWithProblems(argument, options)
+	if err == nil && revision == nil {
+		return nil, problems
+	}
+	return revision, err
+}
+
+// soundDraft loads an intent that could go live, though this program may lack its model's key.
+func (a *app) soundDraft(argument string, options ...loader.Option) (*loader.Revision, error) {
+	revision, problems, err := a.draftWithProblems(argument, options)
+	if problems.HasErrors() {
+		return nil, problems
+	}
+	return revision, err
+}
+
+func (a *app) draftWithProblems(argument string, options []loader.Option) (*loader.Revision, loader.Diagnostics, error) {
 	dir, name, err := a.locateIntent(argument)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	catalog, err := a.openOnce(dir, nil, options...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	revision, problems := catalog.Draft(name, nil)
-	if revision == nil {
-		return nil, problems
-	}
-	return revision, nil
+	return revision, problems, nil
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -159,7 +176,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			if replyPath == "" {
 				return errors.New("name the file that holds the reply with --reply FILE, or --reply - for standard input")
 			}
-			call, err := a.prepareCall(args[0], &flags)
+			call, err := a.prepareCall(args[0], &flags, a.soundDraft)
 			if err != nil {
 				return err
 			}
@@ -177,9 +194,7 @@ func (a *app) verifyCommand() *cobra.Command {
 
 // reportCall prints a result and returns the exit that it calls for.
 func (a *app) reportCall(result engine.Result[json.RawMessage]) error {
-	notStarted := slices.ContainsFunc(result.Issues, func(issue engine.Issue) bool {
-		return issue.Source == engine.FromInput || issue.Source == engine.FromGuardrail && issue.Check == engine.CheckSetup
-	})
+	notStarted := errors.Is(exitOf(result.Ending), exitNotStarted)
 	switch {
 	case a.json:
 		if err := a.printJSON(result); err != nil {
@@ -190,25 +205,26 @@ func (a *app) reportCall(result engine.Result[json.RawMessage]) error {
 	default:
 		showResult(a.stdout, result)
 	}
-	switch {
-	case notStarted:
+	return exitOf(result.Ending)
+}
+
+func exitOf(ending engine.Ending) error {
+	switch ending {
+	case engine.EndPassed:
+		return nil
+	case engine.EndBadInput, engine.EndSetup:
 		return exitNotStarted
-	case !result.Success:
+	default:
 		return exitNotPassed
 	}
-	return nil
 }
 
 // reportBadInput gives input that could not be read the same JSON result as input that breaks the schema.
-func (a *app) reportBadInput(p *engine.Pipeline, err error) error {
+func (a *app) reportBadInput(intent loop.Intent, err error) error {
 	if !a.json {
 		return err
 	}
-	report := engine.Report{
-		Intent: p.Name, Revision: p.Revision, Outcome: engine.Failed, Warnings: p.Warnings, FailureSummary: firstLine(err.Error()),
-		Issues: []engine.Issue{{Source: engine.FromInput, Check: engine.CheckInput, Message: err.Error()}},
-	}
-	return a.reportCall(engine.Result[json.RawMessage]{Report: report})
+	return a.reportCall(intent.Refuse([]engine.Issue{{Source: engine.FromInput, Check: engine.CheckInput, Message: err.Error()}}))
 }
 
 func (a *app) explainNotStarted(report engine.Report) {
@@ -216,7 +232,7 @@ func (a *app) explainNotStarted(report engine.Report) {
 		engine.CheckInput:   "Give the input with --set key=value or --input FILE.",
 		engine.CheckContext: "Give the context with --context FILE.",
 	}
-	if errors.Is(report.Err(), engine.ErrNoModel) {
+	if errors.Is(report.Err(), loop.ErrNoModel) {
 		hints[engine.CheckSetup] = "Or name the model with --model, or under `models: {default: ...}` in intentd.yaml."
 	}
 	for i, issue := range issues {

@@ -35,7 +35,10 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 			fmt.Fprintln(w, indented("  ", shortened(reply)))
 		}
 		showIssues(w, mark, attempt.Issues)
-		if attempt.Passed {
+		showIssues(w, s.caution("Warning:"), attempt.WarnIssues)
+		if attempt.Passed && len(attempt.WarnIssues) > 0 {
+			fmt.Fprintf(w, "  %s every other check passed\n", s.good("✓"))
+		} else if attempt.Passed {
 			fmt.Fprintf(w, "  %s every check passed\n", s.good("✓"))
 		}
 		fmt.Fprintln(w)
@@ -50,8 +53,14 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 	for _, change := range r.Adjustments {
 		fmt.Fprintln(w, printable(fmt.Sprintf("Adjusted %s from %s to %s. %s", jsonval.Dotted(change.Path), change.From, change.To, change.Reason)))
 	}
+	shownAbove := make(map[string]bool)
+	for _, issue := range r.WarnIssues {
+		shownAbove[issue.Message] = r.Unfinished == nil
+	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintln(w, s.caution("Warning:"), printable(warning))
+		if !shownAbove[warning] {
+			fmt.Fprintln(w, s.caution("Warning:"), printable(warning))
+		}
 	}
 
 	switch r.Outcome {

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/loader/internal/testrun"
 	"github.com/intentd/intentd/loader/internal/tree"
@@ -23,7 +23,7 @@ import (
 type Settings struct {
 	// Dir goes before the path of each file in diagnostics.
 	Dir           string
-	Engine        engine.Config
+	Engine        loop.Config
 	Providers     []string
 	AppValidators []string
 }
@@ -36,14 +36,14 @@ type Unit struct {
 	Revision string
 	Problems diag.List
 	// Pipeline is nil if there are errors. The rest is complete only if it is set.
-	Pipeline *engine.Pipeline
+	Pipeline *loop.Pipeline
 	Spec     *intentfile.Intent // with includes merged and every rule named
 	Schemas  celrules.Schemas
 	Tests    []*testrun.Case
 
 	dir      string
 	program  *celrules.Program
-	examples []engine.Example
+	examples []loop.Example
 	referred map[string]*intentfile.Data // schema files by path; nil for one that has errors
 }
 
@@ -125,9 +125,9 @@ func isJSON(file string) bool { return strings.EqualFold(path.Ext(file), ".json"
 
 func (c *compiler) report(problems ...diag.Diagnostic) { c.Problems.Add(problems...) }
 
-func (c *compiler) newPipeline() *engine.Pipeline {
+func (c *compiler) newPipeline() *loop.Pipeline {
 	intent := c.Spec
-	p := &engine.Pipeline{Definition: engine.Definition{
+	p := &loop.Pipeline{Definition: loop.Definition{
 		Name: c.Name, Revision: revisionOf(c.Files), PromptRevision: c.promptRevision(),
 		Description: intent.Description, Disabled: intent.Disabled,
 		Models: values(intent.Models), Params: intent.Params,

@@ -6,11 +6,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/spec"
 )
@@ -124,5 +124,5 @@ func (c *compiler) addExample(example intentfile.Example) {
 		span, _ := example.Input.Locate("")
 		c.report(diag.Errorf(span, "the prompt cannot be filled in from this example's input").WithHelp("%v", err))
 	}
-	c.examples = append(c.examples, engine.Example{Request: request, Answer: answer})
+	c.examples = append(c.examples, loop.Example{Request: request, Answer: answer})
 }

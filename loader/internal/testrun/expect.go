@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/scripted"
 	"github.com/intentd/intentd/spec"
 )
@@ -79,10 +77,7 @@ func (r *run) checkScript(script *scripted.Provider) bool {
 }
 
 // lastAskFailed reports whether the script had no fitting reply for the last model call.
-func (r *run) lastAskFailed() bool {
-	failure, ok := errors.AsType[*provider.Error](r.Call.Err())
-	return ok && failure.Fault == provider.Rejected
-}
+func (r *run) lastAskFailed() bool { return r.Call.Ending == engine.EndProviderRejected }
 
 func modelCalls(n int) string {
 	if n == 1 {

@@ -2,31 +2,25 @@ package testrun
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/intentfile"
-	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/internal/projection"
-	"github.com/intentd/intentd/internal/reply"
+	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
 )
 
-// Format writes a call as a test. It runs the test first, and fails rather
+// Format writes a call as a test of p. It runs the test first, and fails rather
 // than write one that ends otherwise than the call did.
-func Format(name string, call engine.Call, result engine.Result[json.RawMessage]) ([]byte, error) {
-	p := call.Pipeline
-	if p == nil || p.Program == nil {
-		return nil, errors.New("the call cannot be kept as a test, because its intent did not load")
-	}
-	test := &Case{InputValue: jsonval.Value(call.Input), ContextValue: jsonval.Value(call.Context)}
+func Format(p *loop.Pipeline, name string, call engine.Call, result loop.Result) ([]byte, error) {
+	test := &Case{InputValue: hidden.Get(call.Input), ContextValue: hidden.Get(call.Context)}
 	test.Name.Value = name
-	judged := result.Judged || slices.ContainsFunc(result.Issues, func(issue engine.Issue) bool { return issue.Source == engine.FromJudge })
-	test.Judge = judged && p.JudgeMode != spec.Always && p.JudgeMode != spec.Never
+	metJudge := result.Ending == engine.EndUnjudged || slices.ContainsFunc(result.Attempts, func(a engine.Attempt) bool { return a.Judged })
+	test.Judge = metJudge && p.JudgeMode != spec.Always && p.JudgeMode != spec.Never
 	recorded := recording{p, result, test.Judge || p.JudgeMode == spec.Always}
 
 	// Tests run in UTC. Where that is another day, the second clock keeps `today`.
@@ -38,14 +32,14 @@ func Format(name string, call engine.Call, result engine.Result[json.RawMessage]
 			return encode(test, rerun)
 		}
 	}
-	return nil, fmt.Errorf("the call cannot be kept as a test: its outcome, %s, came from something that a test cannot script, "+
-		"such as a time limit, a setting of the service or a check in the caller's code", result.Outcome)
+	return nil, fmt.Errorf("the call cannot be kept as a test: no script leads this file to the same ending, `%s`. "+
+		"A test cannot script a time limit, a setting of the service or a check in the caller's code", result.Ending)
 }
 
 // recording is a finished call.
 type recording struct {
-	pipeline *engine.Pipeline
-	result   engine.Result[json.RawMessage]
+	pipeline *loop.Pipeline
+	result   loop.Result
 	judging  bool // in the test
 }
 
@@ -54,9 +48,9 @@ func (c recording) reproduce(test *Case) (Result, bool) {
 	for range mostRepeats {
 		r := &run{test: test, pipeline: c.pipeline}
 		if r.play(context.Background(), nil).Err() == nil {
-			return r.Result, r.Call.Outcome == c.result.Outcome && outputOf(r.Call).Equal(outputOf(c.result))
+			return r.Result, sameEnding(r.Call.Ending, c.result.Ending) && outputOf(r.Call).Equal(outputOf(c.result))
 		}
-		if !r.lastAskFailed() || c.result.Success || len(c.result.Attempts) == 0 {
+		if ending := c.result.Ending; !r.lastAskFailed() || ending != engine.EndChecksFailed && ending != engine.EndReview {
 			break
 		}
 		// The call had fewer attempts than the file allows, as when a reply is only verified.
@@ -65,46 +59,63 @@ func (c recording) reproduce(test *Case) (Result, bool) {
 	return Result{}, false
 }
 
+// sameEnding overlooks what a script cannot tell apart: why a model gave no
+// reply, and whether an answer that failed its checks could have had a retry.
+func sameEnding(a, b engine.Ending) bool {
+	among := func(endings ...engine.Ending) bool { return slices.Contains(endings, a) && slices.Contains(endings, b) }
+	return a == b || among(engine.EndProviderDown, engine.EndProviderRejected, engine.EndProviderSetup) || among(engine.EndChecksFailed, engine.EndStopped)
+}
+
 func (c recording) replies() []intentfile.Reply {
 	replies := []intentfile.Reply{}
 	for _, attempt := range c.result.Attempts {
 		replies = append(replies, c.attempt(attempt)...)
 	}
-	if len(c.result.Issues) == 0 {
-		return replies
+	if unfinished := c.result.Unfinished; unfinished != nil {
+		replies = append(replies, c.answer(*unfinished))
 	}
-	switch last := c.result.Issues[len(c.result.Issues)-1]; {
-	case last.Attempt <= len(c.result.Attempts):
-	case last.Check == engine.CheckProvider:
-		// The provider's own words stay out of the file: they can name hosts and accounts.
+	switch ending := c.result.Ending; {
+	case sameEnding(ending, engine.EndProviderDown): // the provider's own words stay out of the file: they can name hosts and accounts
 		replies = append(replies, intentfile.Reply{Kind: intentfile.ProviderError, Text: "The model gave no answer."})
-	case last.Check == engine.CheckJudge:
+	case ending == engine.EndUnjudged:
 		unreadable := intentfile.Reply{Kind: intentfile.RawText, Text: "No verdict."}
-		replies = append(replies, c.answer(c.result.RawOutput), unreadable, unreadable)
+		replies = append(replies, unreadable, unreadable)
 	}
 	return replies
 }
 
 // attempt returns the model calls of one attempt.
 func (c recording) attempt(attempt engine.Attempt) []intentfile.Reply {
-	answer, verdict := c.answer(attempt.RawOutput), intentfile.Reply{Kind: intentfile.Verdict}
+	verdict := intentfile.Reply{Kind: intentfile.Verdict}
 	for _, issue := range attempt.Issues {
-		switch {
-		case issue.Check == engine.CheckRefusal:
-			answer = intentfile.Reply{Kind: intentfile.Refusal, Text: "The model refused."}
-		case issue.Check == engine.CheckCutOff:
-			answer = intentfile.Reply{Kind: intentfile.CutOff, Text: attempt.RawOutput}
-		case issue.Source == engine.FromJudge:
+		if issue.Source == engine.FromJudge {
 			verdict.Problems = append(verdict.Problems, issue.Message)
-		case slices.ContainsFunc(c.pipeline.Validators, func(v intentfile.Validator) bool { return v.Name.Value == issue.Check }):
-			answer.Findings = withFinding(answer.Findings, issue)
 		}
 	}
-	final := attempt.Number == len(c.result.Attempts) && c.result.Outcome != engine.Failed
-	if c.judging && (final || len(verdict.Problems) > 0) {
-		return []intentfile.Reply{answer, verdict}
+	accepted := attempt.Number == len(c.result.Attempts) && c.result.Outcome != engine.Failed
+	if c.judging && (accepted || attempt.Judged) {
+		return []intentfile.Reply{c.answer(attempt), verdict}
 	}
-	return []intentfile.Reply{answer}
+	return []intentfile.Reply{c.answer(attempt)}
+}
+
+// answer returns an attempt's reply, with what the app's validators said of it.
+func (c recording) answer(attempt engine.Attempt) intentfile.Reply {
+	scripted := intentfile.Reply{Kind: intentfile.Answer, Answer: intentfile.Data{Value: hidden.Get(attempt.Answer)}}
+	switch {
+	case attempt.Stop == provider.Refused:
+		return intentfile.Reply{Kind: intentfile.Refusal, Text: "The model refused."}
+	case attempt.Stop != provider.Complete:
+		return intentfile.Reply{Kind: intentfile.CutOff, Text: attempt.RawOutput}
+	case c.pipeline.IsText() || scripted.Answer.Value.IsNull():
+		scripted = intentfile.Reply{Kind: intentfile.RawText, Text: attempt.RawOutput}
+	}
+	for _, issue := range slices.Concat(attempt.Issues, attempt.WarnIssues) {
+		if slices.ContainsFunc(c.pipeline.Validators, func(v intentfile.Validator) bool { return v.Name.Value == issue.Check }) {
+			scripted.Findings = withFinding(scripted.Findings, issue)
+		}
+	}
+	return scripted
 }
 
 func withFinding(findings []intentfile.StandIn, issue engine.Issue) []intentfile.StandIn {
@@ -114,17 +125,4 @@ func withFinding(findings []intentfile.StandIn, issue engine.Issue) []intentfile
 	}
 	findings[i].Messages = append(findings[i].Messages, issue.Message)
 	return findings
-}
-
-// answer writes a reply as the schema has it, whichever dialect the model answered in.
-func (c recording) answer(raw string) intentfile.Reply {
-	if !c.pipeline.IsText() {
-		projected := projection.New(c.pipeline.Output, string(c.result.Dialect))
-		if value, _, problem := reply.Read(raw, projected.Want()); problem == nil && !value.IsNull() {
-			if value, _ = projected.Undo(value); !value.IsNull() {
-				return intentfile.Reply{Kind: intentfile.Answer, Answer: intentfile.Data{Value: value}}
-			}
-		}
-	}
-	return intentfile.Reply{Kind: intentfile.RawText, Text: raw}
 }

@@ -13,8 +13,10 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/scripted"
 	"github.com/intentd/intentd/registry"
@@ -45,7 +47,7 @@ type Failure struct {
 type run struct {
 	Result
 	test     *Case
-	pipeline *engine.Pipeline
+	pipeline *loop.Pipeline
 	vars     celrules.Vars
 
 	lock      sync.Mutex // validators run on goroutines of their own
@@ -53,7 +55,7 @@ type run struct {
 }
 
 // Scripted runs a test on its replies. Nothing but p and the test bears on the result.
-func Scripted(ctx context.Context, p *engine.Pipeline, test *Case, opts ...engine.Option) Result {
+func Scripted(ctx context.Context, p *loop.Pipeline, test *Case, opts ...engine.Option) Result {
 	r := &run{test: test, pipeline: p}
 	if test.Replies == nil {
 		r.fail(test.Name.Span, "it has no `replies`, so it needs a real model", "", "", "run it with `intentd test --live`")
@@ -72,14 +74,14 @@ func Scripted(ctx context.Context, p *engine.Pipeline, test *Case, opts ...engin
 	return r.Result
 }
 
-// Live runs a test on e's models and validators.
-func Live(ctx context.Context, e *engine.Engine, p *engine.Pipeline, test *Case, opts ...engine.Option) Result {
-	r := &run{test: test, pipeline: p}
+// Live runs a test on the intent's own models and validators.
+func Live(ctx context.Context, intent loop.Intent, test *Case, opts ...engine.Option) Result {
+	r := &run{test: test, pipeline: intent.Pipeline}
 	now, unscripted := test.Now, test.Replies == nil
 	if !unscripted {
 		now = cmp.Or(now, intentfile.DefaultNow) // its dates were written for that day
 	}
-	r.call(ctx, e, cmp.Or(now, time.Now()), opts)
+	r.call(ctx, intent.Engine, cmp.Or(now, time.Now()), opts)
 	if unscripted {
 		r.checkCounts()
 		r.checkFailed()
@@ -106,33 +108,39 @@ func (c *Case) outcomeIsScripted() bool {
 	return c.Expect.Outcome == spec.Failed && answers > 0 || c.Expect.Outcome == spec.Held && (answers > 1 || standIns)
 }
 
-func (r *run) call(ctx context.Context, e *engine.Engine, now time.Time, opts []engine.Option) {
+func (r *run) call(ctx context.Context, e *loop.Engine, now time.Time, opts []engine.Option) {
 	all := []engine.Option{
 		engine.At(now), engine.WithFacts(r.test.ContextValue), engine.SkipCache(),
 		engine.Observe(engine.Observer{OnResult: func(_ context.Context, call engine.Call, _ engine.Result[json.RawMessage]) {
-			r.vars = celrules.Vars{Input: jsonval.Value(call.Input), Context: jsonval.Value(call.Context), Now: call.Now}
+			r.vars = celrules.Vars{Input: hidden.Get(call.Input), Context: hidden.Get(call.Context), Now: call.Now}
 		}}),
 	}
 	if r.test.Judge {
 		all = append(all, engine.UseJudge())
 	}
-	r.Call = engine.Run[json.RawMessage](ctx, e, r.pipeline, r.test.InputValue, append(all, opts...)...)
+	r.Call = loop.Run[json.RawMessage](ctx, loop.Intent{Pipeline: r.pipeline, Engine: e}, r.test.InputValue, append(all, opts...)...)
 
-	for _, attempt := range r.Call.Attempts {
-		r.FailedChecks = append(r.FailedChecks, attempt.Warned...)
+	r.FailedChecks = failedChecks(&r.Call.Report)
+}
+
+// failedChecks names the checks that failed on any attempt, sorted; those that only warn too.
+func failedChecks(report *engine.Report) (names []string) {
+	issues := slices.Clone(report.Issues)
+	for _, attempt := range report.Attempts {
+		issues = append(issues, attempt.WarnIssues...)
 	}
-	for _, issue := range r.Call.Issues {
-		r.FailedChecks = append(r.FailedChecks, issue.Check)
+	for _, issue := range issues {
+		names = append(names, issue.Check)
 	}
-	slices.Sort(r.FailedChecks)
-	r.FailedChecks = slices.Compact(r.FailedChecks)
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 const scriptedModel = scripted.Model + "/" + scripted.Model
 
 // play makes the call on an engine of its own.
 func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider {
-	r.pipeline = Variant(r.pipeline)
+	r.pipeline = r.pipeline.Variant()
 	r.pipeline.Models, r.pipeline.JudgeModels = []string{scriptedModel}, nil
 	r.pipeline.Limits.Time, r.pipeline.Limits.RequestTime = 0, 0 // they would make a busy machine fail the test
 
@@ -141,7 +149,7 @@ func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider
 		replies[i] = r.scriptedReply(reply)
 	}
 	script := scripted.New(replies...)
-	r.call(ctx, engine.New(engine.Config{
+	r.call(ctx, loop.New(loop.Config{
 		Providers: func(string) (provider.Provider, error) { return script, nil },
 		Prices:    map[string]spec.Price{scriptedModel: {}},
 		Registry:  r.standIns(script),
@@ -153,11 +161,7 @@ func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider
 func (r *run) scriptedReply(reply intentfile.Reply) scripted.Reply {
 	switch reply.Kind {
 	case intentfile.Answer:
-		answer := reply.Answer.Value
-		if r.pipeline.IsText() && answer.Kind() == jsonval.String {
-			return scripted.Answer(answer.Text())
-		}
-		return scripted.Answer(answer.String())
+		return scripted.Answer(r.pipeline.ReplyOf(reply.Answer.Value))
 	case intentfile.Refusal:
 		return scripted.Refusal(reply.Text)
 	case intentfile.CutOff:
@@ -194,12 +198,4 @@ func (r *run) standIns(script *scripted.Provider) *registry.Registry {
 		})
 	}
 	return standIns
-}
-
-// Variant returns a copy of p that may be changed. It is switched on, since
-// an intent that is switched off must still be able to pass its tests.
-func Variant(p *engine.Pipeline) *engine.Pipeline {
-	variant := &engine.Pipeline{Definition: p.Definition}
-	variant.Disabled = false
-	return variant
 }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader"
 )
@@ -30,12 +30,12 @@ func Live(catalog *loader.Catalog) []*loader.Revision {
 func Names(intents []*loader.Revision, spell func(string) string) []string {
 	names, uses := make([]string, len(intents)), map[string]int{}
 	for i, intent := range intents {
-		names[i] = spell(intent.Name)
+		names[i] = spell(intent.Name())
 		uses[names[i]]++
 	}
 	for i, intent := range intents {
-		if uses[names[i]] > 1 && names[i] != intent.Name {
-			names[i] = Hashed(names[i], intent.Name)
+		if uses[names[i]] > 1 && names[i] != intent.Name() {
+			names[i] = Hashed(names[i], intent.Name())
 		}
 	}
 	return names
@@ -59,7 +59,7 @@ func Schema(s *schema.Schema) jsonval.Value {
 }
 
 // Output returns the schema of an intent's answer.
-func Output(p *engine.Pipeline) jsonval.Value {
+func Output(p *loop.Pipeline) jsonval.Value {
 	if p.Output == nil {
 		return Object{}.Text("type", "string").Value()
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -35,7 +36,7 @@ func OpenAPI(intents []*loader.Revision, version string, needsToken bool) jsonva
 		schemas: slices.Clone(components.Get("schemas").Members()),
 	}
 	for i, typeName := range Names(intents, typeNameOf) {
-		b.addIntent(intents[i], typeName)
+		b.addIntent(loop.Of(intents[i]), typeName)
 	}
 	if !needsToken {
 		document = document.With("security", jsonval.NewArray())
@@ -65,11 +66,13 @@ func IsAlphanumeric(r rune) bool {
 
 type builder struct{ paths, schemas Object }
 
-func (b *builder) addIntent(intent *loader.Revision, typeName string) {
+func (b *builder) addIntent(intent loop.Intent, typeName string) {
 	fields := Object{}.
 		Nest("input", b.define(typeName+"Input", Schema(intent.Input))).
 		Nest("context", b.define(typeName+"Context", Schema(intent.Context))).
-		Nest("judge", Object{}.Text("type", "boolean").Text("description", "Ask for the judge, unless the intent or the server says never."))
+		Nest("judge", Object{}.Text("type", "boolean").Text("description", "Ask for the judge, unless the intent or the server says never.")).
+		Nest("tags", reference("Tags")).
+		Nest("timeout", Object{}.Text("type", "string").Text("description", "A length of time, such as 8s. It can only shorten the intent's limits.time."))
 	var required []string
 	if intent.Input == nil || IsRequired(intent.Input) {
 		required = append(required, "input")
@@ -119,23 +122,24 @@ var responses = []struct {
 	orProblem       bool
 }{
 	{"200", "The answer passed every check.", false},
-	{"400", "The input or context does not fit its schema (a result), or the body is malformed (a problem).", true},
+	{"400", "The input or context does not fit its schema or lacks a fact that a check needs (a result), or the body is malformed (a problem).", true},
 	{"422", "No answer passed the checks, or the answer is held for review.", false},
 	{"500", "The server is not set up for this intent: no model, no price or a missing validator.", true},
-	{"502", "The model's provider gave no answer.", false},
+	{"502", "The model's provider gave no answer. Retry-After is set if it asked for a pause.", false},
 	{"503", "The intent cannot run now (a result), or the server is at its limit (a problem, with Retry-After).", true},
 	{"504", "The call reached its time limit.", false},
 }
 
 func post(id, summary, description string, body, result Object) Object {
 	content := func(mediaType string, s Object) Object { return Object{}.Nest(mediaType, Object{}.Nest("schema", s)) }
+	headers := Object{}.Nest("Intentd-Call-Id", Object{}.Text("description", "The id of the result.").Nest("schema", Object{}.Text("type", "string")))
 	var byStatus Object
 	for _, response := range responses {
 		bodies := content("application/json", result)
 		if response.orProblem {
 			bodies = append(bodies, content("application/problem+json", reference("Problem"))...)
 		}
-		byStatus = byStatus.Nest(response.status, Object{}.Text("description", response.meaning).Nest("content", bodies))
+		byStatus = byStatus.Nest(response.status, Object{}.Text("description", response.meaning).Nest("headers", headers).Nest("content", bodies))
 	}
 	return Object{}.Nest("post", Object{}.
 		Text("operationId", id).

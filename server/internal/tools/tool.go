@@ -14,10 +14,10 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
-	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/server/internal/describe"
 )
 
@@ -33,22 +33,22 @@ type tool struct {
 	logger *slog.Logger
 }
 
-func (t *tool) wrapsInput() bool { return t.intent.InputShape().Types != schema.Object }
+func (t *tool) wrapsInput() bool { return loop.Of(t.intent).InputShape().Types != schema.Object }
 
 // An answer is never null, even if its schema allows that.
-func (t *tool) wrapsOutput() bool { return !t.intent.OutputShape().Is(schema.Object) }
+func (t *tool) wrapsOutput() bool { return !loop.Of(t.intent).OutputShape().Is(schema.Object) }
 
 func (t *tool) definition(name string) *mcp.Tool {
-	input := describe.Schema(t.intent.Input)
-	if t.intent.Input == nil {
+	input := describe.Schema(loop.Of(t.intent).Input)
+	if loop.Of(t.intent).Input == nil {
 		input = describe.Object{}.Text("description", "Text, or any JSON value.").Value()
 	}
 	return &mcp.Tool{
 		Name:         name,
-		Title:        t.intent.Name,
-		Description:  cmp.Or(t.intent.Description, "Run the intent "+t.intent.Name+"."),
+		Title:        t.intent.Name(),
+		Description:  cmp.Or(t.intent.Description(), "Run the intent "+t.intent.Name()+"."),
 		InputSchema:  objectSchema(input, t.wrapsInput(), inputField),
-		OutputSchema: objectSchema(describe.Output(t.intent.Pipeline), t.wrapsOutput(), outputField),
+		OutputSchema: objectSchema(describe.Output(loop.Of(t.intent).Pipeline), t.wrapsOutput(), outputField),
 		Annotations:  &mcp.ToolAnnotations{ReadOnlyHint: true},
 	}
 }
@@ -83,10 +83,12 @@ func (t *tool) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 	if mistake != "" {
 		return toolError(mistake), nil
 	}
-	result := t.intent.Run(ctx, input)
+	result := t.intent.Run(ctx, input, engine.HideErrors())
 	if !result.Success {
 		t.logFault(ctx, &result.Report)
-		return toolError(explain(&result.Report)), nil
+		failed := toolError(explain(&result.Report))
+		failed.Meta = metaOf(&result.Report)
+		return failed, nil
 	}
 
 	answer := result.Value
@@ -94,12 +96,44 @@ func (t *tool) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 		answer = slices.Concat([]byte(`{"`+outputField+`":`), answer, []byte("}"))
 	}
 	text := string(answer)
-	if t.intent.IsText() {
+	if loop.Of(t.intent).IsText() {
 		if err := json.Unmarshal(result.Value, &text); err != nil {
 			return nil, fmt.Errorf("reading the answer's text: %w", err)
 		}
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: answer}, nil
+	passed := &mcp.CallToolResult{Meta: metaOf(&result.Report), Content: []mcp.Content{&mcp.TextContent{Text: text}}, StructuredContent: answer}
+	if len(result.WarnIssues) > 0 {
+		passed.Content = append(passed.Content, &mcp.TextContent{Text: "The answer passed, with warnings from these checks: " + places(result.WarnIssues) + "."})
+	}
+	return passed, nil
+}
+
+func metaOf(report *engine.Report) mcp.Meta {
+	type warning struct {
+		Check string `json:"check"`
+		Path  string `json:"path"`
+	}
+	warnings := []warning{}
+	for _, issue := range report.WarnIssues {
+		warnings = append(warnings, warning{issue.Check, issue.Path})
+	}
+	return mcp.Meta{"intentd/id": report.ID, "intentd/ending": report.Ending, "intentd/warn_issues": warnings}
+}
+
+// places names the first few issues' checks and paths. Their messages may hold what only the app should know.
+func places(issues []engine.Issue) string {
+	const most = 10
+	var named []string
+	for _, issue := range issues[:min(len(issues), most)] {
+		if issue.Path != "" {
+			issue.Check += " at " + jsonval.Dotted(issue.Path)
+		}
+		named = append(named, issue.Check)
+	}
+	if rest := len(issues) - most; rest > 0 {
+		named = append(named, fmt.Sprintf("and %d more", rest))
+	}
+	return strings.Join(named, ", ")
 }
 
 func (t *tool) readArguments(raw json.RawMessage) (input jsonval.Value, mistake string) {
@@ -125,38 +159,34 @@ func toolError(text string) *mcp.CallToolResult {
 // arguments or the set-up. Any other may hold the unchecked answer, what a
 // validator knows or a provider's error, so of those it gives the check's name.
 func explain(report *engine.Report) string {
-	var quoted, checks []string
+	var messages, checks []string
 	for _, issue := range report.Issues {
-		if issue.Source == engine.FromInput || issue.Source == engine.FromGuardrail && issue.Check != engine.CheckPanic {
-			quoted = append(quoted, issue.Message)
-		} else if last := report.Issues[len(report.Issues)-1]; issue.Attempt == last.Attempt && !slices.Contains(checks, issue.Check) {
+		if issue.Attempt == report.Issues[len(report.Issues)-1].Attempt && !slices.Contains(checks, issue.Check) {
 			checks = append(checks, issue.Check)
 		}
+		if issue.Source == engine.FromInput || issue.Source == engine.FromGuardrail {
+			messages = append(messages, issue.Message)
+		}
 	}
-	_, providerFault := errors.AsType[*provider.Error](report.Err())
-	switch named := strings.Join(checks, ", "); {
-	case len(quoted) > 0:
-		return strings.Join(quoted, "\n")
-	case providerFault:
-		return "The model's provider gave no answer. The server's log says why."
-	case errors.Is(report.Err(), registry.ErrAborted):
-		return "The check " + report.Issues[len(report.Issues)-1].Check + " cannot run just now. Try again later."
-	case report.Outcome == engine.Review:
+	switch named := strings.Join(checks, ", "); report.Ending {
+	case engine.EndReview:
 		return "The answer needs a person's review (" + named + "), so it is not given. Tell the user."
-	default:
+	case engine.EndChecksFailed, engine.EndStopped, engine.EndRefused, engine.EndUnjudged:
 		return "No answer passed the checks (" + named + "), so none is given."
+	case engine.EndMissingFact:
+		return "The checks (" + named + ") need facts that only the app can give, so no answer is given. Tell the user."
+	case engine.EndProviderDown, engine.EndProviderRejected, engine.EndProviderSetup:
+		return "The model's provider gave no answer. The server's log says why."
+	case engine.EndAborted:
+		return "The check " + checks[len(checks)-1] + " cannot run just now. Try again later."
+	default:
+		return strings.Join(messages, "\n")
 	}
 }
 
 // logFault tells the operator what explain keeps from the caller.
 func (t *tool) logFault(ctx context.Context, report *engine.Report) {
-	fault, ok := errors.AsType[*provider.Error](report.Err())
-	if !ok {
-		return
+	if fault, ok := errors.AsType[*provider.Error](report.Cause); ok {
+		t.logger.WarnContext(ctx, "a tool call got no answer", "intent", report.Intent, "call", report.ID, "status", fault.Status, "reason", loop.Loggable(fault))
 	}
-	reason := fault.Message
-	if fault.Fault == provider.Rejected || fault.Fault == provider.Unavailable && fault.Status != 0 {
-		reason = string(fault.Fault) + "; the provider's words may quote the input, so only a call log has them"
-	}
-	t.logger.WarnContext(ctx, "a tool call got no answer", "intent", report.Intent, "status", fault.Status, "reason", reason)
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/describe"
 )
@@ -79,14 +80,14 @@ func (s *Server) follow(changed <-chan struct{}, unsubscribe func()) {
 
 func (s *Server) update() {
 	intents := slices.DeleteFunc(describe.Live(s.catalog), func(intent *loader.Revision) bool {
-		return intent.Disabled || describe.IsRequired(intent.Context)
+		return intent.Disabled() || describe.IsRequired(loop.Of(intent).Context)
 	})
 	wanted, state := make(map[string]*loader.Revision, len(intents)), sha256.New()
 	for i, name := range describe.Names(intents, toolName) {
 		if wanted[name] = intents[i]; s.offered[name] != intents[i] {
 			s.offer(name, intents[i])
 		}
-		fmt.Fprintln(state, name, intents[i].Revision)
+		fmt.Fprintln(state, name, intents[i].ID())
 	}
 	for name := range s.offered {
 		if wanted[name] == nil {
@@ -106,7 +107,7 @@ func (s *Server) offer(name string, intent *loader.Revision) {
 	defer func() {
 		if refusal := recover(); refusal != nil {
 			s.mcp.RemoveTools(name)
-			s.logger.Warn("an intent is not offered over MCP, which cannot carry its schema", "intent", intent.Name, "reason", refusal)
+			s.logger.Warn("an intent is not offered over MCP, which cannot carry its schema", "intent", intent.Name(), "reason", refusal)
 		}
 	}()
 	t := &tool{intent: intent, logger: s.logger}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/spec"
 )
@@ -79,7 +79,7 @@ func Run(ctx context.Context, job Job) (_ Status, err error) {
 	if err := job.rehearse(ctx, in); err != nil {
 		return Status{}, err
 	}
-	l := layoutFor(format, in, job.Revision.OutputShape())
+	l := layoutFor(format, in, loop.Of(job.Revision).OutputShape())
 	id, err := identify(&job, in, l)
 	if err != nil {
 		return Status{}, err
@@ -100,19 +100,11 @@ func Run(ctx context.Context, job Job) (_ Status, err error) {
 func (job *Job) rehearse(ctx context.Context, in *input) error {
 	var setup error
 	err := in.survey(ctx, func(c call) bool {
-		_, err := job.Revision.Preview(ctx, c.input, append(job.optionsFor(c), engine.WithLimits(spec.Limits{CostUSD: job.MaxCostUSD}))...)
-		failure, failed := errors.AsType[*engine.Error](err)
-		if !failed {
-			return true
+		_, refused := loop.Of(job.Revision).Preview(ctx, c.input, append(job.optionsFor(c), engine.WithLimits(spec.Limits{CostUSD: job.MaxCostUSD}))...)
+		if refused == nil || !refused.Ending.Hopeless() {
+			return refused == nil // if not, this row is at fault
 		}
-		issue := failure.Issues[0]
-		if !slices.Contains([]string{engine.CheckSetup, engine.CheckDisabled}, issue.Check) {
-			return false // this row's own fault
-		}
-		if job.MaxCostUSD > 0 {
-			issue.Message = strings.Replace(issue.Message, "limits.cost_usd", "--max-cost", 1)
-		}
-		setup = errors.New(issue.Message)
+		setup = errors.New(refused.FailureSummary)
 		return true
 	})
 	return errors.Join(err, setup)

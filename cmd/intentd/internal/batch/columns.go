@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
-	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -38,7 +38,7 @@ type fields struct {
 	wrapped        bool // the columns input and context are wholes, even if fields have those names
 }
 
-func fieldsOf(p *engine.Pipeline, format sheet.Format) fields {
+func fieldsOf(p *loop.Pipeline, format sheet.Format) fields {
 	return fields{input: p.InputShape(), context: p.ContextShape(), typed: format == sheet.JSONLines}
 }
 

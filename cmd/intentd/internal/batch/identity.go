@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/intentd/intentd/internal/loop"
 )
 
 // identity is all that decides what the rows of an output say.
@@ -19,13 +21,13 @@ type identity struct {
 }
 
 func identify(job *Job, in *input, l layout) (identity, error) {
-	models, err := job.Revision.ResolveModels()
+	models, err := loop.Of(job.Revision).Models()
 	if err != nil {
 		return identity{}, err
 	}
 	settings := map[string]string{
-		"the intent":   job.Revision.Name,
-		"its revision": job.Revision.Revision,
+		"the intent":   job.Revision.Name(),
+		"its revision": job.Revision.ID(),
 		"the model":    strings.Join(models, ", then "),
 		"--decimal":    string(job.Cells.Decimal),
 		"--dates":      string(job.Cells.Dates),

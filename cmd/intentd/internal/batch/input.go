@@ -10,6 +10,7 @@ import (
 	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -24,7 +25,7 @@ type input struct {
 }
 
 func openInput(job *Job) (*input, error) {
-	wanted := fieldsOf(job.Revision.Pipeline, sheet.FormatOf(job.Input))
+	wanted := fieldsOf(loop.Of(job.Revision).Pipeline, sheet.FormatOf(job.Input))
 	file, err := sheet.Open(job.Input, wanted.countKnown)
 	if err != nil {
 		return nil, err

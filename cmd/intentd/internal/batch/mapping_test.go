@@ -13,6 +13,7 @@ import (
 	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -120,7 +121,7 @@ func FuzzCSVMapping(f *testing.F) {
 		if err != nil {
 			return
 		}
-		l := newCSVLayout(sheet.CSV, in, revision.OutputShape())
+		l := newCSVLayout(sheet.CSV, in, loop.Of(revision).OutputShape())
 		l.style.SepLine, l.style.Marked, l.style.UTF16 = false, false, false
 		output := []byte(l.header())
 		for row, err := range in.Rows() {

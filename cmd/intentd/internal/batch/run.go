@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/provider"
-	"github.com/intentd/intentd/registry"
+	"github.com/intentd/intentd/internal/loop"
 )
 
 const (
@@ -155,7 +153,7 @@ func (r *runner) do(ctx context.Context, row sheet.Row) {
 	var err error
 	switch {
 	case outcome.Outcome == engine.Failed && ctx.Err() != nil: // cut short, so left for the next run
-	case outcome.Hopeless(), errors.Is(outcome.Err(), registry.ErrAborted): // no fault of the row, so left too
+	case outcome.Ending.Hopeless(), outcome.Ending == engine.EndAborted: // no fault of the row, so left too
 		r.stop(outcome.Issues[len(outcome.Issues)-1].Message)
 		r.cancel()
 	default:
@@ -175,14 +173,7 @@ func (r *runner) call(ctx context.Context, row sheet.Row) result {
 	if len(c.issues) == 0 {
 		return revision.Run(ctx, c.input, r.job.optionsFor(c)...)
 	}
-	messages := make([]string, len(c.issues))
-	for i, issue := range c.issues {
-		messages[i] = issue.Message
-	}
-	return result{Report: engine.Report{
-		Intent: revision.Name, Revision: revision.Revision, Outcome: engine.Failed,
-		Issues: c.issues, Warnings: revision.Warnings, FailureSummary: strings.Join(messages, "; "),
-	}}
+	return loop.Of(revision).Refuse(c.issues)
 }
 
 func (r *runner) ended(entry *record, report engine.Report) {
@@ -196,7 +187,7 @@ func (r *runner) ended(entry *record, report engine.Report) {
 	}
 	if r.ran++; report.ModelCalls > 0 {
 		r.paidRows, r.unanswered = r.paidRows+1, 0
-	} else if failure, ok := errors.AsType[*provider.Error](report.Err()); ok && failure.Fault != provider.Rejected {
+	} else if report.Ending == engine.EndProviderDown {
 		if r.unanswered++; r.unanswered >= outageRows && r.stopped == "" {
 			r.stopped = fmt.Sprintf("%d rows in a row got no reply; --retry-failed redoes those too. %s", outageRows, report.FailureSummary)
 		}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -33,7 +33,7 @@ var numberTypes = map[string]goType{
 func NumberChoices() []string { return slices.Sorted(maps.Keys(numberTypes)) }
 
 // Generate returns one formatted Go file. numbers is one of [NumberChoices].
-func Generate(packageName, numbers string, pipelines []*engine.Pipeline) ([]byte, error) {
+func Generate(packageName, numbers string, pipelines []*loop.Pipeline) ([]byte, error) {
 	if !token.IsIdentifier(packageName) {
 		return nil, fmt.Errorf("%q cannot name a Go package: use letters and digits only", packageName)
 	}
@@ -74,7 +74,7 @@ func (g *generator) reserve() int {
 	return len(g.declarations) - 1
 }
 
-func (g *generator) intent(p *engine.Pipeline) {
+func (g *generator) intent(p *loop.Pipeline) {
 	place, base := g.reserve(), exported(p.Name)
 	in := "any" // with no schema, a string is as welcome as a struct
 	if p.Input != nil {

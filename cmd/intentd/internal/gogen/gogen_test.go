@@ -14,6 +14,7 @@ import (
 	"github.com/intentd/intentd/cmd/intentd/internal/gogen"
 	"github.com/intentd/intentd/cmd/intentd/internal/gogen/internal/generated"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -32,12 +33,12 @@ func open(t *testing.T) *loader.Catalog {
 // The golden file is a real package, so the test below shows that it compiles and binds.
 func TestGenerate(t *testing.T) {
 	const golden = "internal/generated/intents.go"
-	var pipelines []*engine.Pipeline
+	var pipelines []*loop.Pipeline
 	for _, status := range open(t).Status() {
 		if status.Live == nil {
 			t.Fatal(status.Problems)
 		}
-		pipelines = append(pipelines, status.Live.Pipeline)
+		pipelines = append(pipelines, loop.Of(status.Live).Pipeline)
 	}
 	got, err := gogen.Generate("generated", "float", pipelines)
 	if err == nil && *update {
@@ -79,7 +80,7 @@ func TestNumbers(t *testing.T) {
 		"decimal": {"Price decimal.Decimal", "map[string]*decimal.Decimal", `"github.com/shopspring/decimal"`},
 		"double":  {"use one of decimal, float, json"},
 	} {
-		source, err := gogen.Generate("generated", numbers, []*engine.Pipeline{order.Pipeline})
+		source, err := gogen.Generate("generated", numbers, []*loop.Pipeline{loop.Of(order).Pipeline})
 		for _, want := range wanted {
 			if got := fmt.Sprintf("%s %v", source, err); !strings.Contains(got, want) {
 				t.Errorf("%s: no %s in\n%s", numbers, want, got)

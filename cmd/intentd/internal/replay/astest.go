@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
-	"github.com/intentd/intentd/loader"
-	"github.com/intentd/intentd/registry"
 )
 
 // AsTest returns a logged call as an item for its intent's `tests:`.
@@ -19,9 +16,6 @@ func AsTest(entry calllog.Entry, find Finder) ([]byte, error) {
 	} else if revision == nil {
 		return nil, fmt.Errorf("the call on line %d is to `%s`, and there is no such intent now", entry.Line, entry.Result.Intent)
 	}
-	call := engine.Call{
-		Pipeline: revision.Pipeline, Now: entry.Time, AskedForJudge: entry.AskedForJudge,
-		Input: registry.Data(valueOf(entry.Input)), Context: registry.Data(valueOf(entry.Context)),
-	}
-	return loader.FormatTest("the call of "+entry.Time.Format(time.DateTime), call, entry.Result)
+	withAnswers(&entry, revision)
+	return revision.FormatTest("the call of "+entry.Time.Format(time.DateTime), entry.Call(), entry.Result)
 }

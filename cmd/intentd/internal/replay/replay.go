@@ -11,7 +11,9 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -55,7 +57,7 @@ type Change struct {
 // Sample is one call that would differ.
 type Sample struct {
 	Line   int             `json:"line"`
-	Input  json.RawMessage `json:"input"`
+	Input  registry.Data   `json:"input"`
 	Reply  string          `json:"reply"`
 	Issues []engine.Issue  `json:"issues"`
 	Before json.RawMessage `json:"value_before"`
@@ -119,22 +121,30 @@ func (r *Report) add(ctx context.Context, entry *calllog.Entry, revision *loader
 		return
 	}
 	r.Replayed++
-	if entry.PromptRevision != revision.PromptRevision {
+	if entry.PromptRevision != loop.Of(revision).PromptRevision {
 		r.Unknown.PromptChanged++
 	}
-	if wasJudged(entry) || revision.JudgeMode == spec.Always {
+	if wasJudged(entry) || loop.Of(revision).JudgeMode == spec.Always {
 		r.Unknown.Judged++
 	}
-	if len(entry.Validators)+len(revision.Validators) > 0 {
+	if len(entry.Validators)+len(loop.Of(revision).Validators) > 0 {
 		r.Unknown.Validated++
 	}
-	if found := compare(ctx, entry, revision); found != nil {
+	withAnswers(entry, revision)
+	if found := compare(ctx, entry, loop.Of(revision).Replayer()); found != nil {
 		r.record(entry, found, samples)
 	}
 }
 
+// withAnswers reads the replies of a call that was logged without its answers.
+func withAnswers(entry *calllog.Entry, revision *loader.Revision) {
+	if entry.Dialect != nil {
+		loop.Of(revision).ReadAnswers(&entry.Result.Report, *entry.Dialect)
+	}
+}
+
 func wasJudged(entry *calllog.Entry) bool {
-	return entry.Result.Judged || slices.ContainsFunc(entry.Result.Issues, func(issue engine.Issue) bool { return issue.Source == engine.FromJudge })
+	return slices.ContainsFunc(entry.Result.Attempts, func(attempt engine.Attempt) bool { return attempt.Judged })
 }
 
 func (r *Report) record(entry *calllog.Entry, found *difference, samples int) {

@@ -69,8 +69,8 @@ func runOf(result loader.TestResult) Run {
 
 // Scripted runs the tests that have replies, and skips the others.
 func Scripted(ctx context.Context, revision *loader.Revision) Suite {
-	suite := Suite{Intent: revision.Name, NeverFailed: slices.Clone(revision.Checks)}
-	for _, test := range revision.Tests {
+	suite := Suite{Intent: revision.Name(), NeverFailed: revision.Checks()}
+	for _, test := range revision.Tests() {
 		c := &Case{Name: test.Name}
 		if test.Scripted {
 			result := revision.RunTest(ctx, test)
@@ -96,10 +96,10 @@ func Live(ctx context.Context, revision *loader.Revision, options LiveOptions) (
 	if len(models) == 0 {
 		models = []string{""}
 	}
-	suite := Suite{Intent: revision.Name}
+	suite := Suite{Intent: revision.Name()}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(options.Concurrency)
-	for _, test := range revision.Tests {
+	for _, test := range revision.Tests() {
 		for _, model := range models {
 			c := &Case{Name: test.Name, Model: model, Runs: make([]Run, options.Repeat)}
 			suite.Cases = append(suite.Cases, c)
@@ -110,7 +110,7 @@ func Live(ctx context.Context, revision *loader.Revision, options LiveOptions) (
 			for i := range c.Runs {
 				group.Go(func() error {
 					c.Runs[i] = runOf(revision.RunLive(groupCtx, test, callOptions...))
-					if c.Runs[i].Report.Hopeless() {
+					if c.Runs[i].Report.Ending.Hopeless() {
 						return c.Runs[i].Report.Err()
 					}
 					return ctx.Err()

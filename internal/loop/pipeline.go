@@ -1,4 +1,4 @@
-package engine
+package loop
 
 import (
 	"reflect"
@@ -14,7 +14,7 @@ import (
 	"github.com/intentd/intentd/spec"
 )
 
-// Pipeline is one revision of an intent, compiled. Package loader builds it;
+// Pipeline is one revision of an intent, compiled. The loader builds it;
 // after that it never changes, so any number of calls and engines share it.
 type Pipeline struct {
 	Definition
@@ -57,6 +57,14 @@ type Definition struct {
 type Example struct {
 	Request provider.Message
 	Answer  jsonval.Value
+}
+
+// Variant returns a copy of p that may be changed. It is switched on, since an
+// intent that is switched off must still be able to pass its tests.
+func (p *Pipeline) Variant() *Pipeline {
+	variant := &Pipeline{Definition: p.Definition}
+	variant.Disabled = false
+	return variant
 }
 
 // IsText reports whether the answer is the text of the reply, and not JSON.

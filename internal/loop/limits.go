@@ -1,11 +1,14 @@
-package engine
+package loop
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"time"
 
+	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -36,44 +39,19 @@ func (e *Engine) limitsFor(call, intent spec.Limits) spec.Limits {
 
 func capped[T int | float64 | time.Duration](ceiling T, choices ...T) T {
 	limit := cmp.Or(choices...)
-	if ceiling > 0 && (limit <= 0 || limit > ceiling) {
+	if ceiling > 0 && (limit == 0 || limit > ceiling) {
 		return ceiling
 	}
 	return limit
 }
 
-// exhausted stops a model call that the limits leave no room for.
-func (c *call) exhausted() *halt {
-	switch limits := c.limits; {
-	case c.report.ModelCalls >= limits.ModelCalls:
-		return haltf(FromGuardrail, CheckModelCalls, "The call reached its limit of %d model calls. Raise limits.model_calls to allow more.", limits.ModelCalls)
-	case limits.Tokens > 0 && c.report.Usage.Total() >= limits.Tokens:
-		return c.outOfTokens()
-	case limits.CostUSD > 0 && c.costUSD >= limits.CostUSD:
-		return c.outOfMoney()
+// CheckLimits returns an error for a limit that is below zero, which no file can set but Go can.
+func CheckLimits(limits spec.Limits) error {
+	least := min(float64(min(limits.Attempts, limits.ModelCalls, limits.OutputTokens, limits.Tokens)), float64(min(limits.Time, limits.RequestTime)), limits.CostUSD)
+	if least < 0 || math.IsNaN(least) {
+		return fmt.Errorf("a limit is below zero in %+v. Give it a value above zero, or leave it at zero for the default", limits)
 	}
 	return nil
-}
-
-// overspent stops an answer from passing if getting it broke a limit. What a
-// reply costs is known only once it has come.
-func (c *call) overspent(ctx context.Context) *halt {
-	switch limits := c.limits; {
-	case limits.Tokens > 0 && c.report.Usage.Total() > limits.Tokens:
-		return c.outOfTokens()
-	case limits.CostUSD > 0 && c.costUSD > limits.CostUSD:
-		return c.outOfMoney()
-	}
-	return c.interrupted(ctx)
-}
-
-func (c *call) outOfTokens() *halt {
-	return haltf(FromGuardrail, CheckTokens, "The call used %d tokens, and its limit is %d. Raise limits.tokens to allow more.",
-		c.report.Usage.Total(), c.limits.Tokens)
-}
-
-func (c *call) outOfMoney() *halt {
-	return haltf(FromGuardrail, CheckCost, "The call cost $%.6f, and its limit is $%.6f. Raise limits.cost_usd to allow more.", c.costUSD, c.limits.CostUSD)
 }
 
 // interrupted stops a call whose time is up or whose caller has left.
@@ -82,10 +60,11 @@ func (c *call) interrupted(ctx context.Context) *halt {
 	case err == nil:
 		return nil
 	case errors.Is(context.Cause(ctx), errTimeLimit):
-		return haltf(FromGuardrail, CheckTime, "The call reached its time limit of %v. Raise limits.time to allow more.", c.limits.Time).because(err)
+		return haltf(engine.EndOutOfTime, engine.FromGuardrail, engine.CheckTime,
+			"The call reached its time limit of %v. Raise limits.time to allow more.", c.limits.Time).because(err)
 	case errors.Is(err, context.DeadlineExceeded):
-		return haltf(FromGuardrail, CheckTime, "The call ran past the time that its caller allowed.").because(err)
+		return haltf(engine.EndOutOfTime, engine.FromGuardrail, engine.CheckTime, "The call ran past the time that its caller allowed.").because(err)
 	default:
-		return haltf(FromGuardrail, CheckCancelled, "The call was cancelled by its caller.").because(err)
+		return haltf(engine.EndCancelled, engine.FromGuardrail, engine.CheckCancelled, "The call was cancelled by its caller.").because(err)
 	}
 }

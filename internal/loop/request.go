@@ -1,4 +1,4 @@
-package engine
+package loop
 
 import (
 	"cmp"
@@ -6,24 +6,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 )
 
-// answerRequest builds the request of the attempt under way: the first
-// request, then the latest reply and the findings if there are any.
-func (c *call) answerRequest(m *model) *provider.Request {
-	format := c.pipeline.format(m.dialect)
-	request := &provider.Request{
-		Model: m.name, System: format.system(c.prompt.System, c.prompt.FixedSystem), Schema: format.native,
-		Messages:        slices.Concat(format.examples, c.prompt.History, []provider.Message{c.prompt.User}, c.coaching.turns(c.pipeline.IsText())),
+// answerRequest builds the request of an attempt: the first request, then the
+// latest reply and the findings if there are any.
+func (c *call) answerRequest(model string, dialect dialect, coached *coaching) *request {
+	format := c.pipeline.format(dialect)
+	built := &request{
+		Model: model, System: format.system(c.prompt.System), Schema: format.native,
+		Messages:        slices.Concat(format.examples, c.prompt.History, []provider.Message{c.prompt.User}, coached.turns(c.pipeline.IsText())),
 		Stable:          len(format.examples),
 		MaxOutputTokens: c.limits.OutputTokens, Params: c.pipeline.Params,
 	}
 	if !c.prompt.FixedSystem {
-		request.Stable = -1
+		built.Stable = -1
 	}
-	return request
+	return built
 }
 
 // maxAdvice bounds a repair turn, however many findings there are.
@@ -51,7 +52,7 @@ func (c *coaching) learn(reply string, findings []finding) {
 		return was
 	}
 	for _, f := range findings {
-		if f.onFail.ReachesModel() {
+		if f.means.ReachesModel() {
 			latest = append(latest, advice{f.Check, f.instruction()})
 			c.retried[f.Check] = true
 		}
@@ -65,7 +66,7 @@ func (c *coaching) learn(reply string, findings []finding) {
 // instruction is the advice, led by the path where the author's message does not name it.
 func (f finding) instruction() string {
 	text := clip(strings.TrimSpace(f.advice))
-	if path := jsonval.Dotted(f.Path); f.Source == FromValidator && !strings.Contains(text, path) {
+	if path := jsonval.Dotted(f.Path); f.Source == engine.FromValidator && !strings.Contains(text, path) {
 		return path + ": " + text
 	}
 	return text
@@ -113,13 +114,4 @@ func writeAdvice(b *strings.Builder, all []advice, room int) {
 	if rest := len(all) - len(chosen); rest > 0 {
 		fmt.Fprintf(b, "- ...and %d more. Check the rest of the answer for the same mistakes.\n", rest)
 	}
-}
-
-// clip keeps a message that quotes a long value from swamping a request.
-func clip(text string) string {
-	const limit = 2000
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

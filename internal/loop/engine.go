@@ -1,15 +1,9 @@
-// Package engine makes checked model calls.
+// Package loop makes checked model calls. Every interface goes through it.
 //
-// [Run] renders a [Pipeline]'s prompt, asks a model, and puts the reply
-// through seven checks: not refused, not cut off, not empty, one JSON value,
-// the schema, the rules and validators, and the judge. Findings go back to
-// the model until an answer passes or a limit is reached. The [Result] says
-// what was checked; a call never returns an error and never panics.
-//
-// Apps usually reach the engine through package loader, which builds
-// pipelines from intent files. They use this package for its call options,
-// results and observers.
-package engine
+// Start at loop.go. Each stage of an attempt (ask, read, check, judge) returns
+// a record of what it did and changes nothing else, and record.go turns those
+// records into the one result that everyone else reads.
+package loop
 
 import (
 	"cmp"
@@ -17,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"
@@ -37,7 +32,7 @@ type Config struct {
 	JudgeMode   spec.JudgeMode
 	JudgeModels []string
 	// Judge, if set, gives verdicts in place of a model.
-	Judge Judge
+	Judge engine.Judge
 
 	// Limits apply where neither the call nor the intent sets one.
 	Limits spec.Limits
@@ -49,8 +44,8 @@ type Config struct {
 	Registry *registry.Registry
 	// Cache keeps the answers of intents that set `cache`. The default is a
 	// [NewMemoryCache] of 64 MiB.
-	Cache     Cache
-	Observers []Observer
+	Cache     engine.Cache
+	Observers []engine.Observer
 	// Logger defaults to slog.Default. Inputs and replies are never logged.
 	Logger *slog.Logger
 }
@@ -63,7 +58,7 @@ type Engine struct {
 	flights sync.Map // cache key to *flight
 
 	totalsLock sync.Mutex
-	totals     Totals
+	totals     engine.Totals
 }
 
 // New returns an engine. The caller must not change config's maps or slices afterwards.
@@ -76,30 +71,22 @@ func New(config Config) *Engine {
 	return &Engine{config: config}
 }
 
-// Totals sum up the calls that an engine has finished.
-type Totals struct {
-	Calls, Passed, Held, Failed int
-	ModelCalls, CacheHits       int
-	Usage                       provider.Usage
-	CostUSD                     float64 // of the models that have a price
-}
-
 // Totals returns the running totals.
-func (e *Engine) Totals() Totals {
+func (e *Engine) Totals() engine.Totals {
 	e.totalsLock.Lock()
 	defer e.totalsLock.Unlock()
 	return e.totals
 }
 
-func (e *Engine) count(r *Report, costUSD float64) {
+func (e *Engine) count(r *engine.Report, costUSD float64) {
 	e.totalsLock.Lock()
 	defer e.totalsLock.Unlock()
 	t := &e.totals
 	t.Calls++
 	switch r.Outcome {
-	case Passed:
+	case engine.Passed:
 		t.Passed++
-	case Review:
+	case engine.Review:
 		t.Held++
 	default:
 		t.Failed++

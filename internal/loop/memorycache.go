@@ -1,4 +1,4 @@
-package engine
+package loop
 
 import (
 	"context"
@@ -6,11 +6,13 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
+
+	"github.com/intentd/intentd/engine"
 )
 
 // NewMemoryCache returns a cache within this process that holds about
 // maxBytes at most. It takes no memory until it is used and needs no closing.
-func NewMemoryCache(maxBytes int64) Cache {
+func NewMemoryCache(maxBytes int64) engine.Cache {
 	return memoryCache{sync.OnceValue(func() *otter.Cache[string, memoryEntry] {
 		const overhead = 160 // the bookkeeping of one entry
 		return otter.Must(&otter.Options[string, memoryEntry]{

@@ -1,0 +1,159 @@
+package engine_test
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/spec"
+)
+
+// pair is a catalog whose primary model, a, takes as long as its latency says, beside a quick fallback, b.
+type pair struct {
+	*loader.Catalog
+	latency atomic.Int64
+	log     bytes.Buffer
+}
+
+const hung = time.Hour
+
+func newPair(t *testing.T, latency time.Duration, primary ...step) *pair {
+	p := new(pair)
+	p.latency.Store(int64(latency))
+	primary = append(primary, func(ctx context.Context) (provider.Reply, error) {
+		select {
+		case <-time.After(time.Duration(p.latency.Load())):
+			return says(good)(ctx)
+		case <-ctx.Done():
+			return provider.Reply{}, ctx.Err()
+		}
+	})
+	p.Catalog = open(t, orders, model(primary...), spec.Config{Models: map[string][]string{"default": {"a/m", "b/m"}}},
+		loader.WithProvider("b", model(says(good))), loader.WithLogger(slog.New(slog.NewTextHandler(&p.log, nil))))
+	return p
+}
+
+// call hangs up after patience, as an HTTP client does: with no deadline that the call could plan for.
+func (p *pair) call(t *testing.T, patience time.Duration, options ...engine.Option) result {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer time.AfterFunc(patience, cancel).Stop()
+	defer cancel()
+	return p.Run(ctx, "it", "x", options...)
+}
+
+func (p *pair) logged(text string) int { return strings.Count(p.log.String(), text) }
+
+func isFallbackWarning(warning string) bool {
+	return strings.HasPrefix(warning, "b/m answered as a fallback. a/m ")
+}
+
+func TestCallersWhoGiveUpOnAHungModelSoonGetTheFallback(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPair(t, hung)
+		results := make([]result, 45)
+		var calls sync.WaitGroup
+		for i := range results {
+			calls.Go(func() { results[i] = p.call(t, 10*time.Second) })
+			time.Sleep(2 * time.Second)
+		}
+		calls.Wait()
+		for i, r := range results[8:] { // from 16 s on, the calls that probe the model included
+			if !r.Success || !slices.ContainsFunc(r.Warnings, isFallbackWarning) {
+				t.Errorf("call %d: %s, with the warnings %q", 8+i, r.Ending, r.Warnings)
+			}
+		}
+
+		p.latency.Store(int64(time.Second))
+		time.Sleep(30 * time.Second)
+		for range 3 {
+			r := p.call(t, 10*time.Second)
+			equal(t, "who answers once the model is back", []any{r.Provider, r.Warnings}, []any{"a", []string{}})
+		}
+		equal(t, "log lines", []int{p.logged("a model is failing"), p.logged("a model is answering again")}, []int{1, 1})
+	})
+}
+
+func TestAModelThatWasOnlySlowGetsItsPlaceBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPair(t, 8*time.Second)
+		for range 3 {
+			p.call(t, 6*time.Second)
+		}
+		equal(t, "who answers at first", p.call(t, hung).Provider, "b")
+		for range 4 {
+			time.Sleep(30 * time.Second)
+			p.call(t, hung)
+		}
+		equal(t, "who answers in the end", p.call(t, hung).Provider, "a")
+	})
+}
+
+func TestAHealthyModelKeepsItsPlace(t *testing.T) {
+	within := func(d time.Duration) engine.Option { return engine.WithLimits(spec.Limits{RequestTime: d}) }
+	for name, provoke := range map[string]func(*testing.T, *pair){
+		"a very short request_time":   func(t *testing.T, p *pair) { p.call(t, hung, within(50*time.Millisecond)) },
+		"a rather short request_time": func(t *testing.T, p *pair) { p.call(t, hung, within(4*time.Second)) },
+		"callers who leave at once":   func(t *testing.T, p *pair) { p.call(t, time.Second) },
+		"callers who leave in between": func(t *testing.T, p *pair) {
+			p.call(t, hung)
+			p.call(t, 4*time.Second)
+			p.call(t, 4*time.Second)
+			p.call(t, 4*time.Second)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				p := newPair(t, 5*time.Second)
+				for range 5 {
+					provoke(t, p)
+				}
+				equal(t, "who answers", p.call(t, hung).Provider, "a")
+			})
+		})
+	}
+	for _, fault := range []provider.Fault{provider.Busy, provider.Rejected} {
+		p := newPair(t, 0, slices.Repeat([]step{fails(fault)}, 5)...)
+		for range 5 {
+			equal(t, "who answers in its place", p.call(t, hung).Provider, "b")
+		}
+		equal(t, "who answers after "+string(fault), p.call(t, hung).Provider, "a")
+		equal(t, "log", p.log.String(), "")
+	}
+}
+
+func limited(context.Context) (provider.Reply, error) {
+	return provider.Reply{}, &provider.Error{Fault: provider.Unavailable, Status: 429, Message: "Slow down: PRIVATE-INPUT", RetryAfter: 20 * time.Second}
+}
+
+func TestARateLimitedModelRestsForAsLongAsItAsks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPair(t, 0, limited, limited, limited)
+		for range 5 {
+			equal(t, "who answers", p.call(t, hung).Provider, "b")
+		}
+		time.Sleep(20 * time.Second)
+		equal(t, "who answers after the pause", p.call(t, hung).Provider, "a")
+		equal(t, "log lines", []int{p.logged("HTTP 429"), p.logged("PRIVATE-INPUT")}, []int{1, 0})
+	})
+}
+
+func TestAPauseIsWaitedOutOnlyIfNoFallbackAnswers(t *testing.T) {
+	primary := model(limited, says(good))
+	config := spec.Config{Models: map[string][]string{"default": {"a/m", "b/m"}}}
+	r := open(t, orders, primary, config, loader.WithProvider("b", model(fails(provider.Unavailable)))).Run(t.Context(), "it", "x")
+	expect(t, r, "passed attempts=1 calls=1")
+	equal(t, "told of a fallback", []bool{primary.requests[0].HasFallback, primary.requests[1].HasFallback}, []bool{true, false})
+
+	r = run(t, orders, model(limited))
+	equal(t, "ending and pause", []any{r.Ending, r.RetryAfterMS}, []any{engine.EndProviderDown, int64(20_000)})
+}

@@ -1,0 +1,216 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/provider"
+)
+
+type (
+	request = provider.Request
+	dialect = provider.Dialect
+)
+
+// modelReply is a reply, and who wrote it for which schema.
+type modelReply struct {
+	provider.Reply
+	providerName string
+	dialect      dialect
+}
+
+// asked is what came of asking for one reply.
+type asked struct {
+	reply    *modelReply // nil if there is none
+	spent    spending
+	warnings []string
+	// models has the one that answered first, so that a repair goes to the model that erred.
+	models []*model
+
+	// These are for a reply that was not asked for in this call.
+	fromCache bool
+	standing  []finding // of checks that cannot be run again
+	halt      *halt     // in place of a reply
+}
+
+// turn is one model's place in the order of asking.
+type turn struct {
+	*model
+	probe time.Duration // if set, the most that a model which has been silent gets to show that it is back
+}
+
+// ask gets one reply from the first of the models that gives one.
+func (c *call) ask(ctx context.Context, models []*model, before spending, attempt int, build func(string, dialect) *request) (got asked, _ *halt) {
+	if stop := cmp.Or(c.interrupted(ctx), c.exhausted(before)); stop != nil {
+		return got, stop
+	}
+	turns, ready := c.takeTurns(ctx, models)
+	faults := make(map[*model]*halt)
+	for i := 0; i < len(turns); i++ {
+		t := turns[i]
+		built := build(t.name, t.dialect())
+		if stop := c.unaffordable(t.model, built, before.plus(got.spent)); stop != nil {
+			return got, stop
+		}
+		built.HasFallback = i < ready-1
+		reply, spent, fault := c.askOne(ctx, t, built, attempt, i < len(turns)-1)
+		if got.spent = got.spent.plus(spent); fault == nil {
+			got.reply, got.warnings = reply, reply.Warnings
+			if t.model != models[0] {
+				place := slices.Index(models, t.model)
+				got.models = slices.Concat(models[place:], models[:place])
+				got.warnings = slices.Concat(passedOver(models[:place], faults, t.model), got.warnings)
+			}
+			return got, nil
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if faults[t.model] = fault; built.HasFallback && fault.retryAfter > 0 {
+			turns = append(turns, t) // if no other model answers, its pause is worth waiting out after all
+		}
+	}
+	return got, unanswered(models, faults, c.interrupted(ctx))
+}
+
+// takeTurns puts the models that are resting last, and counts the others.
+func (c *call) takeTurns(ctx context.Context, models []*model) (turns []turn, ready int) {
+	if len(models) == 1 {
+		return []turn{{model: models[0]}}, 1
+	}
+	var resting []turn
+	for _, m := range models {
+		if rests, probe := m.health.rests(c.share(ctx, true)); rests {
+			resting = append(resting, turn{model: m})
+		} else {
+			turns = append(turns, turn{m, probe})
+		}
+	}
+	return append(turns, resting...), len(turns)
+}
+
+// share returns how long a model may take over one reply.
+func (c *call) share(ctx context.Context, othersFollow bool) time.Duration {
+	deadline, _ := ctx.Deadline()
+	left := time.Until(deadline)
+	if othersFollow {
+		left /= 2
+	}
+	return cmp.Or(c.limits.RequestTime, left)
+}
+
+// askOne keeps its frame small, since thousands of calls may be waiting in it.
+func (c *call) askOne(ctx context.Context, t turn, built *request, attempt int, othersFollow bool) (*modelReply, spending, *halt) {
+	got, seen := &modelReply{providerName: t.providerName, dialect: t.dialect()}, t.request(built, attempt)
+	requestCtx := c.observers.request(ctx, seen)
+	sent := sending{intent: c.pipeline.Name, at: time.Now(), share: c.share(ctx, othersFollow)}
+	allowed := sent.share
+	if othersFollow && t.probe > 0 {
+		allowed = min(allowed, t.probe)
+	}
+	if othersFollow || c.limits.RequestTime > 0 {
+		var cancel context.CancelFunc
+		requestCtx, cancel = context.WithTimeout(requestCtx, allowed)
+		defer cancel()
+	}
+
+	var err error
+	got.Reply, err = t.provider.Complete(requestCtx, built)
+	c.observers.reply(requestCtx, seen, &got.Reply, err)
+	if err != nil {
+		spent, fault := c.noReply(ctx, requestCtx, t.model, sent, allowed, err)
+		return nil, spent, fault
+	}
+	if t.health.answered(sent) {
+		c.engine.config.Logger.InfoContext(ctx, "a model is answering again", "model", t.fullName)
+	}
+	got.Model = cmp.Or(got.Model, t.name)
+	return got, t.bill(got.Usage, 1), nil
+}
+
+// noReply says why a request failed, and holds it against the model if that is fair.
+func (c *call) noReply(ctx, requestCtx context.Context, m *model, sent sending, allowed time.Duration, err error) (spent spending, fault *halt) {
+	failure, described := errors.AsType[*provider.Error](err)
+	if !described {
+		failure = &provider.Error{Fault: provider.Unavailable}
+	}
+	if failure.Usage.Total() > 0 {
+		spent = m.bill(failure.Usage, 0)
+	}
+
+	failing, reason := false, "it does not answer in time"
+	switch {
+	case failure.Fault == provider.Rejected, failure.Fault == provider.Busy: // no fault of the model's
+	case requestCtx.Err() != nil:
+		failing = m.health.silent(sent, ctx.Err() != nil)
+	default:
+		failing, reason = m.health.failed(failure.RetryAfter), Loggable(failure)
+	}
+	if failing {
+		c.logger().WarnContext(ctx, "a model is failing; calls go to their fallback if they have one", "model", m.fullName, "reason", reason)
+	}
+
+	if requestCtx.Err() != nil {
+		return spent, haltf(engine.EndOutOfTime, engine.FromGuardrail, engine.CheckRequestTime,
+			"%s did not answer within %v. Raise limits.request_time to wait longer.", m.fullName, allowed.Round(time.Millisecond)).because(err)
+	}
+	fault = haltf(engine.EndProviderDown, engine.FromProvider, engine.CheckProvider, "%s gave no answer: %v", m.fullName, err).because(err)
+	switch fault.retryAfter = failure.RetryAfter; failure.Fault {
+	case provider.Rejected:
+		fault.ending = engine.EndProviderRejected
+	case provider.Misconfigured, provider.OutOfQuota:
+		fault.ending = engine.EndProviderSetup
+	}
+	return spent, fault
+}
+
+// Loggable says what went wrong without the service's own words, where those may quote the input.
+func Loggable(failure *provider.Error) string {
+	if failure.Status != 0 && failure.Fault != provider.Misconfigured && failure.Fault != provider.OutOfQuota {
+		return fmt.Sprintf("%s (HTTP %d)", failure.Fault, failure.Status)
+	}
+	return cmp.Or(failure.Message, string(failure.Fault))
+}
+
+// passedOver returns a warning for each model that should have answered before the one that did.
+func passedOver(models []*model, faults map[*model]*halt, answerer *model) (warnings []string) {
+	for _, m := range models {
+		reason := m.fullName + " has been failing, and is left alone for a while."
+		if fault := faults[m]; fault != nil {
+			reason = fault.issues[0].Message
+		}
+		warnings = append(warnings, answerer.fullName+" answered as a fallback. "+reason)
+	}
+	return warnings
+}
+
+// unanswered joins the faults of the models, and what interrupted the asking if anything did.
+func unanswered(models []*model, faults map[*model]*halt, interruption *halt) *halt {
+	// The most hopeful ending stands, since one model that works is enough.
+	hope := []engine.Ending{engine.EndProviderSetup, engine.EndProviderRejected, engine.EndProviderDown, engine.EndOutOfTime}
+	joined := &halt{ending: hope[0]}
+	var causes []error
+	for _, m := range models {
+		fault := faults[m]
+		if fault == nil {
+			continue
+		}
+		joined.issues, causes = append(joined.issues, fault.issues...), append(causes, fault.cause)
+		if slices.Index(hope, fault.ending) > slices.Index(hope, joined.ending) {
+			joined.ending = fault.ending
+		}
+		if fault.retryAfter > 0 {
+			joined.retryAfter = min(fault.retryAfter, cmp.Or(joined.retryAfter, fault.retryAfter))
+		}
+	}
+	if interruption != nil {
+		joined.ending, joined.retryAfter = interruption.ending, 0
+		joined.issues, causes = append(joined.issues, interruption.issues...), append(causes, interruption.cause)
+	}
+	return joined.because(joinErrors(causes))
+}

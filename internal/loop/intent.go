@@ -1,0 +1,85 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/provider"
+)
+
+// Intent is a pipeline on the engine that runs it.
+type Intent struct {
+	*Pipeline
+	Engine *Engine
+}
+
+// Of returns the intent inside a *loader.Revision.
+func Of(revision hidden.Holder[Intent]) Intent { return hidden.Get(revision) }
+
+// Result is the result of an untyped call.
+type Result = engine.Result[json.RawMessage]
+
+// Run makes one checked call. The input is any Go value that fits the
+// intent's input schema; a json.RawMessage is read as JSON.
+func Run[Out any](ctx context.Context, intent Intent, input any, opts ...engine.Option) (result engine.Result[Out]) {
+	execute(ctx, newCall(intent, opts), input, &result)
+	return result
+}
+
+// Verify puts a reply obtained elsewhere through the same checks, as a single
+// attempt. It calls no model except a judge.
+func Verify[Out any](ctx context.Context, intent Intent, input any, reply string, opts ...engine.Option) (result engine.Result[Out]) {
+	c := newCall(intent, opts)
+	c.supply(asked{reply: &modelReply{Reply: provider.Reply{Text: reply, Stop: provider.Complete}}})
+	execute(ctx, c, input, &result)
+	return result
+}
+
+// Preview returns the first request that [Run] would send, and sends nothing.
+// With no model configured, it is the request for a model that takes its
+// schema in the prompt. A call that could not start has a result instead.
+func (i Intent) Preview(ctx context.Context, input any, opts ...engine.Option) (engine.Request, *Result) {
+	c := newCall(i, opts)
+	stop := c.admit(input)
+	if stop == nil {
+		stop = c.prepare(ctx)
+	}
+	if stop != nil && errors.Is(stop.cause, ErrNoModel) {
+		c.models.answerers, stop = []*model{{}}, c.render(ctx)
+	}
+	if stop != nil {
+		return engine.Request{}, c.notStarted(stop)
+	}
+	first := c.models.answerers[0]
+	return first.request(c.answerRequest(first.name, first.dialect(), &coaching{}), 1), nil
+}
+
+// Refuse returns the result of a call whose input could not even be read, such
+// as a row with a cell of the wrong type. No observer sees it.
+func (i Intent) Refuse(issues []engine.Issue, opts ...engine.Option) Result {
+	return *newCall(i, opts).notStarted(&halt{ending: engine.EndBadInput, issues: issues})
+}
+
+// Models returns the models that a call would ask, as provider/model in fallback order.
+func (i Intent) Models() ([]string, error) {
+	models, err := newCall(i, nil).chooseModels()
+	names := make([]string, len(models.answerers))
+	for i, m := range models.answerers {
+		names[i] = m.fullName
+	}
+	return names, err
+}
+
+// Ready returns why no call could reach a model or its judge, or nil. It sends
+// nothing. The error is [ErrNoModel], an [*UnpricedError], a [*NotReadyError]
+// or a mistake in a model's name.
+func (i Intent) Ready() error {
+	c := newCall(i, nil)
+	c.judging, _ = c.wantsJudge()
+	models, err := c.chooseModels()
+	return cmp.Or(err, noneReady(models.answerers), noneReady(models.judges))
+}

@@ -1,0 +1,161 @@
+package loop
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base32"
+	"encoding/binary"
+	"log/slog"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/celrules"
+	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/registry"
+	"github.com/intentd/intentd/spec"
+)
+
+// call is what one call has to work with. It is filled in before the first
+// attempt, and only read from then on.
+type call struct {
+	id        string
+	started   time.Time
+	engine    *Engine
+	pipeline  *Pipeline
+	options   engine.Options
+	observers observers
+	limits    spec.Limits
+
+	answerType reflect.Type
+	supplied   []asked // if there are any, the attempts take these and ask no model
+
+	vars    celrules.Vars
+	prompt  celrules.Prompt
+	models  lineup
+	judging bool
+	notices []string // warnings about the set-up
+}
+
+func newCall(intent Intent, opts []engine.Option) *call {
+	c := &call{engine: intent.Engine, pipeline: intent.Pipeline, started: time.Now()}
+	c.id = newID(c.started)
+	c.options = engine.Options{Now: c.started, Observers: slices.Clip(c.engine.config.Observers)}
+	for _, apply := range opts {
+		if apply != nil {
+			apply(&c.options)
+		}
+	}
+	c.observers = c.options.Observers
+	c.limits = c.engine.limitsFor(c.options.Limits, c.pipeline.Limits)
+	c.vars.Now = c.options.Now.In(c.engine.config.Timezone)
+	return c
+}
+
+// idEncoding keeps the order of the bytes that it encodes.
+var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz")
+
+// newID returns the time, to the nanosecond, and then 96 random bits.
+func newID(now time.Time) string {
+	var id [20]byte
+	binary.BigEndian.PutUint64(id[:], uint64(now.UnixNano()))
+	_, _ = rand.Read(id[8:]) // it never fails
+	return idEncoding.EncodeToString(id[:])
+}
+
+func (c *call) supply(replies ...asked) { c.supplied, c.limits.Attempts = replies, len(replies) }
+
+// execute fills in the caller's result, where returning one would add two
+// copies to the stack of every call that waits for a model.
+func execute[Out any](ctx context.Context, c *call, input any, result *engine.Result[Out]) {
+	c.answerType = reflect.TypeFor[Out]()
+	ctx, h := c.run(ctx, input)
+	fill(result, c, h)
+	c.engine.count(&result.Report, h.spent.costUSD)
+	if len(c.observers) > 0 {
+		c.announce(ctx, func() (untyped Result) {
+			untyped.Report = result.Report
+			release(&untyped, c.pipeline, h.last.asJSON)
+			return untyped
+		})
+	}
+}
+
+// run also returns the context that the observers made for the call.
+func (c *call) run(ctx context.Context, input any) (observed context.Context, h *history) {
+	observed, h = ctx, new(history)
+	stop := c.guard(func() *halt { return c.admit(input) })
+	if panicked := c.guard(func() *halt {
+		observed = c.observers.call(ctx, c.describe())
+		return nil
+	}); stop == nil {
+		stop = panicked
+	}
+	if stop == nil {
+		stop = c.guard(func() *halt { return c.answer(observed, h) })
+	}
+	if stop != nil {
+		h.abandon(stop, 0)
+	}
+	return observed, h
+}
+
+// answer makes the attempts, or returns why it cannot.
+func (c *call) answer(ctx context.Context, h *history) *halt {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.limits.Time-time.Since(c.started), errTimeLimit)
+	defer cancel()
+	if stop := c.checkGoSide(); stop != nil {
+		return stop
+	}
+	if stop := c.prepare(ctx); stop != nil {
+		return stop
+	}
+	if h.models = c.models; c.pipeline.CacheFor > 0 && c.supplied == nil && !c.options.SkipCache {
+		c.throughCache(ctx, h)
+	} else {
+		c.loop(ctx, h)
+	}
+	return nil
+}
+
+// guard turns a panic in an app's provider, cache, observer or marshaling method into a halt.
+func (c *call) guard(steps func() *halt) (stop *halt) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err := panicError(panicked)
+			stop = haltf(engine.EndPanic, engine.FromGuardrail, engine.CheckPanic,
+				"The call ended in a fault that a developer should look into: %s", c.errorText(engine.CheckPanic, err)).because(err)
+		}
+	}()
+	return steps()
+}
+
+func (c *call) announce(ctx context.Context, untyped func() Result) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			c.logger().Error("an observer panicked", "panic", panicked)
+		}
+	}()
+	c.observers.result(ctx, c.describe(), untyped)
+}
+
+func (c *call) describe() engine.Call {
+	p := c.pipeline
+	described := engine.Call{
+		ID: c.id, Intent: p.Name, Revision: p.Revision, PromptRevision: p.PromptRevision, Unavailable: p.Unavailable,
+		Input: Data(c.vars.Input), Context: Data(c.vars.Context), Now: c.vars.Now, AskedForJudge: c.options.UseJudge,
+	}
+	for _, validator := range p.Validators {
+		described.Validators = append(described.Validators, validator.Name.Value)
+	}
+	return described
+}
+
+func (c *call) logger() *slog.Logger {
+	return c.engine.config.Logger.With("intent", c.pipeline.Name, "revision", c.pipeline.Revision, "call", c.id)
+}
+
+// Data returns a value as apps see it.
+func Data(value jsonval.Value) registry.Data { return hidden.With(registry.Data{}, value) }
