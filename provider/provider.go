@@ -1,7 +1,7 @@
 // Package provider is the contract between the engine and a model service.
 //
 // The packages below it implement the contract for OpenAI and compatible
-// servers, Anthropic, Gemini and scripted replies. To add a service,
+// servers, Anthropic, Gemini, Ollama and scripted replies. To add a service,
 // implement [Provider] and run package providertest on it.
 package provider
 

@@ -1,6 +1,9 @@
 package spec
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // Config is intentd.yaml, the operator's file. Every part is optional.
 type Config struct {
@@ -24,7 +27,21 @@ type Provider struct {
 	APIKeyEnv         string
 	MaxConcurrent     int
 	RequestsPerMinute int
+	SchemaMode        SchemaMode
+	HeadersEnv        map[string]string // header to the variable that holds its value
+	ExtraBody         json.RawMessage   // an object to merge into each request, or nil
+	ContextTokens     int               // Ollama's context; 0 grows it to fit
 }
+
+// SchemaMode says how a service is given the schema of an answer.
+type SchemaMode string
+
+// The schema modes. The zero value is SchemaNative.
+const (
+	SchemaNative SchemaMode = "native" // in the service's own field for it
+	SchemaJSON   SchemaMode = "json"   // in the prompt, and the service is asked for JSON
+	SchemaPrompt SchemaMode = "prompt" // in the prompt alone
+)
 
 // Price is in US dollars per million tokens.
 type Price struct {

@@ -22,6 +22,8 @@ const (
 type Provider struct {
 	client *wire.Client
 	vertex bool // the model goes in the path and the version in the body
+	// mayStream is a gateway or local server. Some stream unless told not to.
+	mayStream bool
 }
 
 // New returns a provider. A base URL stops before /v1. One that ends in
@@ -41,25 +43,23 @@ func New(config transport.Config) *Provider {
 	if !vertex {
 		service.Header = http.Header{"Anthropic-Version": {version}}
 	}
-	if vertex || strings.HasPrefix(base.Host, "bedrock-mantle.") {
+	cloud := vertex || strings.HasPrefix(base.Host, "bedrock-mantle.")
+	if cloud {
 		service.KeyHeader = ""
 	}
-	return &Provider{client: wire.New(config, service), vertex: vertex}
+	return &Provider{client: wire.New(config, service), vertex: vertex, mayStream: !cloud && base.Host != "" && base.Host != host}
 }
 
 // Dialect implements [provider.Provider].
-func (*Provider) Dialect(string) provider.Dialect { return provider.Anthropic }
+func (p *Provider) Dialect(string) provider.Dialect { return p.client.Dialect(provider.Anthropic) }
 
 // Complete implements [provider.Provider].
 func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provider.Reply, error) {
-	path, err := p.path(req.Model)
+	call, err := p.call(req)
 	if err != nil {
 		return provider.Reply{}, err
 	}
-	body := p.encode(req)
-	reply, err := p.client.Post(ctx, req, path, body.JSON, decode)
-	reply.Warnings = body.Warnings
-	return reply, err
+	return p.client.Complete(ctx, call)
 }
 
 // Ready implements [provider.Readier].
@@ -70,17 +70,18 @@ func (p *Provider) Address() string { return p.client.Address() }
 
 // Preview implements [provider.Previewer].
 func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
-	path, err := p.path(req.Model)
+	call, err := p.call(req)
 	if err != nil {
 		return "", nil, err
 	}
-	url, err := p.client.Preview(path)
-	return url, p.encode(req).JSON, err
+	return p.client.Preview(call)
 }
 
-func (p *Provider) path(model string) (string, error) {
+func (p *Provider) call(req *provider.Request) (wire.Call, error) {
+	call := wire.Call{Request: req, Path: messagesPath, Encode: p.encode, Decode: decode}
 	if p.vertex {
-		return "/models/" + model + ":rawPredict", wire.CheckPathModel(model)
+		call.Path = "/models/" + req.Model + ":rawPredict"
+		return call, wire.CheckPathModel(req.Model)
 	}
-	return messagesPath, nil
+	return call, nil
 }

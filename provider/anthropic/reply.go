@@ -25,6 +25,8 @@ func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value
 		reply.Stop = provider.Complete
 	case "max_tokens", "model_context_window_exceeded":
 		reply.Stop = provider.CutOff
+	case "schema_enforcement_failed":
+		reply.Stop, reply.Detail = provider.BrokeSchema, wire.StoppedBy(reason)
 	case "refusal":
 		details := envelope.Get("stop_details")
 		reply.Stop = provider.Refused
@@ -43,9 +45,10 @@ func usageOf(usage jsonval.Value) provider.Usage {
 	read := wire.Count(usage.Get("cache_read_input_tokens"))
 	written := wire.Count(usage.Get("cache_creation_input_tokens"))
 	return provider.Usage{
-		InputTokens:     wire.Count(usage.Get("input_tokens")) + read + written,
-		OutputTokens:    wire.Count(usage.Get("output_tokens")),
-		CachedTokens:    read,
-		ReasoningTokens: wire.Count(usage.Get("output_tokens_details").Get("thinking_tokens")),
+		InputTokens:      wire.Count(usage.Get("input_tokens")) + read + written,
+		OutputTokens:     wire.Count(usage.Get("output_tokens")),
+		CachedTokens:     read,
+		CacheWriteTokens: written,
+		ReasoningTokens:  wire.Count(usage.Get("output_tokens_details").Get("thinking_tokens")),
 	}
 }

@@ -30,8 +30,11 @@ type Option func(*options)
 type options struct{ version string }
 
 // WithVersion sets the API version for a base URL that names none. The
-// default, v1beta, reaches more models than v1.
+// default, v1beta, reaches more models than v1. As in Google's SDK, beta is v1beta.
 func WithVersion(version string) Option {
+	if version == "beta" {
+		version = "v1beta"
+	}
 	return func(o *options) { o.version = version }
 }
 
@@ -58,7 +61,7 @@ func New(config transport.Config, opts ...Option) *Provider {
 }
 
 // Dialect implements [provider.Provider].
-func (*Provider) Dialect(string) provider.Dialect { return provider.Gemini }
+func (p *Provider) Dialect(string) provider.Dialect { return p.client.Dialect(provider.Gemini) }
 
 // Complete implements [provider.Provider]. Gemini sends a long reply in
 // segments, which are fetched and joined.
@@ -74,10 +77,13 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 		continuation string
 	)
 	for {
-		body, next := encode(req, continuation), ""
-		reply, err := p.client.Post(ctx, req, path, body.JSON, func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
-			next = continuationOf(envelope)
-			return decode(envelope)
+		next := ""
+		reply, err := p.client.Complete(ctx, wire.Call{
+			Request: req, Path: path, Encode: encoder(continuation),
+			Decode: func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
+				next = continuationOf(envelope)
+				return decode(envelope)
+			},
 		})
 		if err != nil {
 			return provider.Reply{}, wire.Billed(err, usage)
@@ -90,7 +96,7 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 
 		spent := len(texts) == maxSegments || req.MaxOutputTokens > 0 && usage.OutputTokens >= req.MaxOutputTokens
 		if reply.Stop != provider.CutOff || next == "" || next == continuation || spent {
-			reply.Text, reply.Usage, reply.Warnings = strings.Join(texts, ""), usage, body.Warnings
+			reply.Text, reply.Usage = strings.Join(texts, ""), usage
 			return reply, nil
 		}
 		continuation = next
@@ -109,8 +115,7 @@ func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	url, err := p.client.Preview(path)
-	return url, encode(req, "").JSON, err
+	return p.client.Preview(wire.Call{Request: req, Path: path, Encode: encoder("")})
 }
 
 func pathOf(model string) (string, error) {

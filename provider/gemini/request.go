@@ -7,8 +7,11 @@ import (
 	"github.com/intentd/intentd/provider/internal/wire"
 )
 
-func encode(req *provider.Request, continuation string) wire.Body {
-	b := wire.NewBody(req)
+func encoder(continuation string) func(*wire.Body, *provider.Request) {
+	return func(b *wire.Body, req *provider.Request) { encode(b, req, continuation) }
+}
+
+func encode(b *wire.Body, req *provider.Request, continuation string) {
 	b.Raw("{")
 	if req.System != "" {
 		b.String(`"systemInstruction":{"parts":[{"text":`, req.System)
@@ -16,15 +19,14 @@ func encode(req *provider.Request, continuation string) wire.Body {
 	}
 	b.Next(`"contents":[`)
 	for _, turn := range wire.Turns(req.Messages) {
-		writeTurn(&b, turn)
+		writeTurn(b, turn)
 	}
 	b.Raw("]")
-	writeGenerationConfig(&b, req)
+	writeGenerationConfig(b, req)
 	if continuation != "" {
 		b.String(`"continuationToken":`, continuation)
 	}
 	b.Raw("}")
-	return b
 }
 
 func writeTurn(b *wire.Body, turn []provider.Message) {
@@ -35,35 +37,34 @@ func writeTurn(b *wire.Body, turn []provider.Message) {
 	b.String(`{"role":`, role)
 	b.Next(`"parts":[`)
 	for _, message := range turn {
-		for part := range wire.Parts(message) {
-			if part.File == nil {
-				b.String(`{"text":`, part.Text)
-				b.Raw("}")
-				continue
-			}
-			b.String(`{"inlineData":{"mimeType":`, part.File.MediaType)
-			b.String(`"data":`, part.File.Base64)
-			b.Raw("}}")
-		}
+		b.Parts(message, writePart, "")
 	}
 	b.Raw("]}")
+}
+
+func writePart(b *wire.Body, part wire.Part) {
+	if part.File == nil {
+		b.String(`{"text":`, part.Text)
+		return
+	}
+	b.String(`{"inlineData":{"mimeType":`, part.File.MediaType)
+	b.String(`"data":`, part.File.Base64)
+	b.Raw("}")
 }
 
 func writeGenerationConfig(b *wire.Body, req *provider.Request) {
 	b.Next(`"generationConfig":{`)
 	if req.Schema != nil {
 		b.Value(`"responseMimeType":"application/json","responseJsonSchema":`, req.Schema)
+	} else if b.WantsJSON {
+		b.Next(`"responseMimeType":"application/json"`)
 	}
 	if req.MaxOutputTokens > 0 {
 		b.Int(`"maxOutputTokens":`, req.MaxOutputTokens)
 	}
-	b.Float(`"temperature":`, req.Params.Temperature)
-	b.Float(`"topP":`, req.Params.TopP)
-	switch effort := req.Params.ReasoningEffort; {
-	case effort == "":
-	case refusesEffort(strings.TrimPrefix(req.Model, "models/"), effort):
-		b.LeaveOutEffort(req)
-	default:
+	effort := b.Effort(req, refusesEffort(strings.TrimPrefix(req.Model, "models/"), req.Params.ReasoningEffort))
+	b.Sampling(req, `"topP":`)
+	if effort != "" {
 		b.String(`"thinkingConfig":{"thinkingLevel":`, strings.ToUpper(effort))
 		b.Raw("}")
 	}

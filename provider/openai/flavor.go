@@ -9,16 +9,17 @@ import (
 // Flavor names a service that speaks Chat Completions.
 type Flavor string
 
-// The flavors. The base URL tells OpenAI, Azure, OpenRouter and Ollama on its
-// usual port; any other is taken to be Compatible.
+// The flavors. The base URL tells OpenAI, Azure and OpenRouter; any other is
+// taken to be a compatible server of no special kind.
 const (
 	OpenAI     Flavor = "openai"
 	Azure      Flavor = "azure"
 	OpenRouter Flavor = "openrouter"
-	Ollama     Flavor = "ollama"
 	VLLM       Flavor = "vllm"
 	LlamaCpp   Flavor = "llama.cpp"
-	Compatible Flavor = "compatible"
+
+	compatible Flavor = "compatible"
+	maxTokens  Flavor = "max_tokens" // compatible, but for the name of the output limit
 )
 
 const (
@@ -32,7 +33,7 @@ type traits struct {
 	bareRoot string // the path for a base URL that has none
 
 	official     bool // takes all of strict mode, and turns in any order
-	oldLimitName bool // silently ignores max_completion_tokens
+	oldLimitName bool // refuses or ignores max_completion_tokens
 	routes       bool // must be told to pick an upstream that takes the schema
 	noPDF        bool
 }
@@ -47,16 +48,16 @@ func traitsOf(flavor Flavor) traits {
 		return traits{service: service, bareRoot: "/openai/v1", official: true}
 	case OpenRouter:
 		service := wire.Service{DefaultURL: "https://" + openRouterHost + "/api/v1", KeyVariable: "OPENROUTER_API_KEY", KeyHost: openRouterHost}
-		return traits{service: service, bareRoot: "/api/v1", routes: true}
-	case Ollama:
-		service := wire.Service{DefaultURL: "http://127.0.0.1:11434", KeyVariable: "OLLAMA_API_KEY", KeyHost: "ollama.com"}
-		return traits{service: service, bareRoot: "/v1", oldLimitName: true, noPDF: true}
+		// Held to a request's parameters, it passes over upstreams that list only max_tokens.
+		return traits{service: service, bareRoot: "/api/v1", routes: true, oldLimitName: true}
 	case VLLM:
 		service := wire.Service{DefaultURL: "http://127.0.0.1:8000", KeyVariable: "VLLM_API_KEY"}
 		return traits{service: service, bareRoot: "/v1", noPDF: true}
 	case LlamaCpp:
 		service := wire.Service{DefaultURL: "http://127.0.0.1:8080", KeyVariable: "LLAMA_API_KEY"}
 		return traits{service: service, bareRoot: "/v1", noPDF: true}
+	case maxTokens:
+		return traits{service: openAI, bareRoot: "/v1", oldLimitName: true}
 	default:
 		return traits{service: openAI}
 	}
@@ -73,9 +74,9 @@ func flavorAt(baseURL string) Flavor {
 		return Azure
 	case under(openRouterHost):
 		return OpenRouter
-	case under("ollama.com") || base.Port() == "11434":
-		return Ollama
+	case under("mistral.ai") || under("deepseek.com") || under("ollama.com") || base.Port() == "11434":
+		return maxTokens
 	default:
-		return Compatible
+		return compatible
 	}
 }

@@ -1,11 +1,13 @@
 // Package openai calls the Chat Completions API of OpenAI, Azure OpenAI,
-// OpenRouter, Ollama, vLLM, llama.cpp and other compatible servers.
+// OpenRouter, vLLM, llama.cpp and other compatible servers. For Ollama, use
+// package ollama.
 package openai
 
 import (
 	"context"
 	"strings"
 
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/internal/wire"
 	"github.com/intentd/intentd/provider/transport"
@@ -50,19 +52,27 @@ func New(config transport.Config, opts ...Option) *Provider {
 // Dialect is strict mode for OpenAI and Azure, and its portable part for the rest.
 func (p *Provider) Dialect(string) provider.Dialect {
 	if p.traits.official {
-		return provider.OpenAI
+		return p.client.Dialect(provider.OpenAI)
 	}
-	return provider.Compatible
+	return p.client.Dialect(provider.Compatible)
 }
 
 // Complete implements [provider.Provider].
 func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provider.Reply, error) {
-	body, err := p.encode(req)
-	if err != nil {
+	if err := p.checkFiles(req); err != nil {
 		return provider.Reply{}, err
 	}
-	reply, err := p.client.Post(ctx, req, path, body.JSON, decode)
-	reply.Warnings = body.Warnings
+	fromOllama := false
+	reply, err := p.client.Complete(ctx, wire.Call{
+		Request: req, Path: path, Encode: p.encode,
+		Decode: func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
+			fromOllama = isOllama(envelope)
+			return decode(envelope, req)
+		},
+	})
+	if err == nil && fromOllama {
+		return unlessCut(reply, req)
+	}
 	return reply, err
 }
 
@@ -74,10 +84,15 @@ func (p *Provider) Address() string { return p.client.Address() }
 
 // Preview implements [provider.Previewer].
 func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
-	body, err := p.encode(req)
-	if err != nil {
+	if err := p.checkFiles(req); err != nil {
 		return "", nil, err
 	}
-	url, err := p.client.Preview(path)
-	return url, body.JSON, err
+	return p.client.Preview(wire.Call{Request: req, Path: path, Encode: p.encode})
+}
+
+func (p *Provider) checkFiles(req *provider.Request) error {
+	if p.traits.noPDF {
+		return wire.RefusePDF(req)
+	}
+	return nil
 }

@@ -9,27 +9,28 @@ import (
 	"github.com/intentd/intentd/provider/internal/wire"
 )
 
-func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value) {
+func decode(envelope jsonval.Value, req *provider.Request) (reply provider.Reply, problem jsonval.Value) {
 	reply.Model = wire.String(envelope.Get("model"))
 	reply.Usage = usageOf(envelope.Get("usage"))
 	choice := wire.First(envelope.Get("choices"))
 	if problem = choice.Get("error"); problem.IsNull() {
 		problem = envelope.Get("error")
 	}
-	message, reason := choice.Get("message"), wire.String(choice.Get("finish_reason"))
-	reply.Stop = stopOf(reason)
-	if message.Kind() != jsonval.Object && reply.Stop != provider.Refused {
-		reply.Stop = ""
+	message := choice.Get("message")
+	text, refusal, reasoned := contentOf(message)
+	reason, nativeReason := wire.String(choice.Get("finish_reason")), wire.String(choice.Get("native_finish_reason"))
+	atLimit := req.MaxOutputTokens > 0 && reply.Usage.OutputTokens >= req.MaxOutputTokens
+	stop := stopOf(cmp.Or(reason, nativeReason), text, atLimit)
+	if message.Kind() != jsonval.Object && stop != provider.Refused {
 		return reply, problem
 	}
 
-	text, refusal, reasoned := contentOf(message)
-	reply.Text = text
+	reply.Text, reply.Stop = text, stop
 	switch {
 	case refusal != "":
 		reply.Stop, reply.Detail = provider.Refused, refusal
-	case reply.Stop == provider.Refused || reply.Stop == provider.Interrupted:
-		reply.Detail = wire.StoppedBy(cmp.Or(wire.String(choice.Get("native_finish_reason")), reason))
+	case stop == provider.Refused || stop == provider.Interrupted:
+		reply.Detail = wire.StoppedBy(cmp.Or(nativeReason, reason))
 	case reasoned && strings.TrimSpace(text) == "":
 		reply.Detail = wire.OnlyReasoning
 	}
@@ -51,24 +52,64 @@ func contentOf(message jsonval.Value) (text, refusal string, reasoned bool) {
 	return text, refusal, reasoned
 }
 
-func stopOf(reason string) provider.Stop {
-	switch reason {
+// stopOf takes only OpenAI's own word for a normal end on trust. Another word
+// does not count for a reply that used all its tokens, and none at all counts
+// only for a reply that shows by itself that it is whole.
+func stopOf(reason, text string, atLimit bool) provider.Stop {
+	switch strings.ToLower(reason) {
 	case "stop":
 		return provider.Complete
-	case "length":
+	case "length", "max_tokens", "model_length":
 		return provider.CutOff
-	case "content_filter":
+	case "content_filter", "sensitive", "safety", "recitation", "refusal":
 		return provider.Refused
+	case "eos", "eos_token", "end_turn", "stop_sequence":
+	case "":
+		if !atLimit && !isClosedJSON(text) {
+			return provider.Interrupted
+		}
 	default:
 		return provider.Interrupted
 	}
+	if atLimit {
+		return provider.CutOff
+	}
+	return provider.Complete
 }
 
-func usageOf(usage jsonval.Value) provider.Usage {
-	return provider.Usage{
-		InputTokens:     wire.Count(usage.Get("prompt_tokens")),
-		OutputTokens:    wire.Count(usage.Get("completion_tokens")),
-		CachedTokens:    wire.Count(usage.Get("prompt_tokens_details").Get("cached_tokens")),
-		ReasoningTokens: wire.Count(usage.Get("completion_tokens_details").Get("reasoning_tokens")),
+// isClosedJSON reports whether text is one object or list, bare or in a JSON
+// fence. A number, a string or prose could have gone on.
+func isClosedJSON(text string) bool {
+	if fenced, ok := strings.CutPrefix(strings.TrimSpace(text), "```json"); ok {
+		text = strings.TrimSuffix(fenced, "```")
 	}
+	value, err := jsonval.Parse(text)
+	return err == nil && (value.Kind() == jsonval.Object || value.Kind() == jsonval.Array)
+}
+
+// usageOf also reads the names that some gateways take from other APIs.
+func usageOf(usage jsonval.Value) provider.Usage {
+	count := func(v jsonval.Value, name string) int { return wire.Count(v.Get(name)) }
+	in, out := usage.Get("prompt_tokens_details"), usage.Get("completion_tokens_details")
+	read, written := count(usage, "cache_read_input_tokens"), count(usage, "cache_creation_input_tokens")
+	u := provider.Usage{InputTokens: count(usage, "prompt_tokens"), OutputTokens: count(usage, "completion_tokens")}
+	if u.Total() == 0 {
+		// Under these names, as at Anthropic, the input leaves out the two counts above.
+		u.InputTokens, u.OutputTokens = count(usage, "input_tokens")+read+written, count(usage, "output_tokens")
+		in, out = usage.Get("input_tokens_details"), usage.Get("output_tokens_details")
+	}
+	u.CachedTokens = cmp.Or(count(in, "cached_tokens"), read)
+	u.CacheWriteTokens = cmp.Or(count(in, "cache_write_tokens"), written)
+	u.ReasoningTokens = count(out, "reasoning_tokens")
+
+	// xAI and Gemini leave reasoning out of the output, and bill it all the same.
+	if uncounted := count(usage, "total_tokens") - u.Total(); uncounted > 0 {
+		if u.Total() > 0 {
+			u.ReasoningTokens = cmp.Or(u.ReasoningTokens, uncounted)
+		}
+		u.OutputTokens += uncounted
+	} else if u.ReasoningTokens > u.OutputTokens {
+		u.OutputTokens += u.ReasoningTokens
+	}
+	return u
 }

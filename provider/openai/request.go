@@ -1,97 +1,111 @@
 package openai
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/internal/wire"
 )
 
-func (p *Provider) encode(req *provider.Request) (wire.Body, error) {
-	if err := p.checkFiles(req); err != nil {
-		return wire.Body{}, err
-	}
-	b := wire.NewBody(req)
+func (p *Provider) encode(b *wire.Body, req *provider.Request) {
+	model := ownName(req.Model)
 	b.Raw("{")
 	b.String(`"model":`, req.Model)
-	p.writeMessages(&b, req)
-	if req.Schema != nil {
+	p.writeMessages(b, req, writeCacheOptions(b, req, model))
+	if req.Schema != nil || b.WantsJSON {
+		p.writeFormat(b, req)
+	}
+	if p.traits.oldLimitName {
+		b.Limit(req.MaxOutputTokens, "max_tokens", "max_completion_tokens")
+	} else {
+		b.Limit(req.MaxOutputTokens, "max_completion_tokens", "max_tokens")
+	}
+	writeParams(b, req, model)
+	if !p.traits.official {
+		b.Next(`"stream":false`) // some servers stream unless told not to
+	}
+	b.Raw("}")
+}
+
+func (p *Provider) writeFormat(b *wire.Body, req *provider.Request) {
+	if req.Schema == nil {
+		b.Next(`"response_format":{"type":"json_object"}`)
+	} else {
 		b.Value(`"response_format":{"type":"json_schema","json_schema":{"name":"answer","strict":true,"schema":`, req.Schema)
 		b.Raw("}}")
-		if p.traits.routes {
-			b.Next(`"provider":{"require_parameters":true}`)
-		}
 	}
-	switch {
-	case req.MaxOutputTokens == 0:
-	case p.traits.oldLimitName:
-		b.Int(`"max_tokens":`, req.MaxOutputTokens)
-	default:
-		b.Int(`"max_completion_tokens":`, req.MaxOutputTokens)
+	if p.traits.routes {
+		b.Next(`"provider":{"require_parameters":true}`)
 	}
-	writeParams(&b, req)
-	b.Raw("}")
-	return b, nil
 }
 
-func (p *Provider) checkFiles(req *provider.Request) error {
-	for _, message := range req.Messages {
-		for _, file := range message.Files {
-			if p.traits.noPDF && file.MediaType == wire.PDF {
-				return &provider.Error{Fault: provider.Rejected, Message: fmt.Sprintf(
-					"the file `%s` is a PDF, which this server cannot take; send its pages as images or its text, or use another provider", file.Name)}
-			}
-		}
+// Where a cached prefix ends, if not with the message of some index.
+const (
+	atSystem = -1
+	nowhere  = -2
+)
+
+// writeCacheOptions stops a model that charges for cache writes from writing
+// the whole prompt, which no later call shares. It returns where the shared part ends.
+func writeCacheOptions(b *wire.Body, req *provider.Request, model string) (cacheEnd int) {
+	const minCachedTokens = 1024 // and no token is less than a byte
+	if !chargesForCacheWrites(model) || wire.PromptBytes(req.System, req.Messages)+len(req.Schema) < minCachedTokens || !b.TakesCacheOptions() {
+		return nowhere
 	}
-	return nil
+	b.Next(`"prompt_cache_options":{"mode":"explicit"}`)
+	if !wire.WorthCaching(req) {
+		return nowhere
+	}
+	cacheEnd = min(req.Stable, len(req.Messages)) - 1
+	for cacheEnd >= 0 && req.Messages[cacheEnd].Role == provider.Assistant { // whose turns may not take the mark
+		cacheEnd--
+	}
+	return cacheEnd
 }
 
-func (p *Provider) writeMessages(b *wire.Body, req *provider.Request) {
+func (p *Provider) writeMessages(b *wire.Body, req *provider.Request, cacheEnd int) {
 	b.Next(`"messages":[`)
 	if req.System != "" {
-		b.String(`{"role":"system","content":`, req.System)
-		b.Raw("}")
+		writeTurn(b, atSystem, []provider.Message{{Role: "system", Text: req.System}}, cacheEnd)
 	}
 	if p.traits.official {
 		for i := range req.Messages {
-			writeTurn(b, req.Messages[i:i+1])
+			writeTurn(b, i, req.Messages[i:i+1], cacheEnd)
 		}
 	} else {
-		for _, turn := range wire.Turns(req.Messages) {
-			writeTurn(b, turn)
+		for first, turn := range wire.Turns(req.Messages) {
+			if first < 0 {
+				writeTurn(b, first, turn, nowhere)
+			} else {
+				writeTurn(b, first, turn, cacheEnd)
+			}
 		}
 	}
 	b.Raw("]")
 }
 
-// writeTurn writes content as one string where it can, as not every server takes parts.
-func writeTurn(b *wire.Body, turn []provider.Message) {
+// writeTurn writes content as one string where it can, as not every server
+// takes parts. The turn starts with the message of index first.
+func writeTurn(b *wire.Body, first int, turn []provider.Message, cacheEnd int) {
 	b.String(`{"role":`, string(turn[0].Role))
-	if slices.ContainsFunc(turn, func(m provider.Message) bool { return len(m.Files) > 0 }) {
-		b.Next(`"content":[`)
-		for _, message := range turn {
-			for part := range wire.Parts(message) {
-				writePart(b, part)
-			}
-		}
-		b.Raw("]}")
+	if !wire.HasFiles(turn) && (cacheEnd < first || cacheEnd >= first+len(turn)) {
+		b.String(`"content":`, wire.JoinedText(turn))
+		b.Raw("}")
 		return
 	}
-	texts := make([]string, 0, 4)
-	for _, message := range turn {
-		texts = append(texts, message.Text)
+	b.Next(`"content":[`)
+	for i, message := range turn {
+		mark := ""
+		if first+i == cacheEnd {
+			mark = `"prompt_cache_breakpoint":{"mode":"explicit"}`
+		}
+		b.Parts(message, writePart, mark)
 	}
-	b.String(`"content":`, strings.Join(texts, "\n\n"))
-	b.Raw("}")
+	b.Raw("]}")
 }
 
 func writePart(b *wire.Body, part wire.Part) {
 	file := part.File
 	if file == nil {
 		b.String(`{"type":"text","text":`, part.Text)
-		b.Raw("}")
 		return
 	}
 	dataURL := "data:" + file.MediaType + ";base64," + file.Base64
@@ -101,37 +115,17 @@ func writePart(b *wire.Body, part wire.Part) {
 	} else {
 		b.String(`{"type":"image_url","image_url":{"url":`, dataURL)
 	}
-	b.Raw("}}")
+	b.Raw("}")
 }
 
-// writeParams goes by the model's name on every flavor, since gateways pass
-// OpenAI's refusals on.
-func writeParams(b *wire.Body, req *provider.Request) {
-	model := strings.TrimPrefix(req.Model, "openai/")
-	effort := req.Params.ReasoningEffort
-	switch {
-	case effort == "":
-	case refusesEffort(model, effort):
-		b.LeaveOutEffort(req)
-		effort = ""
-	default:
+func writeParams(b *wire.Body, req *provider.Request, model string) {
+	effort := b.Effort(req, refusesEffort(model, req.Params.ReasoningEffort))
+	if effort != "" {
 		b.String(`"reasoning_effort":`, effort)
 	}
-
 	if reasons(model) && effort != "none" {
 		b.LeaveOutSampling(req, "this model refuses it while it reasons")
-		return
+	} else {
+		b.Sampling(req, `"top_p":`)
 	}
-	b.Float(`"temperature":`, req.Params.Temperature)
-	b.Float(`"top_p":`, req.Params.TopP)
-}
-
-// reasons reports whether model is one of OpenAI's reasoning models.
-func reasons(model string) bool {
-	return wire.HasAnyPrefix(model, "gpt-5", "gpt-6", "o1", "o3", "o4")
-}
-
-func refusesEffort(model, effort string) bool {
-	alwaysReasons := reasons(model) && strings.Contains(model, "-astra") || strings.HasPrefix(model, "gpt-6.1-sol")
-	return wire.HasAnyPrefix(model, "gpt-3", "gpt-4") || effort == "none" && alwaysReasons
 }

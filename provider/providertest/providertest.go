@@ -7,7 +7,7 @@
 //
 //	answer.http         a complete reply with the text "forty-two", 12 tokens in and 5 out
 //	cut-off.http        a billed reply that reached the output limit
-//	refusal.http        a billed refusal
+//	refusal.http        a billed refusal, if the service has a way to say so
 //	no-answer.http      status 200 and well-formed, but with no reply in it
 //	error-in-200.http   status 200, with a passing fault such as a rate limit in the body
 //	rate-limit.http     too many requests, with no hint of how long to wait

@@ -272,3 +272,14 @@ func TestRequestsPerMinute(t *testing.T) {
 		_ = wantFault(t, err, provider.Busy, "requests_per_minute")
 	})
 }
+
+func TestAnAnswerThatHoldsASecretHeaderIsDiscarded(t *testing.T) {
+	for value, secret := range map[string]bool{
+		"gw-0123456789abcdefghij": true, "The order desk of our shop": false, "https://shop.example/orders": false,
+	} {
+		p, _ := connect(transport.Config{Header: http.Header{"X-Extra": {value}}}, saying(t, value))
+		if _, err := p.Complete(t.Context(), question); (err != nil) != secret {
+			t.Errorf("%s: got the error %v", value, err)
+		}
+	}
+}

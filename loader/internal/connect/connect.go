@@ -3,8 +3,10 @@ package connect
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -61,7 +63,10 @@ func build(name string, settings spec.Provider, getenv func(string) string) (pro
 	// The environment's credentials belong to the environment's address, so
 	// a provider with an address of its own sees none of it.
 	usual := getenv
-	config := transport.Config{MaxConcurrent: settings.MaxConcurrent, RequestsPerMinute: settings.RequestsPerMinute}
+	config := transport.Config{
+		MaxConcurrent: settings.MaxConcurrent, RequestsPerMinute: settings.RequestsPerMinute,
+		SchemaMode: settings.SchemaMode, ExtraBody: settings.ExtraBody, Header: http.Header{},
+	}
 	if settings.BaseURL != "" {
 		usual = func(string) string { return "" }
 		config.KeySource = fmt.Sprintf("`api_key_env` of the provider `%s` in intentd.yaml to the name of the variable that holds the key", name)
@@ -71,12 +76,49 @@ func build(name string, settings spec.Provider, getenv func(string) string) (pro
 		return nil, fmt.Errorf("the provider `%s` has no address; set the environment variable %s, or its `base_url` in intentd.yaml", name, kind.urlVariable)
 	}
 
+	var unset []string
+	required := func(setting, name string) string {
+		value := strings.TrimSpace(getenv(name))
+		if value == "" {
+			unset = append(unset, fmt.Sprintf("%s (named by `%s`)", variable(name), setting))
+		}
+		return value
+	}
 	if settings.APIKeyEnv != "" {
-		config.APIKey, config.KeySource = getenv(settings.APIKeyEnv), variable(settings.APIKeyEnv)
+		config.APIKey, config.KeySource = required("api_key_env", settings.APIKeyEnv), variable(settings.APIKeyEnv)
 	} else {
 		kind.usualKey(&config, usual)
 	}
-	return kind.build(config, settings, usual), nil
+	for _, header := range slices.Sorted(maps.Keys(settings.HeadersEnv)) {
+		config.Header.Set(header, required("headers_env", settings.HeadersEnv[header]))
+	}
+
+	built := kind.build(config, settings, usual)
+	if len(unset) > 0 {
+		return unready{built, &provider.Error{Fault: provider.Misconfigured, Message: fmt.Sprintf(
+			"the provider `%s` in intentd.yaml needs a value that is not set; set %s", name, strings.Join(unset, " and "))}}, nil
+	}
+	return built, nil
+}
+
+// service is all that a built-in provider can do.
+type service interface {
+	provider.Provider
+	provider.Previewer
+	provider.Readier
+	provider.Addressed
+}
+
+// unready is a provider that can show requests, but must send none.
+type unready struct {
+	service
+	err error
+}
+
+func (u unready) Ready() error { return u.err }
+
+func (u unready) Complete(context.Context, *provider.Request) (provider.Reply, error) {
+	return provider.Reply{}, u.err
 }
 
 func variable(name string) string { return "the environment variable " + name }

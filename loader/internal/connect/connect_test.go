@@ -1,6 +1,7 @@
 package connect_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -28,18 +29,20 @@ func TestAddresses(t *testing.T) {
 		{"openai", nil, "https://api.openai.com/v1/chat/completions"},
 		{"azure", env{"AZURE_OPENAI_ENDPOINT": "https://shop.openai.azure.com/"}, "https://shop.openai.azure.com/openai/v1/chat/completions"},
 		{"openrouter", nil, "https://openrouter.ai/api/v1/chat/completions"},
-		{"ollama", nil, "http://127.0.0.1:11434/v1/chat/completions"},
-		{"ollama", env{"OLLAMA_HOST": "0.0.0.0"}, "http://127.0.0.1:11434/v1/chat/completions"},
-		{"ollama", env{"OLLAMA_HOST": ":9000"}, "http://127.0.0.1:9000/v1/chat/completions"},
-		{"ollama", env{"OLLAMA_HOST": "[::1]"}, "http://[::1]:11434/v1/chat/completions"},
-		{"ollama", env{"OLLAMA_HOST": "https://ollama.com"}, "https://ollama.com/v1/chat/completions"},
-		{"ollama", env{"OLLAMA_HOST": "https://shop.test/ollama"}, "https://shop.test/ollama/v1/chat/completions"},
-		{"ollama", env{"OLLAMA_HOST": "box:9000/v1/"}, "http://box:9000/v1/chat/completions"},
+		{"ollama", nil, "http://127.0.0.1:11434/api/chat"},
+		{"ollama", env{"OLLAMA_HOST": "0.0.0.0"}, "http://127.0.0.1:11434/api/chat"},
+		{"ollama", env{"OLLAMA_HOST": ":9000"}, "http://127.0.0.1:9000/api/chat"},
+		{"ollama", env{"OLLAMA_HOST": "[::1]"}, "http://[::1]:11434/api/chat"},
+		{"ollama", env{"OLLAMA_HOST": "https://ollama.com"}, "https://ollama.com/api/chat"},
+		{"ollama", env{"OLLAMA_HOST": "https://shop.test/ollama"}, "https://shop.test/ollama/api/chat"},
+		{"ollama", env{"OLLAMA_HOST": "box:9000/v1/"}, "http://box:9000/api/chat"},
+		{"openai", env{"OPENAI_BASE_URL": "http://localhost:11434/v1"}, "http://localhost:11434/api/chat"},
 		{"vllm", nil, "http://127.0.0.1:8000/v1/chat/completions"},
 		{"llama.cpp", nil, "http://127.0.0.1:8080/v1/chat/completions"},
 		{"anthropic", nil, "https://api.anthropic.com/v1/messages"},
 		{"gemini", nil, "https://generativelanguage.googleapis.com/v1beta/models/m:generateContent"},
 		{"gemini", env{"GOOGLE_GENAI_API_VERSION": "v1"}, "https://generativelanguage.googleapis.com/v1/models/m:generateContent"},
+		{"gemini", env{"GOOGLE_GENAI_API_VERSION": "beta"}, "https://generativelanguage.googleapis.com/v1beta/models/m:generateContent"},
 	} {
 		p, err := connect.Providers(nil, test.env.get)(test.name)
 		if err != nil {
@@ -83,7 +86,10 @@ func TestCredentials(t *testing.T) {
 
 		{name: "openai", listed: spec.Provider{BaseURL: server.URL}, advice: "`api_key_env` of the provider `openai`"},
 		{name: "own", listed: spec.Provider{Kind: "anthropic", BaseURL: server.URL}, advice: "`api_key_env` of the provider `own`"},
-		{name: "own", listed: spec.Provider{Kind: "gemini", BaseURL: server.URL, APIKeyEnv: "OWN_KEY"}, unset: "OWN_KEY", advice: "OWN_KEY"},
+		{name: "own", listed: spec.Provider{Kind: "gemini", BaseURL: server.URL, HeadersEnv: map[string]string{"x-gateway-key": "OWN_KEY"}},
+			sent: "X-Gateway-Key: $OWN_KEY", advice: "`api_key_env` of the provider `own`"},
+		{name: "openai", listed: spec.Provider{HeadersEnv: map[string]string{"OpenAI-Project": "OWN_KEY"}}, advice: "OPENAI_API_KEY",
+			sent: "Authorization: Bearer $OPENAI_API_KEY, Openai-Organization: $OPENAI_ORG_ID, Openai-Project: $OWN_KEY"},
 		{name: "own", listed: spec.Provider{Kind: "openai", BaseURL: server.URL, APIKeyEnv: "OPENAI_API_KEY"},
 			sent: "Authorization: Bearer $OPENAI_API_KEY", advice: "OPENAI_API_KEY"},
 	} {
@@ -132,5 +138,40 @@ func TestProviderIsBuiltOnce(t *testing.T) {
 	first, _ := lookup("ollama")
 	if second, err := lookup("ollama"); err != nil || first != second {
 		t.Errorf("got two providers, and the error %v", err)
+	}
+}
+
+func TestAnUnsetVariableStopsEveryRequest(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request was sent") }))
+	defer server.Close()
+	for _, kind := range connect.Kinds() {
+		for _, listed := range []spec.Provider{{APIKeyEnv: "UNSET"}, {APIKeyEnv: "BLANK"}, {HeadersEnv: map[string]string{"X-Key": "UNSET"}}} {
+			listed.Kind, listed.BaseURL = kind, server.URL
+			p, err := connect.Providers(map[string]spec.Provider{"own": listed}, env{"BLANK": " "}.get)("own")
+			if err != nil {
+				t.Fatal(err)
+			}
+			_, err = p.Complete(t.Context(), question)
+			want := "set the environment variable " + cmp.Or(listed.APIKeyEnv, "UNSET")
+			if ready := p.(provider.Readier).Ready(); !strings.Contains(fmt.Sprint(ready), want) || !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("%+v: Ready gave %v, and a call %v", listed, ready, err)
+			}
+			if _, _, err := p.(provider.Previewer).Preview(question); err != nil {
+				t.Errorf("%+v: there is no preview: %v", listed, err)
+			}
+		}
+	}
+}
+
+func TestSettingsReachTheRequest(t *testing.T) {
+	p, err := connect.Providers(map[string]spec.Provider{"ollama": {
+		BaseURL: "http://127.0.0.1:9000/v1", SchemaMode: spec.SchemaPrompt, ContextTokens: 9000, ExtraBody: []byte(`{"options":{"seed":7}}`),
+	}}, env{}.get)("ollama")
+	if err != nil {
+		t.Fatal(err)
+	}
+	url, body, err := p.(provider.Previewer).Preview(question)
+	if url != "http://127.0.0.1:9000/api/chat" || !strings.Contains(string(body), `"options":{"num_ctx":9000,"seed":7}`) || p.Dialect("m") != provider.PromptOnly {
+		t.Errorf("got %s %s in the dialect %q, and the error %v", url, body, p.Dialect("m"), err)
 	}
 }

@@ -3,13 +3,12 @@ package connect
 import (
 	"cmp"
 	"net"
-	"net/http"
 	"net/url"
 	"strings"
 
-	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/anthropic"
 	"github.com/intentd/intentd/provider/gemini"
+	"github.com/intentd/intentd/provider/ollama"
 	"github.com/intentd/intentd/provider/openai"
 	"github.com/intentd/intentd/provider/transport"
 	"github.com/intentd/intentd/spec"
@@ -24,7 +23,7 @@ type kind struct {
 	build        builder
 }
 
-type builder func(config transport.Config, settings spec.Provider, getenv func(string) string) provider.Provider
+type builder func(config transport.Config, settings spec.Provider, getenv func(string) string) service
 
 func kinds() []kind {
 	return []kind{
@@ -49,29 +48,33 @@ func (k kind) usualKey(config *transport.Config, getenv func(string) string) {
 }
 
 func flavored(flavor openai.Flavor) builder {
-	return func(config transport.Config, _ spec.Provider, _ func(string) string) provider.Provider {
+	return func(config transport.Config, _ spec.Provider, _ func(string) string) service {
 		return openai.New(config, openai.WithFlavor(flavor))
 	}
 }
 
-func buildOpenAI(config transport.Config, settings spec.Provider, getenv func(string) string) provider.Provider {
-	config.Header = http.Header{}
+func buildOpenAI(config transport.Config, settings spec.Provider, getenv func(string) string) service {
+	// Ollama's OpenAI-style endpoint cuts long inputs, so it is never used knowingly.
+	if base, err := url.Parse(strings.TrimSpace(config.BaseURL)); err == nil && (base.Port() == ollamaPort || base.Hostname() == "ollama.com") {
+		return ollama.New(config)
+	}
 	for header, name := range map[string]string{"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"} {
 		// These go with the usual key; another may be of another account.
-		if id := getenv(name); id != "" && cmp.Or(settings.APIKeyEnv, "OPENAI_API_KEY") == "OPENAI_API_KEY" {
+		if id := getenv(name); id != "" && config.Header.Get(header) == "" && cmp.Or(settings.APIKeyEnv, "OPENAI_API_KEY") == "OPENAI_API_KEY" {
 			config.Header.Set(header, id)
 		}
 	}
 	return openai.New(config)
 }
 
-func buildOllama(config transport.Config, settings spec.Provider, _ func(string) string) provider.Provider {
+func buildOllama(config transport.Config, settings spec.Provider, _ func(string) string) service {
 	if settings.BaseURL == "" && config.BaseURL != "" {
-		// OLLAMA_HOST is the root of Ollama's own API, with any proxy's prefix.
-		config.BaseURL = strings.TrimSuffix(strings.TrimRight(ollamaURL(config.BaseURL), "/"), "/v1") + "/v1"
+		config.BaseURL = ollamaURL(config.BaseURL)
 	}
-	return openai.New(config, openai.WithFlavor(openai.Ollama))
+	return ollama.New(config, ollama.WithContextTokens(settings.ContextTokens))
 }
+
+const ollamaPort = "11434"
 
 // ollamaURL reads OLLAMA_HOST, which may leave out the scheme, host or port,
 // and which is often the address that the server listens on.
@@ -87,20 +90,21 @@ func ollamaURL(host string) string {
 	if name == "" || net.ParseIP(name).IsUnspecified() {
 		name = "127.0.0.1"
 	}
-	address.Host = net.JoinHostPort(name, cmp.Or(address.Port(), "11434"))
+	address.Host = net.JoinHostPort(name, cmp.Or(address.Port(), ollamaPort))
 	return address.String()
 }
 
-func buildAnthropic(config transport.Config, settings spec.Provider, getenv func(string) string) provider.Provider {
+func buildAnthropic(config transport.Config, settings spec.Provider, getenv func(string) string) service {
 	const tokenVariable = "ANTHROPIC_AUTH_TOKEN"
-	if token := strings.TrimSpace(getenv(tokenVariable)); token != "" && config.APIKey == "" && settings.APIKeyEnv == "" {
-		config.Header = http.Header{"Authorization": {"Bearer " + token}}
+	if token := strings.TrimSpace(getenv(tokenVariable)); token != "" && config.APIKey == "" && settings.APIKeyEnv == "" &&
+		config.Header.Get("Authorization") == "" {
+		config.Header.Set("Authorization", "Bearer "+token)
 		config.KeySource = variable(tokenVariable)
 	}
 	return anthropic.New(config)
 }
 
-func buildGemini(config transport.Config, _ spec.Provider, getenv func(string) string) provider.Provider {
+func buildGemini(config transport.Config, _ spec.Provider, getenv func(string) string) service {
 	if version := getenv("GOOGLE_GENAI_API_VERSION"); version != "" {
 		return gemini.New(config, gemini.WithVersion(version))
 	}

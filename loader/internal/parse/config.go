@@ -2,16 +2,11 @@ package parse
 
 import (
 	"math"
-	"net/url"
-	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // a time zone must mean the same in a container that has no zone files
 
-	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
-	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/loader/internal/connect"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -63,50 +58,6 @@ func (r *reader) config(root *node) *spec.Config {
 	return config
 }
 
-func (r *reader) provider(section entry) spec.Provider {
-	provider := spec.Provider{Kind: section.name}
-	if strings.Contains(section.name, "/") {
-		r.Fail(section.key, "a provider's name cannot contain `/`", "in provider/model, the first `/` ends the provider's name")
-	}
-	kinds, kindGiven := connect.Kinds(), false
-	for _, e := range r.keys(section, &providerKeys) {
-		switch e.name {
-		case "kind":
-			provider.Kind, kindGiven = choice[string](r, e, kinds), true
-		case "base_url":
-			provider.BaseURL = r.baseURL(e)
-		case "api_key_env":
-			provider.APIKeyEnv = r.variableName(e)
-		case "max_concurrent":
-			provider.MaxConcurrent = r.count(e, 1)
-		case "requests_per_minute":
-			provider.RequestsPerMinute = r.count(e, 1)
-		}
-	}
-	if !kindGiven && section.Kind == jsonval.Object && !slices.Contains(kinds, section.name) {
-		help := "add one of " + either(kinds) + "; most other servers take `kind: openai`"
-		if closest := diag.Closest(section.name, kinds); closest != "" {
-			help = "did you mean " + code(closest) + "? If not, add " + code("kind: "+closest)
-		}
-		r.Fail(section.key, "the provider "+code(section.name)+" has no `kind`", help)
-	}
-	return provider
-}
-
-func (r *reader) baseURL(e entry) string {
-	text := r.word(e).Value
-	switch u, err := url.Parse(text); {
-	case text == "":
-	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
-		r.Fail(e.Span, "`base_url` must be a web address that starts with http:// or https://", "write it in full, as in `http://127.0.0.1:8080/v1`")
-	case u.User != nil:
-		r.failSecret(e.Span, "`base_url` must not hold a user name or password")
-	case strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions"):
-		r.Fail(e.Span, "`base_url` must stop before `/chat/completions`", "remove that part; it is added to each request")
-	}
-	return text
-}
-
 func (r *reader) price(section entry) (price spec.Price) {
 	for _, e := range r.keys(section, &priceKeys) {
 		switch dollars := r.number(e, math.Inf(1)); {
@@ -115,6 +66,8 @@ func (r *reader) price(section entry) (price spec.Price) {
 			price.Input = *dollars
 		case e.name == "output":
 			price.Output = *dollars
+		case e.name == "cache_write":
+			price.CacheWrite = dollars
 		default:
 			price.CachedInput = dollars
 		}

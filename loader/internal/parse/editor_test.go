@@ -72,7 +72,7 @@ func TestEditorSchemasHaveTheParsersChoices(t *testing.T) {
 			"typeName": typeNames, "onFail": onFailChoices, "judgeMode": judgeModes, "expect/properties/outcome": outcomes,
 			"judge/properties/on_unreadable": unreadableChoices, "params/properties/reasoning_effort": reasoningEfforts,
 		},
-		spec.ConfigSchema: {"judgeMode": judgeModes, "provider/properties/kind": connect.Kinds()},
+		spec.ConfigSchema: {"judgeMode": judgeModes, "provider/properties/kind": connect.Kinds(), "provider/properties/schema_mode": schemaModes},
 	} {
 		for pointer, words := range choices {
 			sameWords(t, pointer, words, at(t, document, "/definitions/"+pointer+"/enum"))

@@ -93,12 +93,15 @@ var (
 	}
 	providerKeys = section{
 		where: "under a provider in intentd.yaml", sample: "kind: openai",
-		keys:     []string{"kind", "base_url", "api_key_env", "max_concurrent", "requests_per_minute"},
-		synonyms: map[string]string{"type": "kind", "url": "base_url", "endpoint": "base_url", "rpm": "requests_per_minute"},
+		keys: []string{"kind", "base_url", "api_key_env", "headers_env", "max_concurrent", "requests_per_minute", "schema_mode", "extra_body", "context_tokens"},
+		synonyms: map[string]string{
+			"type": "kind", "url": "base_url", "endpoint": "base_url", "rpm": "requests_per_minute",
+			"headers": "headers_env", "extra_headers": "headers_env", "num_ctx": "context_tokens", "context_length": "context_tokens",
+		},
 	}
 	priceKeys = section{
 		where: "under a model of `prices` in intentd.yaml", sample: "input: 1.0",
-		keys: []string{"input", "output", "cached_input"}, required: []string{"input: 1.0", "output: 5.0"},
+		keys: []string{"input", "output", "cached_input", "cache_write"}, required: []string{"input: 1.0", "output: 5.0"},
 	}
 	configJudgeKeys = section{where: "under `judge` in intentd.yaml", sample: "mode: always", keys: []string{"mode", "model"}}
 	cacheKeys       = section{where: "under `cache` in intentd.yaml", sample: "max_size: 64MiB", keys: []string{"max_size", "redis_url_env"}}

@@ -110,10 +110,14 @@ func TestEveryKeyOfTheConfig(t *testing.T) {
 		Intents: "intents",
 		Providers: map[string]spec.Provider{
 			"local":  {Kind: "openai", BaseURL: "http://127.0.0.1:8080/v1", APIKeyEnv: "LOCAL_KEY", MaxConcurrent: 8, RequestsPerMinute: 60},
-			"ollama": {Kind: "ollama", MaxConcurrent: 1},
+			"ollama": {Kind: "ollama", MaxConcurrent: 1, ContextTokens: 16384},
+			"openrouter": {
+				Kind: "openrouter", SchemaMode: spec.SchemaJSON, HeadersEnv: map[string]string{"X-Team": "TEAM_NAME"},
+				ExtraBody: []byte(`{"top_k":40,"provider":{"order":["groq"],"allow_fallbacks":false}}`),
+			},
 		},
 		Models:    map[string][]string{"default": {"anthropic/claude-haiku-5-5", "local/qwen"}, "fast": {"local/qwen"}},
-		Prices:    map[string]spec.Price{"anthropic/claude-haiku-5-5": {Input: 1, Output: 5, CachedInput: new(0.1)}},
+		Prices:    map[string]spec.Price{"anthropic/claude-haiku-5-5": {Input: 1, Output: 5, CachedInput: new(0.1), CacheWrite: new(2.0)}},
 		JudgeMode: spec.OnRequest, JudgeModels: []string{"default"},
 		Limits: spec.Limits{Attempts: 3}, Ceilings: spec.Limits{ModelCalls: 20},
 		Timezone:      time.FixedZone("Europe/Berlin", 0),

@@ -72,7 +72,8 @@ func Requests(t *testing.T, variant string, service providertest.Service, config
 			fmt.Fprintf(&out, "\n# %s\n%s", name, describeError(t, err))
 			continue
 		}
-		sent := server.Requests()[0]
+		requests := server.Requests()
+		sent := requests[len(requests)-1] // a codec may first ask about the model
 		if i == 0 {
 			fmt.Fprintf(&out, "POST %s\n", sent.URL)
 			for _, header := range slices.Sorted(maps.Keys(sent.Header)) {
@@ -124,7 +125,7 @@ func describeUsage(u provider.Usage) string {
 	if u == (provider.Usage{}) {
 		return ""
 	}
-	return fmt.Sprintf("tokens: %d in (%d cached), %d out (%d reasoning)\n", u.InputTokens, u.CachedTokens, u.OutputTokens, u.ReasoningTokens)
+	return fmt.Sprintf("tokens: %d in (%d cached, %d written), %d out (%d reasoning)\n", u.InputTokens, u.CachedTokens, u.CacheWriteTokens, u.OutputTokens, u.ReasoningTokens)
 }
 
 const key = "key-0123456789abcdefghijklmn"
@@ -152,7 +153,7 @@ func Fuzz(f *testing.F, service providertest.Service) {
 		f.Add(uint16(seed.Status), seed.Body)
 	}
 	f.Add(uint16(http.StatusUnauthorized), `{"error":"`+key+`"}`)
-	stops := []provider.Stop{provider.Complete, provider.CutOff, provider.Refused, provider.Interrupted}
+	stops := []provider.Stop{provider.Complete, provider.CutOff, provider.Refused, provider.Interrupted, provider.BrokeSchema}
 
 	f.Fuzz(func(t *testing.T, status uint16, body string) {
 		server := playback.New(playback.Response{Status: int(status), Body: body}.With("X-Should-Retry", "false"))
@@ -169,7 +170,7 @@ func Fuzz(f *testing.F, service providertest.Service) {
 		if reply.Stop == provider.Complete && status/100 != 2 {
 			t.Errorf("status %d gave a complete reply", status)
 		}
-		if min(usage.InputTokens, usage.OutputTokens, usage.CachedTokens, usage.ReasoningTokens) < 0 {
+		if min(usage.InputTokens, usage.OutputTokens, usage.CachedTokens, usage.CacheWriteTokens, usage.ReasoningTokens) < 0 {
 			t.Errorf("the usage is %+v", usage)
 		}
 	})

@@ -4,6 +4,7 @@ package wire
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/transport"
 )
@@ -26,6 +28,8 @@ type Service struct {
 	// Root turns the path of the base URL, less any final slash, into the
 	// path that each request's own is added to.
 	Root func(path string) string
+	// Settings are those of the codec's own that change answers, for [Client.Address].
+	Settings string
 }
 
 // Client posts requests to one service. It is safe for concurrent use.
@@ -37,8 +41,12 @@ type Client struct {
 	secrets secrets
 	queue   *queue
 
-	badURL error // why no request can be addressed
-	badKey error // why no request can be sent
+	extraBody jsonval.Value
+	settings  string // all that changes answers, beside the URL
+	refusals  refusals
+
+	badSetting error // why no request can be written
+	badKey     error // why no request can be sent
 }
 
 // New returns a client. Faults in config are reported by each call.
@@ -47,11 +55,19 @@ func New(config transport.Config, service Service) *Client {
 	config.KeySource = cmp.Or(config.KeySource, "the environment variable "+service.KeyVariable)
 	c := &Client{config: config, header: headers(config, service), http: confined(config.HTTPClient)}
 
-	c.base, c.badURL = ParseBase(cmp.Or(config.BaseURL, service.DefaultURL))
+	c.base, c.badSetting = ParseBase(cmp.Or(config.BaseURL, service.DefaultURL))
 	c.base.Path, c.base.RawPath = service.Root(c.base.Path), ""
 	c.secrets = secretsOf(config, &c.base)
 	c.badKey = c.checkKey(service)
 	c.queue = newQueue(config, c.base.Host)
+	c.refusals.byModel = map[string][]choice{}
+
+	c.settings = string(config.SchemaMode) + string(config.ExtraBody) + service.Settings
+	if len(config.ExtraBody) > 0 {
+		if c.extraBody, _ = jsonval.Parse(string(config.ExtraBody)); c.extraBody.Kind() != jsonval.Object {
+			c.badSetting = misconfigured("the provider's extra body is not a JSON object")
+		}
+	}
 	return c
 }
 
@@ -92,6 +108,11 @@ func (c *Client) checkKey(service Service) error {
 	if strings.ContainsFunc(c.config.APIKey, unicode.IsControl) {
 		return misconfigured("the API key holds a line break or other control character; set %s to the key alone", c.config.KeySource)
 	}
+	for name, values := range c.config.Header {
+		if strings.ContainsFunc(strings.Join(values, ""), unicode.IsControl) {
+			return misconfigured("the value for the header %s holds a line break or other control character; set it to the value alone", name)
+		}
+	}
 	hasKey := c.config.Token != nil || c.header.Get("Authorization") != "" || c.header.Get(service.KeyHeader) != ""
 	if !hasKey && c.base.Hostname() == service.KeyHost {
 		return misconfigured("there is no API key for %s; set %s", service.KeyHost, c.config.KeySource)
@@ -100,19 +121,18 @@ func (c *Client) checkKey(service Service) error {
 }
 
 // Ready returns why no request can be sent, or nil.
-func (c *Client) Ready() error { return cmp.Or(c.badURL, c.badKey) }
+func (c *Client) Ready() error { return cmp.Or(c.badSetting, c.badKey) }
 
 // Address implements [provider.Addressed].
 func (c *Client) Address() string {
-	address, _ := c.Preview("") // with a bad one there are no answers
-	return address
+	if c.settings == "" {
+		return c.shownURL("")
+	}
+	return fmt.Sprintf("%s#%.16x", c.shownURL(""), sha256.Sum256([]byte(c.settings)))
 }
 
-// Preview returns the URL that a request for path goes to, less credentials.
-func (c *Client) Preview(path string) (string, error) {
-	if c.badURL != nil {
-		return "", c.badURL
-	}
+// shownURL returns the URL that a request for path goes to, less credentials.
+func (c *Client) shownURL(path string) string {
 	shown := c.address(path)
 	shown.User = nil
 	query := shown.Query()
@@ -122,7 +142,7 @@ func (c *Client) Preview(path string) (string, error) {
 		}
 	}
 	shown.RawQuery = query.Encode()
-	return shown.String(), nil
+	return shown.String()
 }
 
 func (c *Client) address(path string) *url.URL {

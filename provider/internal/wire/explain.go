@@ -15,7 +15,13 @@ import (
 	"github.com/intentd/intentd/provider"
 )
 
-// explain turns a service's error into a refusal, or into a failure that says what to do.
+// The causes of errors that a codec may be able to do something about.
+var (
+	ErrTooLong     = errors.New("the request is too long for the model")
+	ErrOutOfMemory = errors.New("the server has too little memory for the model")
+)
+
+// explain turns a service's error into the reply that it stands for, or into a failure that says what to do.
 func (x exchange) explain(c complaint, billed provider.Usage) (provider.Reply, *failure) {
 	reply := provider.Reply{Usage: billed}
 	if c.blocked() {
@@ -23,9 +29,16 @@ func (x exchange) explain(c complaint, billed provider.Usage) (provider.Reply, *
 		reply.Detail = cmp.Or(x.quote(c.message), "the provider's content filter blocked the request")
 		return reply, nil
 	}
+	if c.has("json_validate_failed") { // Groq's word for a model that broke the schema
+		reply.Stop, reply.Detail = provider.BrokeSchema, x.quote(c.message)
+		if !x.leaksKey(c.generation) {
+			reply.Text = c.generation
+		}
+		return reply, nil
+	}
 
 	fault, happened, fix := x.diagnose(c)
-	if x.config.Token != nil && (c.outOfQuota() || c.badKey()) {
+	if x.config.Token != nil && (c.outOfQuota() || c.badKey() || c.onHold()) {
 		fault = provider.Rejected // another call's token may be of another account
 	}
 	message := x.base.Host + " " + happened
@@ -33,7 +46,13 @@ func (x exchange) explain(c complaint, billed provider.Usage) (provider.Reply, *
 		message += " (" + evidence + ")"
 	}
 	failed := final(fault, message+"; "+fix)
-	failed.retry = fault == provider.Unavailable
+	failed.complaint, failed.retry = &c, fault == provider.Unavailable && !c.outOfMemory()
+	switch {
+	case c.outOfMemory():
+		failed.err.Cause = ErrOutOfMemory
+	case fault == provider.Rejected && c.tooLong():
+		failed.err.Cause = ErrTooLong
+	}
 	failed.hint(strings.TrimSuffix(c.retryDelay, "s"), time.Second)
 	return reply, failed
 }
@@ -42,6 +61,10 @@ func (x exchange) diagnose(c complaint) (fault provider.Fault, happened, fix str
 	switch {
 	case c.outOfQuota():
 		return provider.OutOfQuota, "says that the credit or quota is spent", "add credit or raise the limit in the provider's account"
+	case c.onHold():
+		return provider.Misconfigured, "has put the account on hold", "ask the provider to lift that, or use another account's key"
+	case c.noRoute():
+		return provider.Rejected, "has no route to that model for this request", "leave out its files or `params`, set `schema_mode: prompt` for the provider, or use another model"
 	case c.notFound():
 		return provider.Misconfigured, "does not know that model or address", "check the model name and " + x.baseURL()
 	case c.badKey() && x.config.Token != nil:
@@ -52,6 +75,8 @@ func (x exchange) diagnose(c complaint) (fault provider.Fault, happened, fix str
 		return provider.Misconfigured, "redirects the request, which is not followed as that could give the key away", "correct " + x.baseURL()
 	case c.tooLong():
 		return provider.Rejected, "finds the request too long", "shorten the input, or use a model that takes more"
+	case c.outOfMemory():
+		return provider.Unavailable, "has too little memory for the model", "free some, lower `context_tokens`, or use a smaller model"
 	case c.takesNoImages():
 		return provider.Rejected, "cannot take images", "use a model that can"
 	case c.status == http.StatusTooManyRequests:

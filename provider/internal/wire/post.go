@@ -30,11 +30,11 @@ const (
 // Either way reply.Usage is what was billed.
 type Decoder func(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value)
 
-// Post sends body to path, with retries. The usage of the reply, or of the
-// error, covers every try.
-func (c *Client) Post(ctx context.Context, req *provider.Request, path string, body []byte, decode Decoder) (provider.Reply, error) {
+// post sends body to path, with retries. The reply's usage covers every try,
+// also beside an error. The complaint is the service's last, or nil.
+func (c *Client) post(ctx context.Context, path string, body []byte, decode Decoder, hasFallback bool) (provider.Reply, *complaint, error) {
 	if err := c.Ready(); err != nil {
-		return provider.Reply{}, err
+		return provider.Reply{}, nil, err
 	}
 	var (
 		billed  provider.Usage
@@ -43,16 +43,16 @@ func (c *Client) Post(ctx context.Context, req *provider.Request, path string, b
 	for try := 1; ; try++ {
 		reply, failed := c.queue.run(ctx, func() (provider.Reply, *failure) { return c.try(ctx, path, body, decode) })
 		billed.Add(reply.Usage)
+		reply.Usage = billed
 		if failed == nil {
-			reply.Usage = billed
-			return reply, nil
+			return reply, nil, nil
 		}
 		if failed.err.Fault == provider.Busy && earlier != nil { // the service has had its say
 			earlier.err.Cause = ctx.Err()
-			return provider.Reply{}, Billed(&earlier.err, billed)
+			return reply, nil, &earlier.err
 		}
-		if err := failed.pause(ctx, try, req.HasFallback); err != nil {
-			return provider.Reply{}, Billed(err, billed)
+		if err := failed.pause(ctx, try, hasFallback); err != nil {
+			return reply, failed.complaint, err
 		}
 		earlier = failed
 	}
@@ -131,6 +131,10 @@ func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure)
 		return provider.Reply{}, x.noAnswer(describeBody(text))
 	}
 	reply, problem := decode(envelope)
+	// Parts larger than their whole would make a cost negative.
+	usage := &reply.Usage
+	usage.CachedTokens = min(usage.CachedTokens, usage.InputTokens)
+	usage.CacheWriteTokens = min(usage.CacheWriteTokens, usage.InputTokens-usage.CachedTokens)
 	switch {
 	case isComplaint(problem):
 		return x.explain(complaintOf(0, problem), reply.Usage)
@@ -141,7 +145,7 @@ func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure)
 	case mended && reply.Stop == provider.Complete:
 		return reply, transient(fmt.Sprintf("the reply from %s holds broken characters; try again later", x.base.Host))
 	case x.leaksKey(reply.Text):
-		return reply, final(provider.Rejected, fmt.Sprintf("the reply from %s repeats the API key, so it was discarded; check the base URL, and that no prompt or input holds the key", x.base.Host))
+		return reply, final(provider.Rejected, fmt.Sprintf("the reply from %s repeats the API key or a secret header, so it was discarded; check the base URL, and that no prompt or input holds the key", x.base.Host))
 	}
 
 	// A part of the envelope would keep all of it in memory, for as long as a cache keeps the reply.
@@ -184,6 +188,8 @@ func describeBody(text string) string {
 		return "nothing"
 	case text[0] == '<':
 		return "a web page"
+	case strings.HasPrefix(text, "data:") || strings.HasPrefix(text, "event:"):
+		return "a stream of events"
 	default:
 		return "something that is not complete JSON"
 	}

@@ -83,9 +83,13 @@ func (x exchange) quote(text string) string {
 	return strings.ToValidUTF8(strings.Join(words, " "), string(unicode.ReplacementChar))
 }
 
-// leaksKey reports whether an answer holds the key. Such an answer cannot be
-// redacted, for that would change the value.
+// leaksKey reports whether an answer holds a credential. Such an answer cannot
+// be redacted, for that would change the value. A header that holds a phrase
+// or an address, such as an app's name or site, is none.
 func (x exchange) leaksKey(answer string) bool {
-	key := cmp.Or(x.token, x.config.APIKey)
-	return len(key) >= minSecretInAnswer && strings.Contains(answer, key)
+	leaked := func(secret string) bool {
+		return len(secret) >= minSecretInAnswer && strings.Contains(answer, secret) &&
+			(secret == x.config.APIKey || !strings.Contains(secret, " ") && !strings.Contains(secret, "://"))
+	}
+	return leaked(x.token) || slices.ContainsFunc(x.secrets, leaked)
 }

@@ -22,6 +22,8 @@ const (
 type failure struct {
 	err   provider.Error
 	retry bool
+	// complaint is what the service said, if it said anything.
+	complaint *complaint
 	// hinted tells a wish for no pause from no wish at all.
 	hinted bool
 	// dropped is a connection lost before any response, as one that was kept open too long is.

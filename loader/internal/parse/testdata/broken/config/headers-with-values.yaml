@@ -1,0 +1,3 @@
+providers:
+  openai:
+    headers: {X-Gateway-Key: gw-0123456789}

@@ -1,0 +1,2 @@
+providers:
+  openai: {schema_mode: json_object}
