@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/batch"
-	"github.com/intentd/intentd/cmd/intentd/internal/cell"
+	"github.com/intentd/intentd/batch"
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/loop"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/batch"
+	"github.com/intentd/intentd/batch"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/cell"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"

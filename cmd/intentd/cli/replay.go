@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/replay"
+	"github.com/intentd/intentd/batch/replay"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
 	"github.com/intentd/intentd/loader"

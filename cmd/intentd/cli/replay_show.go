@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/replay"
+	"github.com/intentd/intentd/batch/replay"
 	"github.com/intentd/intentd/engine"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 // markForExcel puts a byte order mark before a complete CSV output that Excel

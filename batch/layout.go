@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 type result = engine.Result[json.RawMessage]

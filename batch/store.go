@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 // store is an output file and its journal. Whenever the process dies, the

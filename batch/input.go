@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/cell"
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 // input is a file whose columns are matched to an intent's fields.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 // The two values that columns fill.

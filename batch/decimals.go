@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/cell"
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 // settleDecimals decides how each column's numbers are read, and has the output

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/cell"
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )

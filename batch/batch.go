@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/cell"
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/sheet"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/spec"
 )

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/sheet"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 func known(header []string) (n int) {

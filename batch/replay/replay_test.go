@@ -14,7 +14,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/replay"
+	"github.com/intentd/intentd/batch/replay"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
 	"github.com/intentd/intentd/loader"
