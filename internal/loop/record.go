@@ -61,6 +61,8 @@ func (h *history) add(a *attempt) engine.Attempt {
 		h.coaching.learn(a.read.resendable, a.findings)
 		if got := a.asked.reply; got.Stop != provider.Complete {
 			h.cutOff.Note(got.Text)
+		} else if len(a.read.findings) == 0 {
+			h.cutOff = reply.Lists{} // every entry is back, so the checks may now ask for one to go
 		}
 	}
 	return shown
