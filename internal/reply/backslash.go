@@ -66,7 +66,7 @@ func eatsLetter(before, after string) (control rune, word string, eats bool) {
 	case 'r':
 		return '\r', word, goesOnWith(word, "aeiouyhm") || len(word) > 1 && startsPath(before)
 	case 't':
-		return '\t', word, len(word) > 1 && (isKnownWord(before, word, rest) || isLower(word[1]) && startsPath(before))
+		return '\t', word, len(word) > 1 && (isKnownWord(before, word, rest) || isLower(word[1]) && (startsPath(before) || goesOnWithPath(before, rest)))
 	case 'n':
 		return '\n', word, len(word) > 1 && (isKnownWord(before, word, rest) || goesOnWith(word, "aeiou") && startsPath(before))
 	case 'u': // a server that writes the JSON anew may spell the damage out
@@ -90,6 +90,8 @@ func goesOnWith(word, letters string) bool {
 var (
 	// A and B are seldom drives, and with Q they often label a line.
 	pathRoot = lazyPattern(`(^|[\s"'(=\x60]|\\[nt])([C-PR-Zcd]:|\.\.?|%\w+%)$`)
+	server   = lazyPattern(`[" ]\\\\[\w.-]+$`)
+	folders  = lazyPattern(`\w:(\\\\[\w.-]+)+$`)
 	// operand is what follows a short command in a formula, rather than in a sentence or in code.
 	operand = lazyPattern(`^( ?[\\$^_{(\d"]| [a-zA-Z]\b)`)
 	// variable is what follows a name at the start of a line of code.
@@ -110,6 +112,13 @@ func startsPath(text string) bool {
 		return false
 	}
 	return pathRoot().MatchString(text[max(0, len(text)-longest):])
+}
+
+// goesOnWithPath reports whether a word stands after \\server with its backslashes left single, or between two folders.
+func goesOnWithPath(before, after string) bool {
+	const longest = 100
+	before = before[max(0, len(before)-longest):]
+	return strings.Contains(before, `\\`) && (server().MatchString(before) || strings.HasPrefix(after, `\\`) && folders().MatchString(before))
 }
 
 type wordUse uint8

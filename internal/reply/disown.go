@@ -24,7 +24,8 @@ const (
 
 	// Each of these is in the sentence that leads up to the value.
 	showsTheForm = `\b(format|structure|shape|layout|template|schema)\b[^,]{0,40}\b(would|could|might) (be|look)|\b(would|could|might) (have )?look(ed)? (\pL+ )?like` +
-		`|\b(for example|for instance|e\.g\.|example)\W*$|\b(example|sample) (of the )?(format|structure)|\bhypothetical` +
+		`|\b(for example|for instance|e\.g\.|example)\W*$|\b(example|sample) (of the )?(format|structure|output|response|answer)|\bhypothetical` +
+		`|\ban? (\pL+ )?(answer|response|reply|result) (looks|is shaped) like|\b(if (there|it|one|i) (were|had)|had (i|it|there))\b.*\bwould\b` +
 		`|format (wäre|serait)|formato (ser[ií]a|sarebbe)|\b(zum beispiel|p[ao]r e[jx]empl[eo]|ad esempio|bijvoorbeeld)\W*$`
 	supposes = `\b(example|sample|template|if you|if it|if there|if i|had (i|it|there)|otherwise|normally|usually|typically|(format|structure) (is|looks))\b` +
 		`|\b(the|this) (format|structure|shape|schema)\W*$|\b(i would( have)? \pL+|would be)\W*$`

@@ -61,11 +61,11 @@ const (
 var markerWords = func() map[string]wordKind {
 	kinds := map[string]wordKind{}
 	for kind, words := range map[wordKind]string{
-		forThinking: "think thinking thought thoughts reasoning scratchpad scratch monologue inner cot deliberation analysis reflection 思考",
+		forThinking: "think thinking thought thoughts reasoning scratchpad scratch monologue inner cot working deliberation analysis reflection 思考",
 		forAnswer:   "answer response solution final",
 		forStart:    "begin start open prefix",
 		forEnd:      "end stop close suffix",
-		filler:      "of my the internal hidden private chain process pad step steps block content trace",
+		filler:      "of out my the internal hidden private chain process pad step steps block content trace",
 	} {
 		for word := range strings.FieldsSeq(words) {
 			kinds[word] = kind
@@ -73,6 +73,24 @@ var markerWords = func() map[string]wordKind {
 	}
 	return kinds
 }()
+
+// spell splits a name into markerWords, which may be run together. It returns nil if the name has any other.
+func spell(name string) []string {
+	const longestWord, separators = 12, "_- \n▁"
+	name = strings.TrimLeft(name, separators)
+	for size := min(len(name), longestWord); size > 0; size-- {
+		if markerWords[name[:size]] == 0 {
+			continue
+		}
+		if strings.TrimLeft(name[size:], separators) == "" {
+			return []string{name[:size]}
+		}
+		if rest := spell(name[size:]); rest != nil {
+			return append([]string{name[:size]}, rest...)
+		}
+	}
+	return nil
+}
 
 // shapeless are the markers whose spelling does not tell what they are.
 var shapeless = map[string]marker{
@@ -82,8 +100,8 @@ var shapeless = map[string]marker{
 }
 
 const (
-	openers       = "<[◁⟨〈《【＜«"
-	closers       = ">]▷⟩〉》】＞»"
+	openers       = "<[{◁⟨〈《【＜«"
+	closers       = ">]}▷⟩〉》】＞»"
 	longestMarker = 100
 )
 
@@ -105,7 +123,7 @@ func nextMarkerStart(text string, at int) int {
 
 // markerAt returns the marker that text starts with, if any.
 func markerAt(text string) marker {
-	if text == "" || !mayStartMarker[text[0]] {
+	if len(text) < 2 || !mayStartMarker[text[0]] || text[1] == '"' {
 		return marker{}
 	}
 	text = text[:min(len(text), longestMarker)]
@@ -162,19 +180,15 @@ func markerNamed(inside string, bracket byte) (m marker) {
 		name = local
 	}
 	var seen [filler + 1]bool
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune("_- ▁", r) }) {
-		word = strings.ToLower(word)
+	for _, word := range spell(strings.ToLower(name)) {
 		kind := markerWords[word]
-		if kind == 0 {
-			return marker{}
-		}
 		if seen[kind] = true; kind == forThinking {
 			m.word = word
 		}
 	}
 	ends, delimits := seen[forEnd] || strings.IndexAny(bare, `/\`) == 0, seen[forStart] || seen[forEnd]
 	switch {
-	case m.word == "inner" && !delimits:
+	case (m.word == "inner" || m.word == "working") && !delimits:
 		return marker{}
 	case seen[forThinking] && ends:
 		m.role = closesReasoning

@@ -177,6 +177,10 @@ func TestText(t *testing.T) {
 		"Ann: [thinking] Well...":                               "Ann: [thinking] Well...",
 		"[thinking]Hm.[/thinking]Hi":                            "Hi",
 		"Return a List<Thought>.":                               "Return a List<Thought>.",
+		"<|startofthought|>Hm.<|endofthought|>Hi":               "Hi",
+		"<thinkingProcess\n>Hm.</thinkingProcess>Hi":            "Hi",
+		"{think}Hm.{/think}Hi {reasoning}":                      "Hi {reasoning}",
+		"Hm.</analysis>Hi":                                      "Hi",
 		"<reason>Out of stock.</reason>":                        "<reason>Out of stock.</reason>",
 		"```go\nx := 1\n```":                                    "```go\nx := 1\n```",
 	} {
@@ -255,7 +259,7 @@ func BenchmarkHostile(b *testing.B) {
 	for _, pattern := range []string{
 		"[", "{", "}", "[]", "{}", "[x", "{x ", "[1 2]", `{"`, `"`, "\"a\n", "<", "<a", "<think>", "</think>", "{\"a\"\n</think>",
 		"[/*", "{}/*", "{} ", `":{}`, "{a:b ", "{a:b}", "`", "[1,", "```1", "{x}\u00a0", "1\n", "[-",
-		"[Thoughts]", "a <think> b ", "<think></think>", "{</think>", "x<think>y</think>", "◁", `"\nu \te`,
+		"[Thoughts]", "<stepsstepsstepsx>", "a <think> b ", "<think></think>", "{</think>", "x<think>y</think>", "◁", `"\nu \te`,
 	} {
 		for _, size := range []int{1 << 20, 16 << 20} {
 			b.Run(fmt.Sprintf("%q/%dMiB", pattern, size>>20), func(b *testing.B) {

@@ -25,9 +25,10 @@ func Text(text string) string {
 
 type textReader struct {
 	blocks
-	kept     []string // the answer before rest
-	rest     string
-	reasoned bool
+	kept        []string // the answer before rest
+	rest        string
+	reasoned    bool
+	hasSections bool // a marker that may be content has opened one
 	// namesMarkers is set once a sentence has named a marker that nothing closes. Later ones are then taken at their word.
 	namesMarkers bool
 }
@@ -48,7 +49,9 @@ func (t *textReader) dropNext() bool {
 		switch {
 		case m.size == 0:
 			end = at + max(1, codeSize(text, at))
-		case m.maybeContent(), m.style == element && inDocument, isMention(text, at, end):
+		case m.maybeContent() && (m.role == opensReasoning || t.hasSections):
+			t.hasSections = true
+		case m.style == element && inDocument, isMention(text, at, end):
 		case m.endsReasoning() && !isInSentence(text[:at], text[end:]):
 			t.kept, t.rest, t.reasoned = nil, text[end:], true
 			return true

@@ -2,6 +2,7 @@ package compile_test
 
 import (
 	"fmt"
+	"log/slog"
 	"runtime"
 	"strings"
 	"testing"
@@ -25,7 +26,7 @@ func TestManyErrorsOnOneLineCostNoMoreEach(t *testing.T) {
 			files := fstest.MapFS{"a.json": {Data: fmt.Appendf(nil, c.file, strings.Join(items, ","))}}
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			catalog, err := loader.OpenFS(files)
+			catalog, err := loader.OpenFS(files, loader.WithLogger(slog.New(slog.DiscardHandler)))
 			if err != nil {
 				t.Fatal(err)
 			}
