@@ -90,7 +90,8 @@ func (c *checker) member(e ast.Expr, parent node, name string, at syntax.Range, 
 	n.declared = field != nil && n.Path != ""
 	access := &eval.Access{Origin: *c.origin(n), From: c.origin(parent), Lenient: n.lenient, Declared: field != nil}
 	access.FromNothing = parent.Path == ContextPath // a call with no context has an empty one
-	n.code = c.Builder.Apply(access.Select(name), parent.code)
+	op, step := access.Select(name)
+	n.code = c.Builder.ApplyEither(op, step, parent.code)
 
 	subscripted := e.Kind() == ast.CallKind && e.AsCall().FunctionName() != operators.OptSelect
 	switch kinds := eval.KindsOf(parent.Shape); {

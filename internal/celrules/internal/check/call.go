@@ -63,7 +63,8 @@ func (c *checker) call(e ast.Expr) node {
 	c.matchCase(name, operands)
 	c.vet(name, function, operands)
 	c.infer(&n, name, operands)
-	n.code = c.Builder.Apply(function.Call(c.site(n, operands)), c.codes(n, operands...)...)
+	op, step := function.Call(c.site(n, operands))
+	n.code = c.Builder.ApplyEither(op, step, c.codes(n, operands...)...)
 	return c.tryConstant(n, name, operands)
 }
 

@@ -14,8 +14,7 @@ type Site struct {
 	Part *DatePart
 }
 
-// Call returns the step that calls f.
-func (f *Function) Call(site *Site) Op {
+func (f *Function) call(site *Site) Op {
 	return func(s *State, frame *frame, args operands) Value {
 		base := len(s.arguments)
 		for _, arg := range args {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/ext"
 
+	"github.com/intentd/intentd/internal/celrules/internal/decimal"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )
@@ -25,7 +26,8 @@ type Function struct {
 	// Part is the part of a date that it gives, or nil.
 	Part *DatePart
 
-	vet vetting // or nil
+	vet        vetting    // or nil
+	arithmetic arithmetic // the overload for numbers, if it has one that can be called directly
 }
 
 // Overload is one way to call a function.
@@ -188,7 +190,10 @@ func (l library) addGeneral() {
 		operators.Greater:       func(order int) bool { return order > 0 },
 		operators.GreaterEquals: func(order int) bool { return order >= 0 },
 	} {
-		for _, kind := range []Kind{Number, Duration, Bool} {
+		l.addArithmetic(name, "", givesBool, 2, func(a, b, _ decimal.Number) (decimal.Number, Value) {
+			return decimal.Number{}, types.Bool(holds(a.Cmp(b)))
+		})
+		for _, kind := range []Kind{Duration, Bool} {
 			test(name, "", func(s *State, a []Value) bool {
 				order, _ := s.compare(a[0], a[1])
 				return holds(order)

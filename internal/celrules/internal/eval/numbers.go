@@ -65,14 +65,12 @@ func (l library) addNumbers() {
 	}
 	binary := func(name string, op func(a, b decimal.Number) decimal.Number) {
 		divides := name == operators.Divide || name == operators.Modulo
-		l.add(name, "", givesNumber, func(s *State, args []Value) Value {
-			a, b := num(args[0]), num(args[1])
+		l.addArithmetic(name, "", givesNumber, 2, func(a, b, _ decimal.Number) (decimal.Number, Value) {
 			if divides && b.Sign() == 0 {
-				return problemWith(1, "is a division by zero")
+				return b, problemWith(1, "is a division by zero")
 			}
-			s.weigh(a, b)
-			return s.number(op(a, b))
-		}, Number, Number)
+			return op(a, b), nil
+		})
 	}
 	binary(operators.Add, decimal.Number.Add)
 	binary(operators.Subtract, decimal.Number.Sub)
@@ -92,7 +90,7 @@ func (l library) addNumbers() {
 
 	l.add("round", "round(output.total, 2)", givesNumber, round, Number, Number)
 	unary("round", nearestWhole)
-	l.add("near", "near(output.total, 100, 0.01)", givesBool, near, Number, Number, Number)
+	l.addArithmetic("near", "near(output.total, 100, 0.01)", givesBool, 3, near)
 	l.add("sum", "output.lines.map(line, line.total).sum()", givesNumber, sum, List).Items = Number
 
 	l.add("double", `double("1.5")`, givesNumber, toNumber, Number|Text)
@@ -100,13 +98,11 @@ func (l library) addNumbers() {
 	l.add("uint", `uint("12")`, givesNumber, toUnsigned, Number|Text)
 }
 
-func near(s *State, args []Value) Value {
-	a, b, tolerance := num(args[0]), num(args[1]), num(args[2])
+func near(a, b, tolerance decimal.Number) (decimal.Number, Value) {
 	if tolerance.Sign() < 0 {
-		return problemWith(2, "is given a tolerance below zero")
+		return a, problemWith(2, "is given a tolerance below zero")
 	}
-	s.weigh(a, b, tolerance)
-	return types.Bool(a.Sub(b).Abs().Cmp(tolerance) <= 0)
+	return decimal.Number{}, types.Bool(a.Sub(b).Abs().Cmp(tolerance) <= 0)
 }
 
 func round(s *State, args []Value) Value {

@@ -6,6 +6,9 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
+
+	"github.com/intentd/intentd/internal/celrules/internal/decimal"
+	"github.com/intentd/intentd/internal/jsonval"
 )
 
 // Read returns a variable.
@@ -68,22 +71,33 @@ type Access struct {
 }
 
 // Select returns a member of its operand.
-func (a *Access) Select(name string) Op {
-	return func(s *State, f *frame, args operands) Value {
-		from, member, found := s.run(f, args[0]), Value(types.NullValue), false
-		if o, ok := from.(*object); ok {
-			var i int
-			if i, found = o.find(s, name); found {
-				member = o.at(s, i)
+func (a *Access) Select(name string) (Op, Step) {
+	op := func(s *State, f *frame, args operands) Value { return a.member(s, s.run(f, args[0]), name) }
+	return op, func(s *State, f *frame, args operands) (decimal.Number, Value) {
+		from := s.run(f, args[0])
+		if o, ok := from.(*object); ok && o.shape != nil {
+			if i, found := o.find(s, name); found && o.json[i].Value.Kind() == jsonval.Number {
+				return decimal.Parse(o.json[i].Value.Text()), nil
 			}
-		} else if failed(from) || !a.Lenient && (!a.FromNothing || KindOf(from) != Null) {
-			return a.From.misfit(from, Object)
 		}
-		if _, isNull := member.(types.Null); isNull && !a.Lenient && !a.Declared {
-			return &absent{origin: &a.Origin, unseen: !found}
-		}
-		return member
+		return decimal.Number{}, a.member(s, from, name)
 	}
+}
+
+func (a *Access) member(s *State, from Value, name string) Value {
+	member, found := Value(types.NullValue), false
+	if o, ok := from.(*object); ok {
+		var i int
+		if i, found = o.find(s, name); found {
+			member = o.at(s, i)
+		}
+	} else if failed(from) || !a.Lenient && (!a.FromNothing || KindOf(from) != Null) {
+		return a.From.misfit(from, Object)
+	}
+	if _, isNull := member.(types.Null); isNull && !a.Lenient && !a.Declared {
+		return &absent{origin: &a.Origin, unseen: !found}
+	}
+	return member
 }
 
 // Subscript returns the item or member of its first operand that the second names.

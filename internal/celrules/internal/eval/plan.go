@@ -38,11 +38,14 @@ func (b *Builder) ID() int64 {
 	return b.lastID
 }
 
-// Apply returns a node that runs op. It is a list node, which carries the
-// operands through cel-go's planner and is then replaced.
-func (b *Builder) Apply(op Op, args ...ast.Expr) ast.Expr {
+// Apply returns a node that runs op.
+func (b *Builder) Apply(op Op, args ...ast.Expr) ast.Expr { return b.ApplyEither(op, nil, args...) }
+
+// ApplyEither returns a node that runs op, or step for a caller that wants a number.
+// It is a list node, which carries the operands through cel-go's planner and is then replaced.
+func (b *Builder) ApplyEither(op Op, step Step, args ...ast.Expr) ast.Expr {
 	id := b.ID()
-	b.nodes[id] = node{id: id, op: op}
+	b.nodes[id] = node{id: id, op: op, step: step}
 	return b.NewList(id, args, nil)
 }
 
@@ -70,6 +73,7 @@ func (b *Builder) Plan(tree ast.Expr) (*Expr, error) {
 type node struct {
 	id   int64
 	op   Op
+	step Step // or nil
 	args operands
 }
 
