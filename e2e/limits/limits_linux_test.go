@@ -56,7 +56,7 @@ func TestEachLimitFromBothSides(t *testing.T) {
 		{"reply of small values", "16 MiB", files{reply: numbers(16 * mib)}, files{reply: numbers(16*mib + 1)}},
 		{"input nesting", "200", files{input: nested(200)}, files{input: nested(201)}},
 		{"reply nesting", "200", files{reply: nested(200)}, files{reply: nested(201)}},
-		{"expression time", "2 s", files{intent: rule(pairs), reply: numbers(1000)}, files{intent: rule(pairs), reply: numbers(200_000)}},
+		{"expression work", "250 million steps", files{intent: rule(pairs), reply: numbers(1000)}, files{intent: rule(pairs), reply: numbers(200_000)}},
 		{"expression memory", "256 MiB",
 			files{intent: rule(`input.replace("a", input) != ""`), input: text(14_000)},
 			files{intent: rule(`input.replace("a", input) != ""`), input: text(17_000)}},

@@ -83,8 +83,9 @@ func TestMemoryLimit(t *testing.T) {
 }
 
 func TestWorkLimit(t *testing.T) {
-	findings := mustCompile(t, workHogs["long search"]).Begin(t.Context(), celrules.Vars{}).Rules(tenKilobytes)
-	wantBothToFail(t, findings, "limit of 150 million steps. Send less")
+	const megabyte = `output.replace("a", output.substring(9900))`
+	findings := mustCompile(t, repeated("(b < 0 ? output : "+megabyte+").startsWith("+megabyte+" + output) == false")).Begin(t.Context(), celrules.Vars{}).Rules(tenKilobytes)
+	wantBothToFail(t, findings, "limit of 250 million steps. Send less")
 	for _, f := range findings {
 		if !f.MissingFact {
 			t.Errorf("the model would be asked to repair %+v", f)

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/schema"
@@ -11,13 +12,13 @@ import (
 func (c *checker) origin(n node) *eval.Origin {
 	return &eval.Origin{
 		Source: c.quote(n), Path: string(n.Path), Fact: string(n.Fact()), Answer: n.Sources&Output != 0, Context: n.Sources&Context != 0,
-		Typed: !holdsOpen(n.Shape), Literal: len(n.literals) > 0,
+		Typed: !holdsOpen(n.Shape), Literal: len(n.literals)+len(n.named) > 0,
 	}
 }
 
 // Fact returns the part of the input or context that the value is, or is taken from, or "".
 func (i *Info) Fact() Path {
-	if i.Path.Within(ContextPath) || i.Path.Within(InputPath) {
+	if i.Path != "" && !strings.HasPrefix(string(i.Path), string(OutputPath)) {
 		return i.Path
 	}
 	return i.takenFrom

@@ -39,11 +39,14 @@ func (p Path) Within(outer Path) bool {
 	}
 	steps, outerSteps := strings.Split(string(p), "/"), strings.Split(string(outer), "/")
 	return len(steps) >= len(outerSteps) && slices.EqualFunc(steps[:len(outerSteps)], outerSteps,
-		func(a, b string) bool { return a == AnyStep || b == AnyStep || PlainStep(a) == PlainStep(b) })
+		func(a, b string) bool { return a == b || a == AnyStep || b == AnyStep || PlainStep(a) == PlainStep(b) })
 }
 
 // PlainStep returns the usual spelling of a step that can be a position: 1 for 01.
 func PlainStep(step string) string {
+	if strings.Trim(step, "+-0123456789") != "" { // spares Atoi making an error
+		return step
+	}
 	if position, err := strconv.Atoi(step); err == nil {
 		return strconv.Itoa(position)
 	}

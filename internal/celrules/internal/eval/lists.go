@@ -197,7 +197,11 @@ func sortBy(s *State, items, keys Value) Value {
 	}
 	s.build(2 * bytesPerItem * Len(keys))
 	entries, sortable := make([]entry, Len(keys)), true
-	for i, key := range s.forOrdering(keys.(*list).values(s)) {
+	read := s.forOrdering(keys.(*list).values(s))
+	if s.areFigures(read) {
+		return problem(misordered)
+	}
+	for i, key := range read {
 		entries[i] = entry{key, i}
 		sortable = sortable && KindOf(key)&ordered != 0
 	}
@@ -226,6 +230,9 @@ func (l library) addExtreme(name string, sign int) {
 			return problem("is given an empty list")
 		}
 		best, keys := 0, s.forOrdering(among.values(s))
+		if s.areFigures(keys) {
+			return problem(misordered)
+		}
 		for i, key := range keys {
 			if order, ok := s.compare(key, keys[best]); !ok {
 				return problem(unordered)

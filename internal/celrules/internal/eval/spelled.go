@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/google/cel-go/common/types"
 
@@ -141,24 +142,37 @@ var localFigure = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\d\d?[./-]\d\d?[./-]\d{4}|-?[\d.]+,[\d.,]+|-?\p{Sc} ?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%])$`)
 })
 
+const misordered = "would order an amount or a date by the alphabet; it must be written like 1250.5 or 2026-11-15"
+
+func (s *State) isFigure(v Value) bool {
+	text, ok := v.(types.String)
+	if !ok || len(text) > longestDate || !strings.ContainsFunc(string(text), unicode.IsDigit) {
+		return false
+	}
+	s.work(15)
+	return localFigure().MatchString(string(text))
+}
+
+// areFigures reports whether values are amounts or dates that forOrdering has left as text.
+func (s *State) areFigures(values []Value) bool {
+	isOther := func(v Value) bool {
+		text, _ := v.(types.String)
+		_, isNumber := s.numberIn(string(text))
+		return !isNumber && !s.isFigure(v)
+	}
+	return len(values) > 1 && !slices.ContainsFunc(values, isOther)
+}
+
 // orderTexts is <, <=, > and >= for text and dates.
 func orderTexts(holds func(order int) bool) implementation {
-	isFigure := func(s *State, v Value) bool {
-		text, ok := v.(types.String)
-		if !ok || text == "" || len(text) > longestDate {
-			return false
-		}
-		s.work(8)
-		return localFigure().MatchString(string(text))
-	}
 	return func(s *State, args []Value) Value {
 		copy(args, s.forOrdering(args))
 		order, ok := s.compare(args[0], args[1])
 		for i, arg := range args {
 			if !ok && KindOf(arg) == Text {
 				return problemWith(i, "compares a date with text that is not a date")
-			} else if isFigure(s, arg) {
-				return problemWith(i, "would order an amount or a date by the alphabet; it must be written like 1250.5 or 2026-11-15")
+			} else if s.isFigure(arg) {
+				return problemWith(i, misordered)
 			}
 		}
 		return types.Bool(holds(order))

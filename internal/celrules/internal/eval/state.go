@@ -20,7 +20,7 @@ import (
 // The budget of one State. Work is counted, not timed, so that a verdict is
 // the same on any machine and under any load. A step is about 20 ns.
 const (
-	maxSteps  = 150_000_000
+	maxSteps  = 250_000_000
 	maxMemory = 256 << 20
 
 	stepsPerCancelCheck = 1024
@@ -37,7 +37,7 @@ const (
 var ErrBudget = errors.New("the expressions went over their limit")
 
 var (
-	errSteps     = fmt.Errorf("%w of 150 million steps", ErrBudget)
+	errSteps     = fmt.Errorf("%w of 250 million steps", ErrBudget)
 	errMemory    = fmt.Errorf("%w of 256 MiB of built values", ErrBudget)
 	errFault     = errors.New("it met a fault in intentd itself")
 	errCancelled = errors.New("the call was cancelled or ran out of time")

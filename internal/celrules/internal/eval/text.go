@@ -84,7 +84,7 @@ func indexOf(last bool) implementation {
 			at += from
 		}
 		if at < 0 {
-			s.work((len(text) + len(part)) / bytesPerStep)
+			s.work(2 * (len(text) + len(part)) / scanBytesPerStep)
 			return whole(-1)
 		}
 		if s.work((at + len(part)) / bytesPerStep); last {
