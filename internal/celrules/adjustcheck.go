@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/intentd/intentd/internal/celrules/internal/check"
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
@@ -55,7 +56,9 @@ func (c *compiler) assignment(sel selected, written intentfile.Assignment) (assi
 		set.fromContext = set.fromContext || c.drawsOnContext(&e.Info)
 		c.addRisks(sel, e.Risks)
 	}
-	switch {
+	switch text := set.literal.Text(); {
+	case len(exprs) == 0 && c.readsLikeExpression(sel, text):
+		c.errorf(at, "write `${"+text+"}`; if the text itself is meant, put it in quotes inside `${...}`", "`%s` would be set to these very words, not to their value", name)
 	case len(exprs) == 0:
 		check.AssignableLiteral(name, shape, set.literal, at, &c.problems)
 	case set.template.only():
@@ -68,6 +71,14 @@ func (c *compiler) assignment(sel selected, written intentfile.Assignment) (assi
 		c.errorf(at, "put the whole value inside one `${...}`, which keeps its type", "`%s` must be %s, but this is text", name, shape.Types)
 	}
 	return set, exprs
+}
+
+// readsLikeExpression reports whether text starts with a declared field of a variable.
+func (c *compiler) readsLikeExpression(sel selected, text string) bool {
+	name, rest, _ := strings.Cut(text, ".")
+	variable, found := sel.scope.Variables[name]
+	end := strings.IndexFunc(rest+" ", func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return found && (variable.Shape.Field(rest[:end]) != nil || eval.Library()[rest[:end]] != nil && strings.HasPrefix(rest[end:], "("))
 }
 
 // target resolves a key of `set`. With `each`, a key that does not start with

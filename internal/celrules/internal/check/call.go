@@ -60,6 +60,7 @@ func (c *checker) call(e ast.Expr) node {
 		n.takenFrom = operands[0].Fact()
 	}
 	n.traits = traitsOf(name, function, operands[0])
+	c.vetPlainText(name, operands)
 	c.matchCase(name, operands)
 	c.vet(name, function, operands)
 	c.infer(&n, name, operands)

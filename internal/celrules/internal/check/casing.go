@@ -29,7 +29,9 @@ func (c *checker) matchCase(name string, operands []node) {
 			if text := subject.casing.Apply(v.Text()); mustMatch && text != v.Text() {
 				c.report(operand.at, fmt.Sprintf("write %q", text), "`%s` never matches %s, whose letters `%s()` would change", c.brief(subject), v.Brief(), subject.casing)
 			}
-			operand.literals = []literal{{jsonval.NewString(recase.Rest(v.Text())), operand.at}}
+			if name == "matches" && i == 1 {
+				operand.literals = []literal{{jsonval.NewString("(?i)" + v.Text()), operand.at}}
+			}
 		} else {
 			// What comes from the answer, or from the same place, may be what is tested for its case.
 			const data = Input | Context | Output

@@ -35,7 +35,7 @@ func isEquality(name string) bool { return name == operators.Equals || name == o
 
 func traitsOf(name string, function *eval.Function, first node) traits {
 	switch {
-	case function.Part != nil && eval.KindsOf(first.Shape)&eval.Date != 0:
+	case function.Part != nil && (!function.Part.OfClock || eval.KindsOf(first.Shape)&eval.Duration == 0): // 48 hours are 48
 		return traits{part: function.Part}
 	case slices.Contains(eval.Casings, eval.Casing(name)):
 		return traits{casing: eval.Casing(name)}
@@ -115,6 +115,24 @@ func (c *checker) vetPresence(of node) {
 		c.report(of.at, "remove `has(` and its `)`", "`has` is true whether `%s` is true or false", c.brief(of))
 	case of.isLoop && of.Shape.Types == schema.Array:
 		c.report(of.at, "to ask whether any item passes, write `list.exists(x, ...)`", "`has` is true even if `%s` is an empty list", c.brief(of))
+	}
+}
+
+var (
+	holeInText  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\s*((?:input|output|context|item)\b[^{}]*)\}`) })
+	patternLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\[sdwSDW][+*{]|^(\\b|\x08).+(\\b|\x08)$|^\(\?i\)`) })
+)
+
+// vetPlainText reports text that a function takes as it stands, though it is written as a template or a pattern.
+func (c *checker) vetPlainText(name string, operands []node) {
+	for i, operand := range operands {
+		for _, l := range operand.literals {
+			if hole := holeInText().FindStringSubmatch(l.value.Text()); hole != nil {
+				c.report(l.at, "write `"+hole[1]+"` outside the quotes, and join it to any text with `+`", "`%s` is not filled in inside an expression", hole[0])
+			} else if takesText := slices.Contains(seeksText, name) || name == "mentions" || name == "split" || name == "replace"; takesText && i == 1 && patternLike().MatchString(l.value.Text()) {
+				c.report(l.at, "for a pattern, use `matches`, `regex.extractAll` or `regex.replace`", "`%s` looks for these very characters, not for a pattern", name)
+			}
+		}
 	}
 }
 

@@ -179,14 +179,38 @@ func orderTexts(holds func(order int) bool) implementation {
 	}
 }
 
-// vetOrder doubts an order by the alphabet where a schema has numbers or dates in mind.
+// vetOrder doubts an order by the alphabet where a schema, or the other side, has numbers or dates in mind.
 func vetOrder(s *State, site *Site, args []Value, _ Value) *Failure {
-	if _, isText := args[0].(types.String); !isText || site.Unions&(Number|Date) == 0 || KindOf(args[1]) != Text {
+	if KindOf(args[0]) != Text || KindOf(args[1]) != Text {
 		return nil
 	}
-	culprit := site.Args[0]
-	if _, ok := s.numberIn(str(args[0])); ok || culprit.Literal {
-		culprit = site.Args[1]
+	for i, arg := range args {
+		text, bound, meant := str(arg), str(args[1-i]), site.Unions&(Number|Date)
+		_, isNumber := s.numberIn(text)
+		_, isDate := s.dateIn(text)
+		if isNumber || isDate || site.Args[i].Literal {
+			continue
+		}
+		// Text that starts alike, as 2026-11 or 10115-A does, is in its right order.
+		if isBounded := site.Args[i].Answer && !site.Args[1-i].Answer; isBounded && !startsAlike(text, bound) {
+			if _, ok := s.dateIn(bound); ok {
+				meant = Date
+			} else if _, ok := s.numberIn(bound); ok && len(bound) > 1 {
+				meant = Number
+			}
+		}
+		if meant != 0 {
+			return site.blaming(site.Args[i], "meets text that is not "+meant.String())
+		}
 	}
-	return site.blaming(culprit, "meets text that is not "+(site.Unions&(Number|Date)).String())
+	return nil
+}
+
+// startsAlike reports whether two texts start with as many digits.
+func startsAlike(a, b string) bool {
+	digits := func(text string) int {
+		text = text[:min(len(text), longestDate)]
+		return len(text) - len(strings.TrimLeft(text, "0123456789"))
+	}
+	return digits(a) > 0 && digits(a) == digits(b)
 }
