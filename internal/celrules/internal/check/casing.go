@@ -23,10 +23,10 @@ func (c *checker) matchCase(name string, operands []node) {
 	subject := operands[cased]
 	for i := range operands {
 		operand := &operands[i]
-		recase := eval.Recase{Casing: subject.casing, Names: name == operators.In && i == 1}
+		recase := eval.Recase{Casing: subject.casing, Part: seeks, Names: name == operators.In && i == 1}
 		mustMatch := operand.casing == "" && (compares || seeks && cased == 0)
 		if v, isWritten := operand.written(); isWritten && v.Kind() == jsonval.String {
-			if text := subject.casing.Apply(v.Text()); mustMatch && text != v.Text() {
+			if text := recase.Applied(v.Text()); mustMatch && text != v.Text() {
 				c.report(operand.at, fmt.Sprintf("write %q", text), "`%s` never matches %s, whose letters `%s()` would change", c.brief(subject), v.Brief(), subject.casing)
 			}
 			if name == "matches" && i == 1 {

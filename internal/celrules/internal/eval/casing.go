@@ -16,15 +16,8 @@ var Casings = []Casing{"lower", "upper", "fold", "lowerAscii", "upperAscii"}
 // IsASCII reports whether the function changes only A to Z.
 func (c Casing) IsASCII() bool { return strings.HasSuffix(string(c), "Ascii") }
 
-// Apply returns text as the function gives it.
-func (c Casing) Apply(text string) string { return str(c.apply(scratch(), text)) }
-
-func (c Casing) apply(s *State, text string) Value {
-	return Library()[string(c)].Overloads[0].run(s, []Value{types.String(text)})
-}
-
-// Rest changes the letters that an ASCII function leaves.
-func (c Casing) Rest(text string) string {
+// rest changes the letters that an ASCII function leaves.
+func (c Casing) rest(text string) string {
 	if !c.IsASCII() {
 		return text
 	}
@@ -43,8 +36,22 @@ func (c Casing) Rest(text string) string {
 // Recase is a change of letter case to one side of a test.
 type Recase struct {
 	Casing
-	Apply bool // the function itself too, not only Rest
+	Apply bool // the function itself too, not only the letters that it leaves
+	Part  bool // the text is sought inside another, so the spaces at its ends count
 	Names bool // an object stands for the list of its names
+}
+
+// Applied returns text as the function gives it.
+func (r Recase) Applied(text string) string { return str(r.apply(scratch(), text)) }
+
+func (r Recase) apply(s *State, text string) Value {
+	var before, after string
+	if r.Part {
+		trimmed := strings.TrimSpace(text)
+		before, after, _ = strings.Cut(text, trimmed)
+		text = trimmed
+	}
+	return types.String(before + str(Library()[string(r.Casing)].Overloads[0].run(s, []Value{types.String(text)})) + after)
 }
 
 // Run changes its operand, or the items of a list.
@@ -76,7 +83,7 @@ func (r Recase) change(s *State, v Value) Value {
 	}
 	s.work(len(str(v)) / runeBytesPerStep)
 	s.needRoom(2 * len(str(v)))
-	changed := r.Rest(str(v))
+	changed := r.rest(str(v))
 	if changed != str(v) {
 		s.build(len(changed))
 	}

@@ -18,12 +18,6 @@ type pattern struct {
 // PatternValue returns p as a value that the pattern functions take in place of its text.
 func PatternValue(p *regex.Pattern) Value { return &pattern{Pattern: p} }
 
-// CompilePattern is regex.Compile for a value.
-func CompilePattern(source string) (Value, error) {
-	p, err := regex.Compile(source)
-	return PatternValue(p), err
-}
-
 // withPattern gives run the compiled form of the second argument.
 func withPattern(run func(s *State, p *pattern, text string, rest []Value) Value) implementation {
 	return func(s *State, args []Value) Value {
