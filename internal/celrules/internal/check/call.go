@@ -190,11 +190,12 @@ func (c *checker) infer(n *node, name string, operands []node) {
 			n.IfTrue = []Path{b.Path.Join(key.Text())}
 		}
 	case operators.Equals, operators.NotEquals:
-		if isWritten && value.IsNull() {
+		switch {
+		case isWritten && value.IsNull():
 			n.IfFalse, n.neverTrue = a.presence(), a.required()
-		} else if isWritten || b.required() {
+		case isWritten || b.required():
 			n.IfTrue = a.presence()
-		} else if a.required() {
+		case a.required():
 			n.IfTrue = b.presence()
 		}
 		if n.alwaysTrue = c.quote(a) == c.quote(b); isWritten {

@@ -79,7 +79,7 @@ func readAs(v Value, param Kind) Value {
 }
 
 func (s *State) numberIn(text string) (Value, bool) {
-	if text == "" || !strings.Contains("+-.0123456789", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "+-.0123456789") {
 		return nil, false
 	}
 	s.work(5)
