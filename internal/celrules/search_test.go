@@ -66,7 +66,7 @@ func (c searchCase) run(t *testing.T) {
 			attempt := program.Begin(t.Context(), celrules.Vars{Input: jsonval.NewString(c.Text)})
 			findings := attempt.Rules(parse(t, `{"x": `+string(value)+`}`))
 			if found := len(findings) == 0; found != wantFound || (len(attempt.Warnings()) > 0) != wantWarning ||
-				!found && !(strings.HasPrefix(findings[0].Message, "No.") && strings.HasSuffix(findings[0].Message, c.Says)) {
+				!found && (!strings.HasPrefix(findings[0].Message, "No.") || !strings.HasSuffix(findings[0].Message, c.Says)) {
 				t.Errorf("%s in %q: want found %t and warning %t, got %v %q", value, c.Text, wantFound, wantWarning, findings, attempt.Warnings())
 			}
 		}

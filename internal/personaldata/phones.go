@@ -89,7 +89,7 @@ func (f *finder) isPhone(at int, written, digits string, isLabelled bool) bool {
 	}
 	const shortestUnlabelled = 9
 	isGrouped := len(written) > len(digits)
-	isValid := false
+	var isValid bool
 	switch rest, isAbroad := strings.CutPrefix(digits, "00"); {
 	case isAbroad:
 		isValid = (isLabelled || isGrouped) && f.isInternational(rest)

@@ -24,9 +24,9 @@ type money struct {
 func (m money) found() bool { return m.symbol != "" }
 
 // takesPoint reports whether those who write the currency's sign in front mostly use a decimal point.
-func (m money) takesPoint() bool {
-	return m.isSign && strings.Contains(" $ £ ¥ ₹ RM ", " "+m.symbol+" ")
-}
+func (m money) takesPoint() bool { return m.isSign && pointSigns.has(m.symbol) }
+
+var pointSigns = setOf("$ £ ¥ ₹ rm")
 
 // currencies has those in use by code and by symbol, and some by name in lower case.
 var currencies = sync.OnceValue(func() map[string]money {
@@ -94,7 +94,7 @@ func currencyAfter(text string) money {
 	}
 	text = skipBlanks(text)
 	name := leading(text, isLetter)
-	if r := first(text); isCurrencySign(r) || isUnspaced(r) || isHangul(r) {
+	if r := first(text); isCurrencySign(r) || isEastAsian(r) {
 		name = string(r)
 	}
 	if name == "" {
@@ -109,7 +109,8 @@ func currencyAfter(text string) money {
 
 // currency returns the currency of n, with the text after both as its rest, and whether it stands in front.
 func (n numeral) currency() (m money, inFront bool) {
-	m = currencyBefore(strings.TrimSuffix(n.before, "-"))
+	lead := strings.TrimSuffix(trimBlanks(n.before), "-")
+	m = currencyBefore(strings.TrimSuffix(strings.TrimSuffix(lead, ":"), ")")) // Total (USD): 2,500
 	following := currencyAfter(n.after)
 	// The EUR of "5 EUR 1.250 kg" is the first number's.
 	if m.found() && !following.found() && (!isDigit(last(trimBlanks(m.rest))) || !isBlank(last(n.before))) {

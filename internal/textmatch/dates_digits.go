@@ -8,7 +8,7 @@ import (
 )
 
 // dayWords come before a day and month in digits, and tell 15.03. from a price that ends a sentence.
-var dayWords = setOf("am vom bis zum den ab seit dem datum dne dňa dnia")
+var dayWords = setOf("am vom bis zum den ab seit dem datum dne dňa dnia le el il")
 
 func isYear(year, digits int) bool { return digits == 4 && 1000 <= year && year < 3000 }
 
@@ -72,19 +72,28 @@ func (r *dayReader) oneInDigits(at int) (d writtenDate, found bool) {
 	// A fourth part makes it a version or a phone number, unless another date or a time starts there.
 	_, _, beyond := cutNumber(rest[min(1, len(rest)):])
 	goesOn := first(rest) == separator && isDigit(first(rest[1:])) && first(beyond) != ':' && cDigits < 4 && aDigits < 4
+	if word := previousWord(before); separator == '/' && second != '/' && a > 12 && aDigits == 2 && (dayWords.has(word) || beforeDay.has(word)) {
+		d = writtenDate{from: at, to: r.placeOf(afterSecond), day: day{0, b, a}}
+		return d, d.exists()
+	}
 	if second != separator || goesOn || last(before) == separator && r.isContinuation(at) {
 		return d, false
 	}
 	d = writtenDate{from: at, to: r.placeOf(rest), day: day{c, b, a}, isShortYear: cDigits == 2}
-	isTime := first(rest) == ':' || isSpaced && first(rest) == '.' && isDigit(first(rest[1:]))
+	isTime := isSpaced && (first(rest) == ':' || first(rest) == '.' && isDigit(first(rest[1:])))
 	switch {
 	case isYear(a, aDigits) && 1 <= cDigits && cDigits <= 2:
 		d.day, d.isShortYear = day{a, b, c}, false
+		if next, isLinked := cutLink(rest); isLinked && first(rest) != separator && !isBlank(first(rest)) { // 2026/03/15-17
+			if end, digits, after := cutNumber(next); digits == 2 && end > c && !strings.ContainsRune(":./-", first(after)) {
+				d.earlier, d.dayOfMonth, d.to = []int{c}, end, r.placeOf(after)
+			}
+		}
 		return d, d.exists()
 	case aDigits > 2:
 		return d, false
 	case isYear(c, cDigits) && !currencyAfter(pick(isSpaced, rest, "")).found():
-	case cDigits == 2 && !(isSpaced && isTime) && !(separator == '.' && isReference(before)):
+	case cDigits == 2 && !isTime && (separator != '.' || !isReference(before)):
 		if r.locale.order == yearFirst && aDigits == 2 {
 			d.day = day{a, b, c}
 			return d, d.exists()

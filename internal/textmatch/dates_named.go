@@ -6,12 +6,14 @@ import (
 )
 
 var (
-	ordinalEndings = setOf("st nd rd th er re e o a de ste го е η ης")
+	ordinalEndings = setOf("st nd rd th er re e ème o a de ste го е η ης")
 	// fillers stand between the parts of a date: the 15th day of March, 15 de marzo del 2026.
-	fillers = setOf("day of de del dia día días dias do mes mês d")
+	fillers = setOf("day of de del dia día días dias do mes mês month d the in year año ano van im jahr jahre")
 	// beforeDay and afterDay are words that show what stands next to them to be a date.
 	beforeDay = setOf("on by until till from before after since dated due")
-	afterDay  = setOf("at to until and or um à a alle om")
+	afterDay  = setOf("at to until and or by for from in on with via as is was the when um à a alle om")
+	// numbered things start no range: Invoice 7 - 15 March.
+	numbered = setOf("invoice order receipt rechnung facture factura")
 	// afterMay shows it to be the verb.
 	afterMay = setOf("be not have also only apply include require contain cause need")
 )
@@ -22,7 +24,10 @@ func cutDay(text string) (n int, isOrdinal bool, rest string) {
 	if digits > 2 || n > 31 || strings.ContainsRune(":.,", first(rest)) && isDigit(first(rest[1:])) && !isListOrYear(rest) {
 		return 0, false, text
 	}
-	after := strings.TrimPrefix(strings.TrimPrefix(rest, "."), "-")
+	after := rest
+	if strings.ContainsRune(".-:", first(rest)) {
+		after = rest[1:]
+	}
 	if ending := leading(after, isLetter); ordinalEndings.has(ending) {
 		return n, true, after[len(ending):]
 	}
@@ -93,6 +98,9 @@ func (r *dayReader) cutMonth(text string, dotsDay bool) (name monthName, word, r
 // A bare number of two digits is only likely to be one.
 func (r *dayReader) cutYear(text string) (year, digits int, isSure bool, rest string) {
 	rest = strings.TrimPrefix(text, ".")
+	if year, digits, after := cutNumber(strings.TrimPrefix(rest, " - ")); isYear(year, digits) && endsLine(after) {
+		return year, digits, true, after
+	}
 	if strings.ContainsRune("-/'", first(rest)) {
 		rest, isSure = rest[1:], true
 	} else {
@@ -103,6 +111,9 @@ func (r *dayReader) cutYear(text string) (year, digits int, isSure bool, rest st
 	}
 	start := rest
 	year, digits, rest = cutNumber(rest)
+	if lower, more, after := cutNumber(strings.TrimPrefix(rest, ".")); more == 3 && (year == 1 || year == 2) && strings.HasSuffix(text[:len(text)-len(start)], "de ") {
+		year, digits, rest = 1000*year+lower, 4, after // de 2.026
+	}
 	isAmount := strings.ContainsRune(".,", first(rest)) && isDigit(first(rest[1:])) || first(rest) == '%' || currencyAfter(rest).found()
 	if !isAmount && isYear(year, digits) {
 		return year, digits, true, rest
@@ -147,11 +158,11 @@ func (r *dayReader) dayThenMonth(at int) (d writtenDate, found bool) {
 	if days == nil || r.isContinuation(at) && last(before) != '-' || isWordCharacter(last(before)) && len(trailing(before, isLetter)) < len("date") {
 		return d, false
 	}
-	if len(days) > 1 && isReference(before) {
+	if len(days) > 1 && (isReference(before) || last(before) == '#' || numbered.has(previousWord(before))) {
 		return d, false
 	}
 	dotsDay := first(rest) == '.'
-	if strings.ContainsRune(".-/", first(rest)) {
+	if strings.ContainsRune(".-/", first(rest)) || first(rest) == '"' && last(before) == '"' { // Russian forms quote the day
 		rest = rest[1:]
 	}
 	name, word, afterMonth := r.cutMonth(skipFillers(rest), dotsDay)
@@ -172,7 +183,8 @@ func (r *dayReader) dayThenMonth(at int) (d writtenDate, found bool) {
 			}
 		}
 	}
-	if digits == 2 && !isSure && !endsDate(rest) && (!name.isShort || name.language != "en" || unicode.IsLower(first(nextWord(rest)))) {
+	isTerse := dotsDay || name.isShort && (name.language == "en" || word != strings.ToUpper(word)) // not 12 LED 40 W
+	if digits == 2 && !isSure && !isTerse && !endsDate(rest) {
 		year, digits, rest = 0, 0, afterMonth
 	}
 	const buddhistEra = 543
@@ -217,7 +229,8 @@ func (r *dayReader) monthThenDay(at int) (d writtenDate, found bool) {
 	if name.month == 0 {
 		return d, false
 	}
-	if len(days) > 1 && last(r.text[:at]) == '-' { // Mar-15-26 is no range
+	// Mar-15-26 is no range, and nor is "March 15 and 20 guests".
+	if len(days) > 1 && (last(r.text[:at]) == '-' || !isOrdinal && !endsDate(afterDays) && strings.Contains(r.text[at:r.placeOf(afterDays)], " ")) {
 		days = days[:1]
 		_, _, afterDays = cutDay(r.text[at:])
 	}

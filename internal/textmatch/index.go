@@ -8,8 +8,10 @@ import (
 
 const (
 	// An index costs about as much as scanning the text this often, so it is built only after that.
-	scansBeforeIndex = 30
-	longestGram      = 8
+	scansBeforeIndex = 8
+	// A table takes four times the room of its text. A huge text puts that off for longer, and has no table for the longest grams.
+	hugeText, scansBeforeHugeIndex = 4 << 20, 100
+	longestGram                    = 8
 )
 
 // Index finds exact parts of a text that may be searched thousands of times.
@@ -30,8 +32,11 @@ func (x *Index) Contains(part string) bool {
 
 // find offers accept each place where part starts, in order, until it takes one.
 func (x *Index) find(part string, accept func(at int) bool) bool {
-	size := tableSize(part)
-	if x.tables[size] == nil && x.scanned > scansBeforeIndex*len(x.text) && len(x.text) >= smallText {
+	size, scans := tableSize(part), scansBeforeIndex
+	if len(x.text) > hugeText {
+		size, scans = min(size, len(x.tables)-2), scansBeforeHugeIndex
+	}
+	if x.tables[size] == nil && x.scanned/scans > len(x.text) && len(x.text) >= smallText {
 		x.tables[size] = newGramTable(x.text, 1<<size, x.budget)
 	}
 	return x.lookUp(x.tables[size], part, accept)

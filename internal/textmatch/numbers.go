@@ -140,6 +140,12 @@ func (r *numberReader) read(n numeral) bool {
 	}
 	r.budget.Work(24)
 	byPoint, byComma := valueOf(n.written, '.'), valueOf(n.written, ',')
+	switch {
+	case byPoint != "" && byComma != "" && strings.HasPrefix(n.after, ",-"):
+		byPoint = ""
+	case isEastAsian(first(n.after)) && strings.Contains(n.written, ","): // these languages have no decimal comma
+		byComma = ""
+	}
 	m, inFront := n.currency()
 	switch {
 	case byPoint == "" && byComma == "":

@@ -94,7 +94,7 @@ var scales = map[string]int{
 func (n numeral) scale() (power int, rest string) {
 	rest = skipBlanks(n.after)
 	word := leading(rest, isLetter)
-	if r := first(word); isUnspaced(r) || isHangul(r) {
+	if r := first(word); isEastAsian(r) {
 		// 千万 is both at once, while 千克 is a kilogram and 만큼 means "as much as".
 		for ; scales[string(r)] > 0; r = first(rest) {
 			power, rest = power+scales[string(r)], rest[utf8.RuneLen(r):]
@@ -156,7 +156,7 @@ func (n numeral) isNegative() bool {
 		after = c.rest
 	}
 	before, opens := strings.CutSuffix(before, "(")
-	after, closes := strings.CutPrefix(strings.TrimPrefix(after, "%"), ")")
+	after, closes := strings.CutPrefix(after, ")")
 	if !opens || !closes || spelledNumber().MatchString(previousWord(before)) {
 		return false
 	}
@@ -190,12 +190,13 @@ var timeWords = setOf("um ab bis von am vom zum den kl klo om ore alle las godz 
 
 // isLabel reports whether the text around n shows it to be a time, a day or a clause number.
 func (n numeral) isLabel() bool {
-	if !n.mayBeLabel() {
-		return isReference(n.before)
-	}
 	lead, next := trimBlanks(n.before), nextWord(n.after)
-	isHeading := (lead == "" || last(lead) == '\n') && len(next) > 2 && unicode.IsUpper(first(next))
+	isHeading := (lead == "" || last(lead) == '\n') && len(next) > len("EUR") && unicode.IsUpper(first(next))
+	isPadded := len(n.written) > 1 && n.written[0] == '0' && isDigit(rune(n.written[1]))
+	if isReference(n.before) || isPadded || !strings.Contains(n.written, ",") && (isHeading || first(n.after) == ':') {
+		return true
+	}
 	isDay := first(n.after) == '.' && len(n.written) == len("15.03") && n.written[3:] <= "12"
-	return isHeading || isDay || isReference(n.before) || n.isClockTime() || next == "h" || next == "am" ||
-		strings.ContainsRune(":)-", first(n.after)) || timeWords.has(previousWord(strings.TrimSuffix(lead, ":")))
+	return n.mayBeLabel() && (isDay || n.isClockTime() || next == "h" || next == "am" ||
+		strings.ContainsRune(")-", first(n.after)) || timeWords.has(previousWord(strings.TrimSuffix(lead, ":"))))
 }

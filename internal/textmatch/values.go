@@ -73,8 +73,8 @@ func nextWord(text string) string     { return leading(skipBlanks(text), isLette
 func previousWord(text string) string { return trailing(trimBlanks(text), isLetter) }
 
 var referenceWords = setOf(`section sections sec clause clauses article articles art paragraph para chapter schedule annex appendix exhibit
-	item rule table figure fig page step version ver v release room ziffer ziff abschnitt absatz abs artikel punkt kapitel anlage nr no
-	chapitre paragraphe annexe sección cláusula artículo apartado articolo sezione comma artigo seção пункт статья`)
+	item rule table figure fig page step version ver v release room ziffer ziff abschnitt absatz abs artikel punkt kapitel anlage klausel nr no
+	nummer pos position rn rz tz punto point chapitre paragraphe annexe sección cláusula artículo apartado articolo sezione comma artigo seção пункт статья`)
 
 // isReference reports whether a number after that text names a part of a document, as in Section 12 or § 3.10.
 func isReference(before string) bool {
