@@ -117,6 +117,10 @@ func (r *numberReader) readFrom(from int) (to int) {
 		return end
 	}
 	n := numeralAt(r.text, from, to)
+	if first(n.after) == fractionSlash || last(n.before) == fractionSlash {
+		r.readFraction(n)
+		return to
+	}
 	// Commas may also part a list: 3,40,12.50, or a row of a CSV file.
 	isRow := last(n.before) == ',' || first(n.after) == ',' && isLetter(first(n.after[1:])) ||
 		last(n.before) == '-' && isLetter(last(n.before[:from-1]))
@@ -304,18 +308,21 @@ func (r *numberReader) decideSpaced(u undecided) {
 	}
 }
 
-// readCompound reads the number that n starts if it has further parts: 1½, or 1億2000万.
-func (r *numberReader) readCompound(n numeral) {
-	if rest, isFraction := strings.CutPrefix(n.after, string(fractionSlash)); isFraction {
-		sum, ok := new(big.Rat).SetString(n.written + "/" + leading(rest, isDigit))
-		if whole, err := strconv.Atoi(trailing(strings.TrimSuffix(n.before, " "), isDigit)); ok && err == nil {
-			sum.Add(sum, big.NewRat(int64(whole), 1))
-		}
-		if ok {
-			r.recordExact(sum)
-		}
+// readFraction reads the ¾ or 1½ whose numerator n is. Its parts are no numbers of their own.
+func (r *numberReader) readFraction(n numeral) {
+	r.budget.Work(48)
+	rest, isNumerator := strings.CutPrefix(n.after, string(fractionSlash))
+	if !isNumerator || len(n.written) > longestNumeral {
 		return
 	}
+	if sum, ok := new(big.Rat).SetString(n.written + "/" + leading(rest, isDigit)); ok {
+		whole, _ := strconv.Atoi(trailing(strings.TrimSuffix(n.before, " "), isDigit))
+		r.recordExact(sum.Add(sum, big.NewRat(int64(whole), 1)))
+	}
+}
+
+// readCompound reads the number that n starts if it has further parts, as 1億2000万 has.
+func (r *numberReader) readCompound(n numeral) {
 	if !isHanNumeral(first(n.after)) && !isHangul(first(n.after)) || scales[string(last(n.before))] > 0 && last(n.before) != 'k' {
 		return
 	}
