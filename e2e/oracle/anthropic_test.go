@@ -35,6 +35,8 @@ func TestAnthropicRequests(t *testing.T) {
 	type messages = []sdk.MessageParam
 	user, assistant, text := sdk.NewUserMessage, sdk.NewAssistantMessage, sdk.NewTextBlock
 	image, document := sdk.NewImageBlockBase64("image/png", png), sdk.NewDocumentBlock(sdk.Base64PDFSourceParam{Data: pdf})
+	lastShared := text("A form.")
+	lastShared.OfText.CacheControl = sdk.NewCacheControlEphemeralParam()
 
 	for name, params := range map[string]sdk.MessageNewParams{
 		"text": {Messages: messages{user(text(hello))}},
@@ -48,6 +50,10 @@ func TestAnthropicRequests(t *testing.T) {
 		"effort":   {Messages: messages{user(text("Pick a number."))}, OutputConfig: sdk.OutputConfigParam{Effort: sdk.OutputConfigEffortLow}},
 		"image":    {Messages: messages{user(image, text("What is this?"))}},
 		"files":    {Messages: messages{user(text(`File "photo":`), image, text(`File "scan":`), document)}},
+		"shared-files": {Messages: messages{
+			user(document), assistant(lastShared),
+			user(text(`File "front":`), sdk.NewImageBlockBase64("image/jpeg", jpeg), text(`File "back":`), sdk.NewImageBlockBase64("image/webp", webp), text("And these?")),
+		}},
 		"history": {Messages: messages{
 			user(text(opening)),
 			assistant(text("Welcome."), text("How can I help?")),
@@ -97,10 +103,11 @@ func readAnthropic(t *testing.T, l *loopback) reading {
 
 	usage := message.Usage
 	got := reading{Model: message.Model, Message: message.StopDetails.Explanation, Usage: provider.Usage{
-		InputTokens:     int(usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens),
-		OutputTokens:    int(usage.OutputTokens),
-		CachedTokens:    int(usage.CacheReadInputTokens),
-		ReasoningTokens: int(usage.OutputTokensDetails.ThinkingTokens),
+		InputTokens:      int(usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens),
+		OutputTokens:     int(usage.OutputTokens),
+		CachedTokens:     int(usage.CacheReadInputTokens),
+		CacheWriteTokens: int(usage.CacheCreationInputTokens),
+		ReasoningTokens:  int(usage.OutputTokensDetails.ThinkingTokens),
 	}}
 	for _, block := range message.Content {
 		if text, ok := block.AsAny().(sdk.TextBlock); ok {
@@ -114,6 +121,8 @@ func readAnthropic(t *testing.T, l *loopback) reading {
 		got.Stop = provider.CutOff
 	case sdk.StopReasonRefusal:
 		got.Stop = provider.Refused
+	case sdk.StopReasonSchemaEnforcementFailed:
+		got.Stop = provider.BrokeSchema
 	default:
 		got.Stop = provider.Interrupted
 	}

@@ -65,6 +65,10 @@ func TestGeminiRequests(t *testing.T) {
 		"effort":   {pick, genai.GenerateContentConfig{ThinkingConfig: &genai.ThinkingConfig{ThinkingLevel: genai.ThinkingLevelLow}}},
 		"image":    {contents: contents{user(file("image/png", png), text("What is this?"))}},
 		"files":    {contents: contents{user(text(`File "photo":`), file("image/png", png), text(`File "scan":`), file("application/pdf", pdf))}},
+		"shared-files": {contents: contents{
+			user(file("application/pdf", pdf)), model(text("A form.")),
+			user(text(`File "front":`), file("image/jpeg", jpeg), text(`File "back":`), file("image/webp", webp), text("And these?")),
+		}},
 		"history": {contents: contents{
 			user(text(opening)),
 			model(text("Welcome."), text("How can I help?")),

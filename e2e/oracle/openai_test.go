@@ -31,10 +31,15 @@ func ourOpenAI(l *loopback) provider.Provider {
 func TestOpenAIRequests(t *testing.T) {
 	type messages = []sdk.ChatCompletionMessageParamUnion
 	type parts = []sdk.ChatCompletionContentPartUnionParam
-	image := sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: "data:image/png;base64," + png})
-	document := sdk.FileContentPart(sdk.ChatCompletionContentPartFileFileParam{
-		Filename: sdk.String("scan.pdf"), FileData: sdk.String("data:application/pdf;base64," + pdf),
-	})
+	picture := func(mediaType, data string) sdk.ChatCompletionContentPartUnionParam {
+		return sdk.ImageContentPart(sdk.ChatCompletionContentPartImageImageURLParam{URL: "data:" + mediaType + ";base64," + data})
+	}
+	file := func(name string) sdk.ChatCompletionContentPartUnionParam {
+		return sdk.FileContentPart(sdk.ChatCompletionContentPartFileFileParam{Filename: sdk.String(name), FileData: sdk.String("data:application/pdf;base64," + pdf)})
+	}
+	text, image, document, lastShared := sdk.TextContentPart, picture("image/png", png), file("scan.pdf"), file("form.pdf")
+	lastShared.OfFile.PromptCacheBreakpoint = sdk.NewChatCompletionContentPartFilePromptCacheBreakpointParam()
+	explicit := sdk.ChatCompletionNewParamsPromptCacheOptions{Mode: "explicit"}
 	pick := messages{sdk.UserMessage("Pick a number.")}
 
 	for name, params := range map[string]sdk.ChatCompletionNewParams{
@@ -48,8 +53,12 @@ func TestOpenAIRequests(t *testing.T) {
 		},
 		"effort":    {Messages: pick, ReasoningEffort: sdk.ReasoningEffortLow},
 		"no-effort": {Messages: pick, ReasoningEffort: sdk.ReasoningEffortNone, Temperature: sdk.Float(0.2)},
-		"image":     {Messages: messages{sdk.UserMessage(parts{image, sdk.TextContentPart("What is this?")})}},
-		"files":     {Messages: messages{sdk.UserMessage(parts{sdk.TextContentPart(`File "photo":`), image, sdk.TextContentPart(`File "scan":`), document})}},
+		"image":     {Messages: messages{sdk.UserMessage(parts{image, text("What is this?")})}, PromptCacheOptions: explicit},
+		"files":     {Messages: messages{sdk.UserMessage(parts{text(`File "photo":`), image, text(`File "scan":`), document})}, PromptCacheOptions: explicit},
+		"shared-files": {PromptCacheOptions: explicit, Messages: messages{
+			sdk.UserMessage(parts{lastShared}), sdk.AssistantMessage("A form."),
+			sdk.UserMessage(parts{text(`File "front":`), picture("image/jpeg", jpeg), text(`File "back":`), picture("image/webp", webp), text("And these?")}),
+		}},
 		"history": {Messages: messages{
 			sdk.AssistantMessage("Welcome."), sdk.AssistantMessage("How can I help?"),
 			sdk.UserMessage("My order is late."), sdk.UserMessage("Which team should read this?"),
@@ -80,10 +89,11 @@ func readOpenAI(t *testing.T, l *loopback) reading {
 		t.Fatal(err)
 	}
 	usage := provider.Usage{
-		InputTokens:     int(completion.Usage.PromptTokens),
-		OutputTokens:    int(completion.Usage.CompletionTokens),
-		CachedTokens:    int(completion.Usage.PromptTokensDetails.CachedTokens),
-		ReasoningTokens: int(completion.Usage.CompletionTokensDetails.ReasoningTokens),
+		InputTokens:      int(completion.Usage.PromptTokens),
+		OutputTokens:     int(completion.Usage.CompletionTokens),
+		CachedTokens:     int(completion.Usage.PromptTokensDetails.CachedTokens),
+		CacheWriteTokens: int(completion.Usage.PromptTokensDetails.CacheWriteTokens),
+		ReasoningTokens:  int(completion.Usage.CompletionTokensDetails.ReasoningTokens),
 	}
 	if len(completion.Choices) == 0 || completion.Choices[0].JSON.ExtraFields["error"].Raw() != "" {
 		return reading{Failed: true, Usage: usage}

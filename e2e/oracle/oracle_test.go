@@ -25,6 +25,8 @@ const (
 	key    = "KEY"
 	png    = "iVBORw0KGgo="
 	pdf    = "JVBERi0xLjQ="
+	jpeg   = "/9j/4AAQ"
+	webp   = "UklGRg=="
 	hello  = "Say \"hello\" <b>\nin Türkçe."
 	worked = `{"steps":"add","answer":2}`
 	// opening is the turn that we put before a history that starts with the assistant.
@@ -174,6 +176,9 @@ func wantSameReadings(t *testing.T, maker string, ours func(*loopback) provider.
 	}
 	for _, path := range paths {
 		name := strings.TrimSuffix(filepath.Base(path), ".http")
+		if strings.HasPrefix(name, "other-") {
+			continue // another server's own spelling, on which the SDK is no authority
+		}
 		t.Run(name, func(t *testing.T) {
 			fixtures := []string{path, fixture(maker, "answer")} // the answer ends a reply in segments
 			want := sdk(t, serve(t, fixtures...))
