@@ -29,7 +29,7 @@ func address(t *testing.T) string {
 }
 
 // open returns a function that labels a text of that many tokens.
-func open(t *testing.T, model string) func(tokens int) *engine.Result {
+func open(t *testing.T, model string) func(tokens int) engine.Result[json.RawMessage] {
 	t.Setenv("OLLAMA_HOST", address(t)+"/v1")
 	t.Setenv("OPENAI_BASE_URL", address(t)+"/v1")
 	t.Setenv("OLLAMA_API_KEY", "")
@@ -39,7 +39,7 @@ func open(t *testing.T, model string) func(tokens int) *engine.Result {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { catalog.Close() })
-	return func(tokens int) *engine.Result {
+	return func(tokens int) engine.Result[json.RawMessage] {
 		return catalog.Run(t.Context(), "label", map[string]any{"text": strings.Repeat("a", tokens)})
 	}
 }

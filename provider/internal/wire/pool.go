@@ -17,6 +17,9 @@ var defaultTransport = sync.OnceValue(func() *http.Transport {
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 8192,
 		IdleConnTimeout:     90 * time.Second,
+		// A connection keeps its buffers while it waits for a model, and thousands may wait.
+		ReadBufferSize:  1 << 10,
+		WriteBufferSize: 2 << 10,
 		// Calls share an HTTP/2 connection, so a dead one must be noticed.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 	}

@@ -149,8 +149,10 @@ func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure)
 	}
 
 	// A part of the envelope would keep all of it in memory, for as long as a cache keeps the reply.
-	reply.Text, reply.Model = strings.Clone(reply.Text), strings.Clone(x.redact(reply.Model, minSecretInName))
-	reply.Detail = x.quote(reply.Detail)
+	if len(reply.Text) < len(text)/2 {
+		reply.Text = strings.Clone(reply.Text)
+	}
+	reply.Model, reply.Detail = strings.Clone(x.redact(reply.Model, minSecretInName)), x.quote(reply.Detail)
 	return reply, nil
 }
 
