@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -74,8 +75,9 @@ func TestOurOwnQueueIsNotTheServicesFault(t *testing.T) {
 				_, err := p.Complete(ctx, question)
 				return err
 			}
-			ahead := make(chan error)
-			go func() { ahead <- ask(test.first) }()
+			var ahead sync.WaitGroup
+			defer ahead.Wait()
+			ahead.Go(func() { _ = ask(test.first) })
 			synctest.Wait()
 
 			err := ask(10 * time.Second)
@@ -86,7 +88,6 @@ func TestOurOwnQueueIsNotTheServicesFault(t *testing.T) {
 			if got != test.want || errors.Is(err, context.DeadlineExceeded) == (got == provider.Unavailable) {
 				t.Errorf("got %#v, want the fault %q", err, test.want)
 			}
-			<-ahead
 		})
 	}
 }
