@@ -3,6 +3,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,38 +11,9 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/internal/cell"
-	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/sheet"
-	"github.com/intentd/intentd/loader"
-	"github.com/intentd/intentd/spec"
 )
-
-// Job is a batch to run.
-type Job struct {
-	Revision      *loader.Revision
-	Input, Output string        // paths
-	Context       jsonval.Value // facts for all rows; a column's cell overrides its field
-	Cells         cell.Options
-	Options       []engine.Option // for every call
-	// Settings describe whatever else changes answers, such as Options, by
-	// names fit for a message. An output is resumed only under the same ones.
-	Settings map[string]string
-
-	Concurrency int
-	// MaxTokens and MaxCostUSD cover all the runs of a batch together; 0 is no limit.
-	MaxTokens  int
-	MaxCostUSD float64
-
-	RetryFailed bool
-	Overwrite   bool // replace an output that cannot be resumed, or is complete
-	Mix         bool // resume although the revision or settings have changed
-
-	// OnStart is called before the first row is run, and OnProgress a few times a second after it.
-	OnStart    func(Plan)
-	OnProgress func(Status)
-}
 
 // Plan says what a run is about to do.
 type Plan struct {
@@ -56,20 +28,45 @@ type Status struct {
 	Tally
 	Ran  int `json:"ran"`  // rows that this run has done
 	Left int `json:"left"` // rows that it has yet to do
-	// Stopped is why rows are left for another run.
-	Stopped string        `json:"stopped,omitzero"`
+	// Stopped is why rows are left for another run, once this one has ended.
+	Stopped Stop          `json:"-"`
 	Elapsed time.Duration `json:"-"`
 }
 
+// Stop is why a run left rows undone.
+type Stop struct {
+	Reason  StopReason
+	Message string
+	// Call is the call that stopped the run, for Outage and CannotCall.
+	Call *engine.Report
+}
+
+// StopReason is a kind of [Stop].
+type StopReason string
+
+// The reasons.
+const (
+	Interrupted StopReason = "interrupted" // the context ended
+	TokensSpent StopReason = "tokens_spent"
+	CostSpent   StopReason = "cost_spent"
+	Outage      StopReason = "outage"      // many rows in a row got no reply, and count as failed
+	CannotCall  StopReason = "cannot_call" // say for a bad key or a validator's abort, which is no fault of the row
+)
+
 // Run runs the rows that the output still lacks. An error means that the batch
-// could not start or could not keep its files; a stop is in the Status.
+// could not start or could not keep its files; a stop is in the Status. An error
+// that a change to the job would mend is a [*RangeError], an [*UnsettledError],
+// an [*UnpricedError] or an [*OutputError].
 func Run(ctx context.Context, job Job) (_ Status, err error) {
+	if err := job.check(); err != nil {
+		return Status{}, err
+	}
 	format := sheet.FormatOf(job.Output)
 	switch {
 	case format == sheet.Unknown:
 		return Status{}, fmt.Errorf("cannot tell the format of %s. Name an output that ends in .csv, .tsv or .jsonl", job.Output)
-	case SameFile(job.Input, job.Output):
-		return Status{}, fmt.Errorf("%s is the input as well. Name another --output", job.Output)
+	case sheet.SameFile(job.Input, job.Output):
+		return Status{}, refuse(job.Output, IsInput, "%s is the input as well", job.Output)
 	}
 	in, err := openInput(&job)
 	if err != nil {
@@ -79,7 +76,7 @@ func Run(ctx context.Context, job Job) (_ Status, err error) {
 	if err := job.rehearse(ctx, in); err != nil {
 		return Status{}, err
 	}
-	l := layoutFor(format, in, loop.Of(job.Revision).OutputShape())
+	l := layoutFor(format, in, loop.Of(job.Revision).Pipeline)
 	id, err := identify(&job, in, l)
 	if err != nil {
 		return Status{}, err
@@ -99,19 +96,19 @@ func Run(ctx context.Context, job Job) (_ Status, err error) {
 // a budget in dollars for a model with no price.
 func (job *Job) rehearse(ctx context.Context, in *input) error {
 	var setup error
+	budget := func(o *engine.Options) { o.Limits.CostUSD = cmp.Or(o.Limits.CostUSD, job.MaxCostUSD) }
 	err := in.survey(ctx, func(c call) bool {
-		_, refused := loop.Of(job.Revision).Preview(ctx, c.input, append(job.optionsFor(c), engine.WithLimits(spec.Limits{CostUSD: job.MaxCostUSD}))...)
+		_, refused := loop.Of(job.Revision).Preview(ctx, c.input, append(job.optionsFor(c), budget)...)
 		if refused == nil || !refused.Ending.Hopeless() {
 			return refused == nil // if not, this row is at fault
 		}
 		setup = errors.New(refused.FailureSummary)
+		if unpriced, ok := errors.AsType[*loop.UnpricedError](refused.Cause); ok && job.MaxCostUSD > 0 {
+			setup = &UnpricedError{unpriced.Model}
+		}
 		return true
 	})
 	return errors.Join(err, setup)
-}
-
-func (job *Job) optionsFor(c call) []engine.Option {
-	return append([]engine.Option{engine.WithFacts(c.context)}, job.Options...)
 }
 
 func (in *input) plan(due int) Plan {

@@ -2,10 +2,12 @@ package batch_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -13,9 +15,11 @@ import (
 	"testing/fstest"
 
 	"github.com/intentd/intentd/batch"
+	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/sheet"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/spec"
 )
 
 const double = `
@@ -124,7 +128,7 @@ func TestASlowRowHoldsUpNothingAndLosesNothing(t *testing.T) {
 		interrupt()
 	}
 	status, err := batch.Run(ctx, job)
-	if must(t, err); status.Left != 1 || status.Failed != 0 || status.Stopped != "interrupted" {
+	if must(t, err); status.Left != 1 || status.Failed != 0 || status.Stopped.Reason != batch.Interrupted {
 		t.Errorf("got %+v", status)
 	}
 	model.before, job.OnProgress = nil, nil
@@ -281,13 +285,45 @@ func TestTheBudgetHoldsAtAnyConcurrencyAndOverAllRuns(t *testing.T) {
 	job := newJob(t, 100, &doubler{})
 	job.MaxTokens = 300
 	for range 2 {
-		if status := run(t, job); status.Tokens != 300 || status.Passed != 30 || status.Failed != 0 || !strings.Contains(status.Stopped, "--max-tokens") {
+		if status := run(t, job); status.Tokens != 300 || status.Passed != 30 || status.Failed != 0 || status.Stopped.Reason != batch.TokensSpent {
 			t.Errorf("got %+v", status)
 		}
 	}
 	job.MaxTokens = 1000
 	run(t, job)
 	checkComplete(t, job, 100)
+}
+
+func TestALimitBelowZeroIsNeverNoLimit(t *testing.T) {
+	model := &doubler{}
+	for setting, spoil := range map[batch.Setting]func(*batch.Job){
+		batch.SettingConcurrency: func(job *batch.Job) { job.Concurrency = -1 },
+		batch.SettingMaxTokens:   func(job *batch.Job) { job.MaxTokens = -1 },
+		batch.SettingMaxCost:     func(job *batch.Job) { job.MaxCostUSD = -0.5 },
+	} {
+		job := newJob(t, 1, model)
+		spoil(&job)
+		_, err := batch.Run(t.Context(), job)
+		if bad, ok := errors.AsType[*batch.RangeError](err); !ok || bad.Setting != setting {
+			t.Errorf("%s: got %v", setting, err)
+		}
+	}
+	job := newJob(t, 1, model)
+	job.Options = []engine.Option{engine.WithLimits(spec.Limits{Tokens: -1})}
+	if _, err := batch.Run(t.Context(), job); err == nil || model.calls.Load() > 0 {
+		t.Errorf("got %v after %d calls", err, model.calls.Load())
+	}
+}
+
+func TestOtherSettingsAreNamedWithoutFlags(t *testing.T) {
+	job := newJob(t, 1, &doubler{})
+	run(t, job)
+	job.Cells.Dates = batch.DayFirst
+	_, err := batch.Run(t.Context(), job)
+	refused, ok := errors.AsType[*batch.OutputError](err)
+	if !ok || refused.Fault != batch.OtherSettings || !slices.Equal(refused.Changes, []batch.Change{{Setting: batch.SettingDates, Now: "dmy"}}) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAnOutputThatIsChangedMidRunLosesNoRow(t *testing.T) {

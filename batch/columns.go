@@ -200,7 +200,7 @@ func (f fields) checkComplete(columns []string, targets []*target, facts jsonval
 	}
 	for _, field := range f.context.Fields {
 		if _, shared := facts.Lookup(field.Name); field.Required && !shared && !fills(targets, toContext, field.Name) {
-			return fmt.Errorf("nothing gives the context field `%s`. Add a column named `context.%[1]s`, or give it for all rows with --context FILE", field.Name)
+			return &UnsettledError{SettingFacts, fmt.Sprintf("nothing gives the context field `%s`. Add a column named `context.%[1]s`, or give it for all rows", field.Name)}
 		}
 	}
 	return nil

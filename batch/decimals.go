@@ -12,7 +12,7 @@ import (
 )
 
 // settleDecimals decides how each column's numbers are read, and has the output
-// write numbers as the input does. Without --decimal, 3.142 is taken at its word
+// write numbers as the input does. With no mark given, 3.142 is taken at its word
 // only in a column that shows a decimal point elsewhere, and a comma nowhere.
 func (in *input) settleDecimals(ctx context.Context) error {
 	if mark := in.options.Decimal; mark != cell.EitherMark {
@@ -28,7 +28,7 @@ func (in *input) settleDecimals(ctx context.Context) error {
 			return err
 		}
 		if ctx.Err() != nil {
-			return errInterrupted
+			return ctx.Err()
 		}
 		for i, t := range in.targets {
 			if takesNumbers(t) {

@@ -21,7 +21,7 @@ func lock(output string) (unlock func() error, err error) {
 		if ok, err := held.TryLock(); err != nil {
 			return nil, fmt.Errorf("cannot write beside %s: %w", output, err)
 		} else if !ok {
-			return nil, fmt.Errorf("another batch is writing %s. Wait for it to end, or name another --output", output)
+			return nil, refuse(output, Busy, "another batch is writing %s", output)
 		}
 		// The run before may have removed the file between our opening and our locking it.
 		locked, err := held.Stat()
@@ -69,11 +69,4 @@ func digestOf(path string) (string, error) {
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
 	return hex.EncodeToString(hash.Sum(nil)), err
-}
-
-// SameFile reports whether two paths lead to one file that exists.
-func SameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

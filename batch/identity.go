@@ -1,23 +1,37 @@
 package batch
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 // identity is all that decides what the rows of an output say.
 type identity struct {
 	Input  string `json:"input"`  // its digest
 	Header string `json:"header"` // of the output
-	// Settings holds the rest, by the words that a message uses for each.
-	Settings map[string]string `json:"settings"`
+	// Settings holds the rest. Its keys are in users' journals, so none may ever be reworded.
+	Settings map[Setting]string `json:"settings"`
+}
+
+// The keys under which a journal has the settings that are fields of a Job.
+const (
+	factsKey   = "--context"
+	decimalKey = "--decimal"
+	datesKey   = "--dates"
+	centuryKey = "--century"
+	zoneKey    = "--timezone"
+)
+
+var settingAt = map[Setting]Setting{
+	factsKey: SettingFacts, decimalKey: SettingDecimal, datesKey: SettingDates, centuryKey: SettingCentury, zoneKey: SettingZone,
 }
 
 func identify(job *Job, in *input, l layout) (identity, error) {
@@ -25,44 +39,43 @@ func identify(job *Job, in *input, l layout) (identity, error) {
 	if err != nil {
 		return identity{}, err
 	}
-	settings := map[string]string{
+	settings := map[Setting]string{
 		"the intent":   job.Revision.Name(),
 		"its revision": job.Revision.ID(),
 		"the model":    strings.Join(models, ", then "),
-		"--decimal":    string(job.Cells.Decimal),
-		"--dates":      string(job.Cells.Dates),
+		decimalKey:     string(job.Cells.Decimal),
+		datesKey:       string(job.Cells.Dates),
 	}
-	if !job.Context.IsNull() {
-		digest := sha256.Sum256(job.Context.AppendJSON(nil))
-		settings["--context"] = hex.EncodeToString(digest[:6])
+	if !in.facts.IsNull() {
+		digest := sha256.Sum256(in.facts.AppendJSON(nil))
+		settings[factsKey] = hex.EncodeToString(digest[:6])
 	}
 	if job.Cells.Century != 0 {
-		settings["--century"] = strconv.Itoa(job.Cells.Century)
+		settings[centuryKey] = strconv.Itoa(job.Cells.Century)
 	}
 	if job.Cells.Zone != nil {
-		settings["--timezone"] = job.Cells.Zone.String()
+		settings[zoneKey] = job.Cells.Zone.String()
 	}
 	maps.Copy(settings, job.Settings)
-	maps.DeleteFunc(settings, func(_, value string) bool { return value == "" })
+	maps.DeleteFunc(settings, func(_ Setting, value string) bool { return value == "" })
 	digest, err := in.Digest()
 	return identity{digest, l.header(), settings}, err
 }
 
-// changesTo says in words how the settings differ.
-func (old identity) changesTo(now identity) (changes []string) {
-	shown := func(value string) string {
-		if value == "" {
-			return "not set"
-		}
-		return value
-	}
-	all := make(map[string]string)
+// changesTo returns the settings that differ.
+func (old identity) changesTo(now identity) (changes []Change) {
+	all := make(map[Setting]string)
 	maps.Copy(all, old.Settings)
 	maps.Copy(all, now.Settings)
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if was, is := old.Settings[name], now.Settings[name]; was != is {
-			changes = append(changes, fmt.Sprintf("%s was %s and is now %s", name, shown(was), shown(is)))
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		if was, is := old.Settings[key], now.Settings[key]; was != is {
+			changes = append(changes, Change{cmp.Or(settingAt[key], key), was, is})
 		}
 	}
 	return changes
+}
+
+// hasHeader allows for the mark that a complete output may have gained.
+func (old identity) hasHeader(header string) bool {
+	return old.Header == header || old.Header == sheet.Mark+header
 }

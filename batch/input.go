@@ -24,21 +24,24 @@ type input struct {
 	rows    int  // known after survey
 }
 
-func openInput(job *Job) (*input, error) {
+func openInput(job *Job) (_ *input, err error) {
+	var facts jsonval.Value
+	if len(job.Facts) > 0 {
+		if facts, err = jsonval.Parse(string(job.Facts)); err != nil {
+			return nil, fmt.Errorf("%s is not valid JSON: %w", SettingFacts, err)
+		}
+	}
 	wanted := fieldsOf(loop.Of(job.Revision).Pipeline, sheet.FormatOf(job.Input))
 	file, err := sheet.Open(job.Input, wanted.countKnown)
 	if err != nil {
 		return nil, err
 	}
-	in := &input{File: file, facts: job.Context, options: job.Cells, unnamed: len(wanted.input.Fields) == 0}
-	if in.options.Decimal == cell.AsInJSON {
-		in.options.Decimal = cell.EitherMark
-	}
+	in := &input{File: file, facts: facts, options: job.Cells.options(), unnamed: len(wanted.input.Fields) == 0}
 	if len(file.Columns) == 0 {
 		return in, nil
 	}
 	wanted.wrapped = wanted.areWrappedIn(file)
-	if in.targets, err = wanted.match(file.Columns, job.Context); err == nil && file.Doubtful > 0 && in.unnamed {
+	if in.targets, err = wanted.match(file.Columns, facts); err == nil && file.Doubtful > 0 && in.unnamed {
 		err = fmt.Errorf("line %d could be a title, or the header. Remove the title, or name the column to send `%s`", file.Doubtful, toInput)
 	}
 	if err != nil {
@@ -74,7 +77,7 @@ func (in *input) read(row sheet.Row) (c call) {
 			problem := fmt.Sprintf("%s, column %q: %v", row.Place(), in.Columns[i], err)
 			c.refuse(t.path[0], pointerTo(t.path[1:]), "In "+problem+".")
 			if ambiguity, ok := errors.AsType[*cell.Ambiguity](err); ok && c.ambiguity == nil {
-				c.ambiguity = fmt.Errorf("%s, %s\n%s", in.Path, problem, flagFor[ambiguity.Question])
+				c.ambiguity = &UnsettledError{settledBy[ambiguity.Question], in.Path + ", " + problem}
 			}
 		}
 		both = set(both, t.path, value)
@@ -89,11 +92,8 @@ func (in *input) read(row sheet.Row) (c call) {
 	return c
 }
 
-var flagFor = [...]string{
-	cell.WhichDecimal:   "Say which with --decimal point or --decimal comma",
-	cell.WhichDateOrder: "Say which with --dates dmy (day first), --dates mdy (month first) or --dates ymd",
-	cell.WhichCentury:   "Say which with --century 2000 or --century 1900, or save the years with four digits",
-	cell.WhichZone:      "Name it with --timezone, such as --timezone UTC or --timezone Europe/Berlin",
+var settledBy = [...]Setting{
+	cell.WhichDecimal: SettingDecimal, cell.WhichDateOrder: SettingDates, cell.WhichCentury: SettingCentury, cell.WhichZone: SettingZone,
 }
 
 func (c *call) refuse(check, path, message string) {
@@ -173,7 +173,7 @@ func (in *input) survey(ctx context.Context, sample func(call) bool) error {
 			return err
 		}
 		if ctx.Err() != nil {
-			return errInterrupted
+			return ctx.Err()
 		}
 		c := in.read(row)
 		if c.ambiguity != nil {

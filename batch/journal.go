@@ -17,7 +17,7 @@ const journalVersion = 1
 
 // record is one line of a journal. Each kind of line sets its own group of fields.
 type record struct {
-	// The first line, and another after each --mix, says what the rows belong to.
+	// The first line, and another after each change of settings, says what the rows belong to.
 	Version  int       `json:"batch_journal,omitzero"`
 	Identity *identity `json:"identity,omitzero"`
 
@@ -26,6 +26,7 @@ type record struct {
 	Row     int            `json:"row,omitzero"`
 	Outcome engine.Outcome `json:"outcome,omitzero"`
 	Checks  []string       `json:"checks,omitempty"`
+	Warned  []string       `json:"warned,omitempty"`
 	Spent   Spending       `json:"spent,omitzero"`
 	Text    string         `json:"text,omitzero"` // the row as the output has it
 

@@ -9,9 +9,12 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/spec"
 )
 
 type result = engine.Result[json.RawMessage]
@@ -19,6 +22,8 @@ type result = engine.Result[json.RawMessage]
 // layout is the form of an output file.
 type layout interface {
 	header() string
+	// resuming returns the layout in which an output was begun, or nil if this one cannot go on with it.
+	resuming(begun identity) layout
 	row(sheet.Row, result) (string, error)
 	// encode turns the header or a row into the file's bytes.
 	encode(text string) []byte
@@ -26,11 +31,13 @@ type layout interface {
 	scan(*bufio.Reader) (string, error)
 }
 
-func layoutFor(format sheet.Format, in *input, output *schema.Shape) layout {
+func layoutFor(format sheet.Format, in *input, p *loop.Pipeline) layout {
 	if format == sheet.JSONLines {
 		return newJSONLayout(in)
 	}
-	return newCSVLayout(format, in, output)
+	l := newCSVLayout(format, in, p.OutputShape())
+	l.warns = p.Program.HasWarnRule() || slices.ContainsFunc(p.Validators, func(v intentfile.Validator) bool { return v.OnFail == spec.Warn })
+	return l
 }
 
 // jsonLayout writes each result with its row's number, and the columns that were not used.
@@ -55,6 +62,13 @@ func newJSONLayout(in *input) (l jsonLayout) {
 
 func (jsonLayout) header() string { return "" }
 
+func (l jsonLayout) resuming(begun identity) layout {
+	if !begun.hasHeader("") {
+		return nil
+	}
+	return l
+}
+
 func (l jsonLayout) row(row sheet.Row, r result) (string, error) {
 	encoded, err := r.MarshalJSON()
 	if err != nil {
@@ -71,12 +85,13 @@ func (jsonLayout) encode(text string) []byte { return []byte(text) }
 
 func (jsonLayout) scan(r *bufio.Reader) (string, error) { return r.ReadString('\n') }
 
-// csvLayout writes the input's cells, the value's fields, the outcome and the failure summary.
+// csvLayout writes the input's cells, the value's fields, the outcome, the failure summary and the warnings.
 type csvLayout struct {
 	style    sheet.Style
 	names    []string
 	pointers []string      // into the value, one for each of its columns
 	open     *schema.Shape // of the value, if it may have fields besides those listed
+	warns    bool          // the last of the names, that of the warnings, is written
 }
 
 func newCSVLayout(format sheet.Format, in *input, output *schema.Shape) *csvLayout {
@@ -95,6 +110,7 @@ func newCSVLayout(format sheet.Format, in *input, output *schema.Shape) *csvLayo
 	}
 	l.addName("result.", "outcome")
 	l.addName("result.", "failure_summary")
+	l.addName("result.", "warn_issues")
 	return l
 }
 
@@ -124,7 +140,23 @@ func (l *csvLayout) addName(prefix, name string) {
 	l.names = append(l.names, name)
 }
 
-func (l *csvLayout) header() string { return l.style.Header(l.names) }
+func (l *csvLayout) header() string {
+	if l.warns {
+		return l.style.Header(l.names)
+	}
+	return l.style.Header(l.names[:len(l.names)-1])
+}
+
+// resuming keeps or leaves out the column of warnings as the output does, so that all its rows are of one width.
+func (l *csvLayout) resuming(begun identity) layout {
+	other := *l
+	for _, other.warns = range []bool{true, false} {
+		if begun.hasHeader(other.header()) {
+			return &other
+		}
+	}
+	return nil
+}
 
 func (l *csvLayout) row(row sheet.Row, r result) (_ string, err error) {
 	var value jsonval.Value
@@ -146,7 +178,20 @@ func (l *csvLayout) row(row sheet.Row, r result) (_ string, err error) {
 	if r.Held != nil {
 		summary += " Held answer: " + string(*r.Held)
 	}
-	return l.style.Record(append(cells, jsonval.NewString(string(r.Outcome)), jsonval.NewString(summary))), nil
+	cells = append(cells, jsonval.NewString(string(r.Outcome)), jsonval.NewString(summary))
+	if l.warns {
+		cells = append(cells, jsonval.NewString(listed(r.WarnIssues)))
+	}
+	return l.style.Record(cells), nil
+}
+
+func listed(issues []engine.Issue) string {
+	texts := make([]string, len(issues))
+	for i, issue := range issues {
+		issue.Attempt = 0 // all are of the last
+		texts[i] = issue.String()
+	}
+	return strings.Join(texts, "; ")
 }
 
 func unlisted(value jsonval.Value, shape *schema.Shape) jsonval.Value {

@@ -11,7 +11,6 @@ import (
 	"testing/fstest"
 
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/sheet"
 	"github.com/intentd/intentd/loader"
@@ -45,7 +44,7 @@ func compiled(t testing.TB, intent string) *loader.Revision {
 func opened(t *testing.T, revision *loader.Revision, name, content string) (*input, error) {
 	job := &Job{Revision: revision, Input: filepath.Join(t.TempDir(), name)}
 	if strings.Contains(name, "facts") {
-		job.Context = jsonval.NewObject(jsonval.Member{Name: "limit", Value: jsonval.NewInt(9)})
+		job.Facts = []byte(`{"limit": 9}`)
 	}
 	if err := os.WriteFile(job.Input, []byte(content), 0o666); err != nil {
 		t.Fatal(err)
@@ -67,8 +66,8 @@ func TestColumnsFillFields(t *testing.T) {
 		{order, "empty.csv", "sku,ship.city,ship.express,due,id\n,,,,1\na,,no,,2\n", `{"sku":""} null {"sku":"a","ship":{"express":false,"city":""}} null`},
 		{order, "facts.csv", "sku,limit,context.sku\na,,b\na,5,\n", `{"sku":"a"} {"limit":9,"sku":"b"} {"sku":"a"} {"limit":5}`},
 		{order, "bad-cell.csv", "sku,unit_price\na,cheap\n", `In row 1 (line 2), column "unit_price": "cheap" is not a number`},
-		{order, "date.csv", "sku,due\na,25/03/2027\n\nb,03/04/2027\n", "row 2 (line 4), column \"due\": \"03/04/2027\" could be 3 April 2027 or 4 March 2027\nSay which with --dates"},
-		{order, "number.csv", "sku,unit_price\na,1.234\n", "--decimal point or --decimal comma"},
+		{order, "date.csv", "sku,due\na,25/03/2027\n\nb,03/04/2027\n", "row 2 (line 4), column \"due\": \"03/04/2027\" could be 3 April 2027 or 4 March 2027"},
+		{order, "number.csv", "sku,unit_price\na,1.234\n", `"1.234" could be`},
 		{order, "points.csv", "sku,unit_price\na,3.142\nb,12.5\n", `{"sku":"a","unit_price":3.142}`},
 		{order, "both-marks.csv", "sku;unit_price\na;3.142\nb;12.5\nc;1,5\n", `"3.142" could be`},
 		{order, "points-and-comma.csv", "sku;unit_price\na;3,142\nb;12.5\n", `"3,142" could be`},

@@ -18,8 +18,6 @@ const (
 	outageRows = 50
 )
 
-var errInterrupted = errors.New("interrupted")
-
 // runner is one run of a batch. A worker writes its row to the journal before
 // it takes another, so a kill loses only the calls under way.
 type runner struct {
@@ -36,8 +34,8 @@ type runner struct {
 	before     Spending // in earlier runs
 	spent      Spending // in this one
 	paidRows   int
-	unanswered int    // rows in a row
-	stopped    string // why no more rows start
+	unanswered int  // rows in a row
+	stopped    Stop // why no more rows start
 	err        error
 }
 
@@ -59,7 +57,7 @@ func (r *runner) run(ctx context.Context) (Status, error) {
 
 	var workers, reporter sync.WaitGroup
 	rows := make(chan sheet.Row)
-	for range min(max(r.job.Concurrency, 1), r.due) {
+	for range min(r.job.Concurrency, r.due) {
 		workers.Go(func() {
 			for row := range rows {
 				r.do(ctx, row)
@@ -75,7 +73,7 @@ func (r *runner) run(ctx context.Context) (Status, error) {
 
 	status := r.status()
 	if status.Left > 0 {
-		r.stop(errInterrupted.Error())
+		r.stop(Stop{Reason: Interrupted, Message: "interrupted"})
 		status.Stopped = r.stopped
 	}
 	if err := r.store.settle(status.Left == 0 && r.err == nil); r.err == nil {
@@ -123,28 +121,28 @@ func (r *runner) admit() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	hasBudget := r.job.MaxTokens > 0 || r.job.MaxCostUSD > 0
-	for r.underWay > 0 && (r.underWay >= r.job.Concurrency || hasBudget && (r.paidRows == 0 || r.budgetSpentAfter(r.underWay) != "")) {
+	for r.underWay > 0 && (r.underWay >= r.job.Concurrency || hasBudget && (r.paidRows == 0 || r.budgetSpentAfter(r.underWay).Reason != "")) {
 		r.rowEnded.Wait()
 	}
-	if r.stopped == "" {
+	if r.stopped.Reason == "" {
 		r.stopped = r.budgetSpentAfter(0)
 	}
-	if r.stopped != "" {
+	if r.stopped.Reason != "" {
 		return false
 	}
 	r.underWay++
 	return true
 }
 
-func (r *runner) budgetSpentAfter(moreRows int) string {
+func (r *runner) budgetSpentAfter(moreRows int) Stop {
 	growth := 1 + float64(moreRows)/float64(max(r.paidRows, 1))
 	if limit := r.job.MaxTokens; limit > 0 && float64(r.before.Tokens)+float64(r.spent.Tokens)*growth >= float64(limit) {
-		return fmt.Sprintf("the budget of %d tokens is spent; raise --max-tokens", limit)
+		return Stop{Reason: TokensSpent, Message: fmt.Sprintf("the budget of %d tokens is spent", limit)}
 	}
 	if limit := r.job.MaxCostUSD; limit > 0 && r.before.CostUSD+r.spent.CostUSD*growth >= limit {
-		return fmt.Sprintf("the budget of $%g is spent; raise --max-cost", limit)
+		return Stop{Reason: CostSpent, Message: fmt.Sprintf("the budget of $%g is spent", limit)}
 	}
-	return ""
+	return Stop{}
 }
 
 func (r *runner) do(ctx context.Context, row sheet.Row) {
@@ -154,11 +152,12 @@ func (r *runner) do(ctx context.Context, row sheet.Row) {
 	switch {
 	case outcome.Outcome == engine.Failed && ctx.Err() != nil: // cut short, so left for the next run
 	case outcome.Ending.Hopeless(), outcome.Ending == engine.EndAborted: // no fault of the row, so left too
-		r.stop(outcome.Issues[len(outcome.Issues)-1].Message)
+		r.stop(Stop{CannotCall, outcome.Issues[len(outcome.Issues)-1].Message, new(outcome.Report)})
 		r.cancel()
 	default:
 		if entry.Text, err = r.store.layout.row(row, outcome); err == nil {
-			entry.Row, entry.Outcome, entry.Checks = row.Number, outcome.Outcome, checksOf(outcome.Issues)
+			entry.Row, entry.Outcome = row.Number, outcome.Outcome
+			entry.Checks, entry.Warned = checksOf(outcome.Issues), checksOf(outcome.WarnIssues)
 		}
 	}
 	if entry.Row > 0 || entry.Spent != (Spending{}) {
@@ -173,7 +172,7 @@ func (r *runner) call(ctx context.Context, row sheet.Row) result {
 	if len(c.issues) == 0 {
 		return revision.Run(ctx, c.input, r.job.optionsFor(c)...)
 	}
-	return loop.Of(revision).Refuse(c.issues)
+	return loop.Of(revision).Refuse(c.issues, r.job.Options...)
 }
 
 func (r *runner) ended(entry *record, report engine.Report) {
@@ -188,17 +187,17 @@ func (r *runner) ended(entry *record, report engine.Report) {
 	if r.ran++; report.ModelCalls > 0 {
 		r.paidRows, r.unanswered = r.paidRows+1, 0
 	} else if report.Ending == engine.EndProviderDown {
-		if r.unanswered++; r.unanswered >= outageRows && r.stopped == "" {
-			r.stopped = fmt.Sprintf("%d rows in a row got no reply; --retry-failed redoes those too. %s", outageRows, report.FailureSummary)
+		if r.unanswered++; r.unanswered >= outageRows && r.stopped.Reason == "" {
+			r.stopped = Stop{Outage, fmt.Sprintf("%d rows in a row got no reply", outageRows), new(report)}
 		}
 	}
 }
 
 // stop lets no more rows start. The first reason stands.
-func (r *runner) stop(reason string) {
+func (r *runner) stop(reason Stop) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.stopped == "" {
+	if r.stopped.Reason == "" {
 		r.stopped = reason
 	}
 }

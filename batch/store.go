@@ -26,8 +26,6 @@ type store struct {
 	unlock  func() error
 }
 
-const startOver = "Add --overwrite to replace it, or name another --output"
-
 func (s *store) journalPath() string { return s.path + ".journal" }
 func (s *store) scratchPath() string { return s.path + ".journal.new" }
 
@@ -43,7 +41,7 @@ func openStore(job *Job, in *input, id identity, l layout) (_ *store, err error)
 		return nil, err
 	}
 	resumable, err := s.inspect(id)
-	if _, refused := errors.AsType[refusal](err); refused && job.Overwrite {
+	if _, refused := errors.AsType[*OutputError](err); refused && job.Overwrite {
 		err = nil
 	}
 	if err == nil && resumable {
@@ -57,13 +55,6 @@ func openStore(job *Job, in *input, id identity, l layout) (_ *store, err error)
 	return s, nil
 }
 
-// refusal is an error that --overwrite sets aside.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
-
 // inspect reports whether there is work to keep. It writes nothing.
 func (s *store) inspect(id identity) (resumable bool, err error) {
 	info, err := os.Stat(s.path)
@@ -76,13 +67,13 @@ func (s *store) inspect(id identity) (resumable bool, err error) {
 	case errors.Is(err, fs.ErrNotExist) && empty:
 		return false, nil
 	case errors.Is(err, fs.ErrNotExist):
-		return false, refuse("%s already exists, and no journal says that a batch wrote it. %s", s.path, startOver)
+		return false, refuse(s.path, Foreign, "%s already exists, and no journal says that a batch wrote it", s.path)
 	case err != nil:
-		return false, refuse("cannot use %s: %v. %s", s.journalPath(), err, startOver)
+		return false, refuse(s.path, Foreign, "cannot use %s: %v", s.journalPath(), err)
 	}
 	job, j := s.job, s.journal
 	changes := j.identity.changesTo(id)
-	same := j.identity.Input == id.Input && (j.identity.Header == id.Header || j.identity.Header == sheet.Mark+id.Header)
+	same := j.identity.Input == id.Input && s.layout.resuming(j.identity) != nil
 	keepable := same && (len(changes) == 0 || job.Mix)
 	if empty && (j.finished != "" || !keepable) || job.Overwrite && j.finished != "" {
 		return false, nil // the user has cleared the way
@@ -92,16 +83,16 @@ func (s *store) inspect(id identity) (resumable bool, err error) {
 	switch {
 	case keepable || unpaid:
 	case j.identity.Input != id.Input:
-		return false, refuse("%s holds the results for another input, or for %s before it was changed. %s", s.path, job.Input, startOver)
+		return false, refuse(s.path, Foreign, "%s holds the results for another input, or for %s before it was changed", s.path, job.Input)
 	case !same:
-		return false, refuse("%s was written with other columns or separators (%s). %s", s.path, strings.Join(changes, "; "), startOver)
+		return false, &OutputError{s.path, OtherColumns, changes, s.path + " was written with other columns or separators"}
 	default:
-		return false, refuse("%s was written with other settings: %s\n%s. Add --mix to keep its rows all the same", s.path, strings.Join(changes, "; "), startOver)
+		return false, &OutputError{s.path, OtherSettings, changes, s.path + " was written with other settings"}
 	}
 	if ours, err := s.isOurs(absent); err != nil {
 		return false, err
 	} else if !ours {
-		return false, refuse("%s was changed after the batch wrote it. %s", s.path, startOver)
+		return false, refuse(s.path, Foreign, "%s was changed after the batch wrote it", s.path)
 	}
 	return keepable, nil
 }
@@ -133,7 +124,7 @@ func (s *store) start(id identity) error {
 }
 
 func (s *store) resume(id identity) error {
-	id.Header = s.journal.identity.Header // which may have gained a mark
+	s.layout, id.Header = s.layout.resuming(s.journal.identity), s.journal.identity.Header
 	retrying := s.job.RetryFailed && s.journal.tally.Failed > 0
 	if s.journal.finished != "" {
 		if !retrying {
@@ -240,7 +231,7 @@ func (s *store) settle(complete bool) error {
 			if err != nil {
 				return err
 			}
-			if err := write(&record{Row: row, Outcome: engine.Failed, Checks: r.Checks}); err != nil {
+			if err := write(&record{Row: row, Outcome: engine.Failed, Checks: r.Checks, Warned: r.Warned}); err != nil {
 				return err
 			}
 			left--

@@ -14,6 +14,8 @@ type Tally struct {
 	Failed int `json:"failed"`
 	// Checks counts, for each check, the rows in which it failed on any attempt.
 	Checks map[string]int `json:"failed_checks"`
+	// WarnChecks counts, for each check that only warns, the rows whose last answer it warned of.
+	WarnChecks map[string]int `json:"warn_checks"`
 	Spending
 }
 
@@ -37,18 +39,23 @@ func (t *Tally) count(r *record, sign int) {
 	case engine.Failed:
 		t.Failed += sign
 	}
-	for _, check := range r.Checks {
-		if t.Checks == nil {
-			t.Checks = make(map[string]int)
+	t.Checks, t.WarnChecks = countEach(t.Checks, r.Checks, sign), countEach(t.WarnChecks, r.Warned, sign)
+}
+
+func countEach(counts map[string]int, checks []string, sign int) map[string]int {
+	for _, check := range checks {
+		if counts == nil {
+			counts = make(map[string]int)
 		}
-		if t.Checks[check] += sign; t.Checks[check] == 0 {
-			delete(t.Checks, check)
+		if counts[check] += sign; counts[check] == 0 {
+			delete(counts, check)
 		}
 	}
+	return counts
 }
 
 func (t Tally) clone() Tally {
-	t.Checks = maps.Clone(t.Checks)
+	t.Checks, t.WarnChecks = maps.Clone(t.Checks), maps.Clone(t.WarnChecks)
 	return t
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine/calllog"
+	"github.com/intentd/intentd/internal/loop"
 )
 
 // AsTest returns a logged call as an item for its intent's `tests:`.
@@ -16,6 +17,6 @@ func AsTest(entry calllog.Entry, find Finder) ([]byte, error) {
 	} else if revision == nil {
 		return nil, fmt.Errorf("the call on line %d is to `%s`, and there is no such intent now", entry.Line, entry.Result.Intent)
 	}
-	withAnswers(&entry, revision)
+	withAnswers(&entry, loop.Of(revision).Pipeline)
 	return revision.FormatTest("the call of "+entry.Time.Format(time.DateTime), entry.Call(), entry.Result)
 }

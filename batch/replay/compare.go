@@ -2,13 +2,12 @@ package replay
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/provider"
 )
 
@@ -25,10 +24,8 @@ type difference struct {
 }
 
 // compare returns nil if a call would end today as it did.
-func compare(ctx context.Context, entry *calllog.Entry, replayer loop.Replayer) *difference {
-	then := &entry.Result
-	now := replayer.Replay(ctx, entry.Call(), &then.Report)
-	found := &difference{kind: OtherOutcome, outcome: now.Outcome, reply: now.RawOutput, value: answerOf(&now), issues: now.Issues}
+func compare(then, now *result) *difference {
+	found := &difference{kind: OtherOutcome, outcome: now.Outcome, reply: now.RawOutput, value: answerOf(now), issues: now.Issues}
 	if last := len(now.Attempts) - 1; last >= 0 {
 		found.reply, found.issues = then.Attempts[last].RawOutput, now.Attempts[last].Issues
 		if now.Outcome == engine.Passed || now.Outcome == engine.Review && !then.Success {
@@ -47,6 +44,52 @@ func compare(ctx context.Context, entry *calllog.Entry, replayer loop.Replayer) 
 		found.kind, found.issues, found.relaxed = OtherValue, nil, false
 	}
 	return found
+}
+
+// compareWarnings returns a difference for each check that would start or stop
+// warning of an answer that is given out, and whether the log shows enough to tell.
+func compareWarnings(entry *calllog.Entry, now *result) (found []*difference, known bool) {
+	then := &entry.Result
+	if then.Outcome == engine.Failed || now.Outcome == engine.Failed {
+		return nil, true
+	}
+	before, known := then.WarnIssues, true
+	if entry.Dialect != nil { // such a line has only the texts of its warnings
+		had, has := setOf(then.Warnings), setOf(now.Warnings)
+		before = slices.DeleteFunc(slices.Clone(now.WarnIssues), func(issue engine.Issue) bool { return !had[issue.Message] })
+		known = !slices.ContainsFunc(then.Warnings, func(text string) bool { return !has[text] })
+	}
+	note := func(issues, others []engine.Issue, relaxed bool) {
+		for _, check := range checksOf(issues) {
+			if slices.Contains(checksOf(others), check) || relaxed && slices.Contains(entry.Validators, check) { // a validator did not run again
+				continue
+			}
+			found = append(found, &difference{
+				kind: Warning, outcome: now.Outcome, reply: then.Attempts[len(now.Attempts)-1].RawOutput, value: answerOf(now), relaxed: relaxed,
+				issues: slices.DeleteFunc(slices.Clone(issues), func(issue engine.Issue) bool { return issue.Check != check }),
+			})
+		}
+	}
+	note(now.WarnIssues, before, false)
+	note(before, now.WarnIssues, true)
+	return found, known
+}
+
+func setOf(texts []string) map[string]bool {
+	set := make(map[string]bool, len(texts))
+	for _, text := range texts {
+		set[text] = true
+	}
+	return set
+}
+
+func checksOf(issues []engine.Issue) (checks []string) {
+	for _, issue := range issues {
+		if !slices.Contains(checks, issue.Check) {
+			checks = append(checks, issue.Check)
+		}
+	}
+	return checks
 }
 
 // isWhole is false for a refusal and for a reply that was cut off.

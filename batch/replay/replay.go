@@ -25,7 +25,7 @@ type Finder func(name string, offset int) (*loader.Revision, error)
 type Report struct {
 	Calls    int `json:"calls"`
 	Replayed int `json:"replayed"`
-	// Changed counts the calls that would end differently, or on an earlier reply.
+	// Changed counts the calls that would end differently, or on an earlier reply. Another value or warning is not among them.
 	Changed int       `json:"changed"`
 	Changes []*Change `json:"changes"`
 	Unknown Unknown   `json:"not_judged"`
@@ -39,6 +39,7 @@ const (
 	OtherOutcome Kind = "outcome"
 	EarlierReply Kind = "earlier_reply" // the same outcome, with a reply that was sent back at the time
 	OtherValue   Kind = "value"         // the same outcome and reply, adjusted to another value
+	Warning      Kind = "warning"       // one check that only warns would start to fire or, where Relaxed, stop
 )
 
 // Change is the calls of one intent that would differ in the same way.
@@ -57,6 +58,7 @@ type Change struct {
 // Sample is one call that would differ.
 type Sample struct {
 	Line   int             `json:"line"`
+	ID     string          `json:"id,omitzero"` // the call's, if the log has it
 	Input  registry.Data   `json:"input"`
 	Reply  string          `json:"reply"`
 	Issues []engine.Issue  `json:"issues"`
@@ -72,6 +74,8 @@ type Unknown struct {
 	PromptChanged int `json:"prompt_changed"`
 	Judged        int `json:"judged"`
 	Validated     int `json:"go_validators"`
+	// UnnamedWarnings counts the calls that had a warning which the replay did not give, logged without its check.
+	UnnamedWarnings int `json:"unnamed_warnings"`
 }
 
 // Run replays calls one at a time, and keeps that many samples of each change.
@@ -80,40 +84,60 @@ func Run(ctx context.Context, calls iter.Seq2[calllog.Entry, error], find Finder
 		name   string
 		offset int
 	}
-	report, revisions := &Report{}, make(map[key]*loader.Revision)
+	r, intents := &tally{samples: samples}, make(map[key]*intent)
 	for entry, err := range calls {
 		if errors.Is(err, calllog.ErrTorn) {
-			report.Unknown.TornLines++
+			r.Unknown.TornLines++
 			continue
 		} else if err != nil {
 			return nil, err
 		}
 		_, offset := entry.Time.Zone()
 		name := entry.Result.Intent
-		revision, known := revisions[key{name, offset}]
+		today, known := intents[key{name, offset}]
 		if !known {
-			if revision, err = find(name, offset); err != nil {
+			if today, err = find.intent(name, offset); err != nil {
 				return nil, err
 			}
-			if revision != nil || len(revisions) < mostRemembered {
-				revisions[key{name, offset}] = revision
+			if today != nil || len(intents) < mostRemembered {
+				intents[key{name, offset}] = today
 			}
 		}
-		if report.add(ctx, &entry, revision, samples); ctx.Err() != nil {
-			return nil, errors.New("interrupted")
+		if r.add(ctx, &entry, today); ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
 	}
-	slices.SortStableFunc(report.Changes, func(a, b *Change) int { return b.Calls - a.Calls })
-	return report, nil
+	slices.SortStableFunc(r.Changes, func(a, b *Change) int { return b.Calls - a.Calls })
+	return &r.Report, nil
 }
 
 // mostRemembered bounds the names kept of intents that do not exist, which any caller can make up.
 const mostRemembered = 10_000
 
-func (r *Report) add(ctx context.Context, entry *calllog.Entry, revision *loader.Revision, samples int) {
+// intent is an intent as it is today.
+type intent struct {
+	*loop.Pipeline
+	replayer loop.Replayer
+}
+
+func (find Finder) intent(name string, offset int) (*intent, error) {
+	revision, err := find(name, offset)
+	if revision == nil || err != nil {
+		return nil, err
+	}
+	return &intent{loop.Of(revision).Pipeline, loop.Of(revision).Replayer()}, nil
+}
+
+// tally is a report in the making.
+type tally struct {
+	Report
+	samples int
+}
+
+func (r *tally) add(ctx context.Context, entry *calllog.Entry, today *intent) {
 	r.Calls++
 	switch {
-	case revision == nil:
+	case today == nil:
 		r.Unknown.NoIntent++
 		return
 	case !slices.ContainsFunc(entry.Result.Attempts, isWhole):
@@ -121,25 +145,49 @@ func (r *Report) add(ctx context.Context, entry *calllog.Entry, revision *loader
 		return
 	}
 	r.Replayed++
-	if entry.PromptRevision != loop.Of(revision).PromptRevision {
+	if entry.PromptRevision != today.PromptRevision {
 		r.Unknown.PromptChanged++
 	}
-	if wasJudged(entry) || loop.Of(revision).JudgeMode == spec.Always {
+	if wasJudged(entry) || today.JudgeMode == spec.Always {
 		r.Unknown.Judged++
 	}
-	if len(entry.Validators)+len(loop.Of(revision).Validators) > 0 {
+	if len(entry.Validators)+len(today.Validators) > 0 {
 		r.Unknown.Validated++
 	}
-	withAnswers(entry, revision)
-	if found := compare(ctx, entry, loop.Of(revision).Replayer()); found != nil {
-		r.record(entry, found, samples)
+	dropOtherDialects(entry)
+	withAnswers(entry, today.Pipeline)
+	now := today.replayer.Replay(ctx, entry.Call(), &entry.Result.Report)
+	if found := compare(&entry.Result, &now); found != nil {
+		r.record(entry, found)
+	}
+	warnings, known := compareWarnings(entry, &now)
+	if !known {
+		r.Unknown.UnnamedWarnings++
+	}
+	for _, found := range warnings {
+		r.record(entry, found)
+	}
+}
+
+// dropOtherDialects keeps rejected what an earlier model replied, in a call that
+// was logged without its answers: the line has only the last model's dialect to read it by.
+func dropOtherDialects(entry *calllog.Entry) {
+	then := &entry.Result
+	if entry.Dialect == nil {
+		return
+	}
+	then.Attempts = slices.Clone(then.Attempts) // they are the caller's
+	for i, attempt := range then.Attempts {
+		if attempt.Provider != then.Provider || attempt.Model != then.Model {
+			then.Attempts[i].RawOutput = ""
+		}
 	}
 }
 
 // withAnswers reads the replies of a call that was logged without its answers.
-func withAnswers(entry *calllog.Entry, revision *loader.Revision) {
+func withAnswers(entry *calllog.Entry, p *loop.Pipeline) {
 	if entry.Dialect != nil {
-		loop.Of(revision).ReadAnswers(&entry.Result.Report, *entry.Dialect)
+		p.ReadAnswers(&entry.Result.Report, *entry.Dialect)
 	}
 }
 
@@ -147,10 +195,11 @@ func wasJudged(entry *calllog.Entry) bool {
 	return slices.ContainsFunc(entry.Result.Attempts, func(attempt engine.Attempt) bool { return attempt.Judged })
 }
 
-func (r *Report) record(entry *calllog.Entry, found *difference, samples int) {
+func (r *tally) record(entry *calllog.Entry, found *difference) {
 	then := &entry.Result
 	i := slices.IndexFunc(r.Changes, func(c *Change) bool {
-		return c.Intent == then.Intent && c.Kind == found.kind && c.From == then.Outcome && c.To == found.outcome && c.Relaxed == found.relaxed
+		return c.Intent == then.Intent && c.Kind == found.kind && c.From == then.Outcome && c.To == found.outcome && c.Relaxed == found.relaxed &&
+			(c.Kind != Warning || c.Checks[found.issues[0].Check] > 0)
 	})
 	if i < 0 {
 		i = len(r.Changes)
@@ -159,17 +208,13 @@ func (r *Report) record(entry *calllog.Entry, found *difference, samples int) {
 		})
 	}
 	change := r.Changes[i]
-	if change.Calls++; found.kind != OtherValue {
+	if change.Calls++; found.kind == OtherOutcome || found.kind == EarlierReply {
 		r.Changed++
 	}
-	counted := make(map[string]bool)
-	for _, issue := range found.issues {
-		if !counted[issue.Check] {
-			counted[issue.Check] = true
-			change.Checks[issue.Check]++
-		}
+	for _, check := range checksOf(found.issues) {
+		change.Checks[check]++
 	}
-	if len(change.Samples) < samples {
-		change.Samples = append(change.Samples, Sample{entry.Line, entry.Input, found.reply, found.issues, answerOf(then), found.value})
+	if len(change.Samples) < r.samples {
+		change.Samples = append(change.Samples, Sample{entry.Line, then.ID, entry.Input, found.reply, found.issues, answerOf(then), found.value})
 	}
 }

@@ -93,7 +93,12 @@ func TestWhatCountsAsAChange(t *testing.T) {
 	}{
 		{"a new rule", "", small("retry"), answers(20), "outcome passed>failed map[small:1]"},
 		{"a new review rule", "", small("review"), answers(20), "outcome passed>review map[small:1]"},
-		{"a new warning", "", small("warn"), answers(20), ""},
+		{"a new warning", "", small("warn"), answers(20), "warning passed>passed map[small:1]"},
+		{"a warning removed", small("warn"), "", answers(20), "warning passed>passed map[small:1] relaxed"},
+		{"a warning reworded", small("warn"), strings.Replace(small("warn"), "Too", "Very", 1), answers(20), ""},
+		{"a validator's warning", "validators: [{name: odd, on_fail: warn}]", "", answers(2), ""},
+		{"a warning becomes a failure", small("warn"), small("stop"), answers(20), "outcome passed>failed map[small:1]"},
+		{"review becomes a warning", small("review"), small("warn"), answers(20), "outcome review>passed map[small:1] relaxed, warning review>passed map[small:1]"},
 		{"a new input schema", "", "input: integer", answers(1), "outcome passed>failed map[input:1]"},
 		{"a rule removed", small("retry"), "", answers(20, 30), "outcome failed>passed map[small:1] relaxed"},
 		{"a review rule removed", small("review"), "", answers(20), "outcome review>passed map[small:1] relaxed"},
@@ -121,11 +126,14 @@ func TestWhatCountsAsAChange(t *testing.T) {
 				report := must(replay.Run(t.Context(), calllog.Read(bytes.NewReader(log)), finderOf(base+intent), 1))
 				var got []byte
 				for _, change := range report.Changes {
+					if got != nil {
+						got = append(got, ", "...)
+					}
 					if got = fmt.Appendf(got, "%s %s>%s %v", change.Kind, change.From, change.To, change.Checks); change.Relaxed {
 						got = append(got, " relaxed"...)
 					}
 				}
-				if string(got) != want || (report.Changed == 1) != (want != "" && !strings.HasPrefix(want, "value")) {
+				if string(got) != want || (report.Changed == 1) != (strings.HasPrefix(want, "outcome") || strings.HasPrefix(want, "earlier_reply")) {
 					t.Errorf("against %q: got %q with %d changed, want %q", intent, got, report.Changed, want)
 				}
 			}

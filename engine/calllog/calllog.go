@@ -57,6 +57,9 @@ func (e *Entry) Call() engine.Call {
 // ErrTorn marks a line that a crash or a full disk cut short. The calls before and after it are whole.
 var ErrTorn = errors.New("the line is incomplete")
 
+// ErrNotLog marks a line that is whole, but is no call.
+var ErrNotLog = errors.New("this is not a logged call")
+
 // Read returns the calls of a log in order, holding one at a time. It goes on
 // after an error that matches [ErrTorn], and ends with any other.
 func Read(log io.Reader) iter.Seq2[Entry, error] {
@@ -100,7 +103,7 @@ func parse(line []byte, inLog bool) (entry Entry, err error) {
 	case !json.Valid(line) && (inLog || startsLikeLog(line)):
 		return Entry{}, ErrTorn
 	}
-	return Entry{}, errors.New("this is not a logged call; a call log is what --log-calls writes")
+	return Entry{}, ErrNotLog
 }
 
 func startsLikeLog(start []byte) bool {

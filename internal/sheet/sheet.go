@@ -47,6 +47,13 @@ func FormatOf(path string) Format {
 	return Unknown
 }
 
+// SameFile reports whether two paths lead to one file that exists.
+func SameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
 const maxRowBytes = engine.MaxInputBytes
 
 // File is an open file of rows, which can be read any number of times.

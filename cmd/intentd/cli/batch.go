@@ -3,18 +3,15 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/intentd/intentd/batch"
-	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/sheet"
 )
-
-const maxConcurrency = 4096
 
 type batchFlags struct {
 	judgeFlags
@@ -42,7 +39,7 @@ func (a *app) batchCommand() *cobra.Command {
 			job.OnStart, job.OnProgress = progress.start, progress.update
 			status, err := batch.Run(cmd.Context(), job)
 			if progress.end(); err != nil {
-				return err
+				return explainBatchError(err)
 			}
 			return a.reportBatch(job, status)
 		},
@@ -77,16 +74,6 @@ func (f *batchFlags) check() (err error) {
 	switch {
 	case job.Input == "" || job.Output == "":
 		return errors.New("name the rows with --input FILE and the file for the results with --output FILE")
-	case job.Concurrency < 1 || job.Concurrency > maxConcurrency:
-		return fmt.Errorf("--concurrency must be from 1 to %d", maxConcurrency)
-	case job.MaxTokens < 0 || !(job.MaxCostUSD >= 0):
-		return errors.New("--max-tokens and --max-cost must be more than 0")
-	case !slices.Contains([]cell.DecimalMark{"", cell.Point, cell.Comma}, job.Cells.Decimal):
-		return errors.New("--decimal must be point or comma")
-	case !slices.Contains([]cell.DateOrder{"", cell.DayFirst, cell.MonthFirst, cell.YearFirst}, job.Cells.Dates):
-		return errors.New("--dates must be dmy, mdy or ymd")
-	case job.Cells.Century < 0 || job.Cells.Century%100 != 0:
-		return errors.New("--century must be a round year, such as 1900 or 2000")
 	case f.timezone != "":
 		if job.Cells.Zone, err = time.LoadLocation(f.timezone); err != nil {
 			return fmt.Errorf("--timezone: %w. Write it like UTC or Europe/Berlin", err)
@@ -103,11 +90,12 @@ func (a *app) prepareBatch(argument string, flags *batchFlags) (job batch.Job, e
 	if job.Revision, err = a.openIntent(argument, flags.loaderOptions()...); err != nil {
 		return job, err
 	}
-	if batch.SameFile(a.callLogPath, job.Output) {
+	if sheet.SameFile(a.callLogPath, job.Output) {
 		return job, errors.New("--log-calls and --output name the same file")
 	}
 	job.Options = flags.callOptions()
-	job.Settings = map[string]string{
+	// These names are stored in journals, so they stay as they are.
+	job.Settings = map[batch.Setting]string{
 		"the operator's judge mode":  string(a.config.JudgeMode),
 		"the operator's judge model": strings.Join(a.config.JudgeModels, ", "),
 	}
@@ -120,6 +108,7 @@ func (a *app) prepareBatch(argument string, flags *batchFlags) (job batch.Job, e
 	if flags.noJudge {
 		job.Settings["--no-judge"] = "set"
 	}
-	job.Context, err = a.readValue(flags.contextPath, loop.Of(job.Revision).ContextShape())
+	facts, err := a.readValue(flags.contextPath, loop.Of(job.Revision).ContextShape())
+	job.Facts = facts.AppendJSON(nil)
 	return job, err
 }

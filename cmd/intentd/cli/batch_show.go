@@ -83,8 +83,10 @@ func (a *app) reportBatch(job batch.Job, status batch.Status) error {
 		Revision string `json:"revision"`
 		Output   string `json:"output"`
 		batch.Status
-		ElapsedMS int64 `json:"elapsed_ms"`
-	}{job.Revision.Name(), job.Revision.ID(), job.Output, status, status.Elapsed.Milliseconds()}); err != nil {
+		Stopped    string           `json:"stopped,omitzero"`
+		StopReason batch.StopReason `json:"stop_reason,omitzero"`
+		ElapsedMS  int64            `json:"elapsed_ms"`
+	}{job.Revision.Name(), job.Revision.ID(), job.Output, status, explainStop(status.Stopped), status.Stopped.Reason, status.Elapsed.Milliseconds()}); err != nil {
 		return err
 	}
 	if status.Passed < status.Rows {
@@ -97,7 +99,7 @@ func showBatch(w io.Writer, job batch.Job, status batch.Status) {
 	s, output := styleFor(w), printable(job.Output)
 	switch {
 	case status.Left > 0:
-		fmt.Fprintf(w, "%s with %s left: %s\n", s.bad("Stopped"), counted(status.Left, "row"), printable(status.Stopped))
+		fmt.Fprintf(w, "%s with %s left: %s\n", s.bad("Stopped"), counted(status.Left, "row"), printable(explainStop(status.Stopped)))
 	case status.Ran == 0 && status.Rows > 0:
 		fmt.Fprintf(w, "Nothing to do: %s already has every row.\n", output)
 	default:
@@ -108,16 +110,22 @@ func showBatch(w io.Writer, job batch.Job, status batch.Status) {
 		spent += ", " + dollars(status.CostUSD)
 	}
 	fmt.Fprintf(w, "%d passed, %d held for review, %d failed (%s)\n", status.Passed, status.Review, status.Failed, spent)
-	if checks := mostFirst(status.Checks); len(checks) > 0 {
-		fmt.Fprintln(w, "The checks that failed most, repaired rows included:")
-		for _, check := range checks[:min(len(checks), shownChecks)] {
-			fmt.Fprintf(w, "  %s: %s\n", printable(check), counted(status.Checks[check], "row"))
-		}
-	}
+	failed := mostFirst(status.Checks)
+	showRowCounts(w, "The checks that failed most, repaired rows included:", failed[:min(len(failed), shownChecks)], status.Checks)
+	showRowCounts(w, "The checks that warned:", mostFirst(status.WarnChecks), status.WarnChecks)
 	switch {
 	case status.Left > 0:
 		fmt.Fprintln(w, "The rows that are done are kept. Run the command again to go on.")
 	case status.Failed > 0 && !job.RetryFailed:
 		fmt.Fprintln(w, "Add --retry-failed to run the failed rows again.")
+	}
+}
+
+func showRowCounts(w io.Writer, heading string, checks []string, rows map[string]int) {
+	if len(checks) > 0 {
+		fmt.Fprintln(w, heading)
+	}
+	for _, check := range checks {
+		fmt.Fprintf(w, "  %s: %s\n", printable(check), counted(rows[check], "row"))
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,7 +46,9 @@ func (a *app) replayCommand() *cobra.Command {
 				return a.printAsTest(calls, testLine)
 			}
 			report, err := replay.Run(cmd.Context(), calls, a.todaysIntents(), samples)
-			if err != nil {
+			if errors.Is(err, context.Canceled) {
+				return errInterrupted
+			} else if err != nil {
 				return err
 			}
 			return a.reportReplay(report, intent)
@@ -73,7 +76,9 @@ func (a *app) readCallLog(path, intent string) (loggedCalls, error) {
 	}
 	return func(yield func(calllog.Entry, error) bool) {
 		for entry, err := range calllog.Read(log) {
-			if err != nil {
+			if errors.Is(err, calllog.ErrNotLog) {
+				err = fmt.Errorf("%s: %w; a call log is what --log-calls writes", path, err)
+			} else if err != nil {
 				err = fmt.Errorf("%s: %w", path, err)
 			} else if intent != "" && entry.Result.Intent != intent {
 				continue
@@ -131,6 +136,7 @@ func (a *app) printAsTest(calls loggedCalls, line int) error {
 // heldCall is what --held --json prints, one to a line.
 type heldCall struct {
 	Line    int              `json:"line"`
+	ID      string           `json:"id,omitzero"`
 	Time    time.Time        `json:"time"`
 	Intent  string           `json:"intent"`
 	Input   registry.Data    `json:"input"`
@@ -152,7 +158,7 @@ func (a *app) listHeld(calls loggedCalls) error {
 			continue
 		}
 		count++
-		call := heldCall{entry.Line, entry.Time, r.Intent, entry.Input, r.Held, r.Attempts[len(r.Attempts)-1].Issues}
+		call := heldCall{entry.Line, r.ID, entry.Time, r.Intent, entry.Input, r.Held, r.Attempts[len(r.Attempts)-1].Issues}
 		if !a.json {
 			showHeld(a.stdout, call)
 		} else if err := encoder.Encode(call); err != nil {

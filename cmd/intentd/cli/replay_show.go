@@ -11,6 +11,7 @@ import (
 
 	"github.com/intentd/intentd/batch/replay"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/jsonval"
 )
 
 func (a *app) reportReplay(report *replay.Report, intent string) error {
@@ -45,7 +46,7 @@ func showReplay(w io.Writer, report *replay.Report) {
 		for _, sample := range change.Samples {
 			fmt.Fprintf(w, "  Line %d\n", sample.Line)
 			showPart(w, "input", sample.Input.String())
-			if change.Kind == replay.OtherOutcome {
+			if change.Kind == replay.OtherOutcome || change.Kind == replay.Warning {
 				showPart(w, "reply", sample.Reply)
 			} else {
 				showPart(w, "was", string(sample.Before))
@@ -54,8 +55,13 @@ func showReplay(w io.Writer, report *replay.Report) {
 			label := "fails"
 			if change.Relaxed {
 				label = "had"
+			} else if change.Kind == replay.Warning {
+				label = "warns"
 			}
 			for _, issue := range sample.Issues[:min(len(sample.Issues), shownIssues)] {
+				if change.Kind == replay.Warning && issue.Path != "" {
+					issue.Check += " at " + jsonval.Dotted(issue.Path)
+				}
 				showPart(w, label, issue.Check+": "+issue.Message)
 			}
 		}
@@ -66,6 +72,13 @@ func showReplay(w io.Writer, report *replay.Report) {
 func headline(change *replay.Change) string {
 	did := map[engine.Outcome]string{engine.Passed: "passed", engine.Review: "went to review", engine.Failed: "failed"}
 	would := map[engine.Outcome]string{engine.Passed: "pass", engine.Review: "go to review", engine.Failed: "fail"}
+	if change.Kind == replay.Warning {
+		when := "now"
+		if change.Relaxed {
+			when = "no longer"
+		}
+		return fmt.Sprintf("%s: %d that %s would %s get a warning from %s", change.Intent, change.Calls, did[change.From], when, mostFirst(change.Checks)[0])
+	}
 	how := map[replay.Kind]string{replay.EarlierReply: " with an earlier reply", replay.OtherValue: " with another value"}
 	text := fmt.Sprintf("%s: %d that %s would now %s%s", change.Intent, change.Calls, did[change.From], would[change.To], how[change.Kind])
 	link := "by"
@@ -96,6 +109,7 @@ func showUnknown(w io.Writer, unknown replay.Unknown) {
 		{unknown.PromptChanged, "call", "had another prompt. Today's may draw other replies: try `intentd test --live`."},
 		{unknown.Judged, "call", "had or would have a judge, which did not run again. Its verdicts stand."},
 		{unknown.Validated, "call", "had or would have Go validators, which did not run again. Their findings stand."},
+		{unknown.UnnamedWarnings, "call", "had a warning that did not come again. The log does not say which check gave it, if any."},
 		{unknown.NoReply, "call", "got no whole reply to check."},
 		{unknown.NoIntent, "call", "named an intent that does not exist now."},
 		{unknown.TornLines, "line", "of the log could not be read, as after a crash."},
@@ -108,7 +122,11 @@ func showUnknown(w io.Writer, unknown replay.Unknown) {
 }
 
 func showHeld(w io.Writer, call heldCall) {
-	fmt.Fprintln(w, styleFor(w).strong(printable(fmt.Sprintf("Line %d: %s, %s", call.Line, call.Intent, call.Time.Format(time.RFC3339)))))
+	heading := fmt.Sprintf("Line %d: %s, %s", call.Line, call.Intent, call.Time.Format(time.RFC3339))
+	if call.ID != "" {
+		heading += ", call " + call.ID
+	}
+	fmt.Fprintln(w, styleFor(w).strong(printable(heading)))
 	showPart(w, "input", call.Input.String())
 	showPart(w, "held", string(*call.Held))
 	for _, issue := range call.Reasons {

@@ -1,0 +1,111 @@
+package batch
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/cell"
+	"github.com/intentd/intentd/loader"
+)
+
+const maxConcurrency = 4096
+
+// Job is a batch to run.
+type Job struct {
+	Revision      *loader.Revision
+	Input, Output string          // paths; the extension gives the format: .csv, .tsv or .jsonl
+	Facts         json.RawMessage // the context of all rows; a column's cell overrides its field
+	Cells         Cells
+	Options       []engine.Option // for every call
+	// Settings describe whatever else changes answers, such as Options. An output is
+	// resumed only under the same ones. The names are stored with it, so keep them as they are.
+	Settings map[Setting]string
+
+	Concurrency int // rows at a time, from 1 to 4096
+	// MaxTokens and MaxCostUSD cover all the runs of a batch together; 0 is no limit.
+	MaxTokens  int
+	MaxCostUSD float64
+
+	RetryFailed bool
+	Overwrite   bool // replace an output that cannot be resumed, or is complete
+	Mix         bool // resume although the revision or settings have changed
+
+	// OnStart is called before the first row is run, and OnProgress a few times a second after it.
+	OnStart    func(Plan)
+	OnProgress func(Status)
+}
+
+// Cells say how the input was written. What they leave open is never guessed: see [UnsettledError].
+type Cells struct {
+	Decimal DecimalMark
+	Dates   DateOrder
+	Century int            // added to a year of two digits, such as 2000
+	Zone    *time.Location // of a time of day that names none
+}
+
+// DecimalMark is what stands before a number's fraction.
+type DecimalMark string
+
+// The decimal marks.
+const (
+	Point DecimalMark = "point"
+	Comma DecimalMark = "comma"
+)
+
+// DateOrder is the order of a date's parts.
+type DateOrder string
+
+// The orders.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+	YearFirst  DateOrder = "ymd"
+)
+
+// Setting names something that a [Job] is run with, in words fit for a message.
+type Setting string
+
+// The settings that are fields of a [Job].
+const (
+	SettingFacts       Setting = "the shared context"
+	SettingDecimal     Setting = "the decimal mark"
+	SettingDates       Setting = "the order in dates"
+	SettingCentury     Setting = "the century"
+	SettingZone        Setting = "the time zone"
+	SettingConcurrency Setting = "the concurrency"
+	SettingMaxTokens   Setting = "the budget of tokens"
+	SettingMaxCost     Setting = "the budget of dollars"
+)
+
+func (job *Job) check() error {
+	switch cells := job.Cells; {
+	case job.Concurrency < 1 || job.Concurrency > maxConcurrency:
+		return &RangeError{SettingConcurrency, fmt.Sprint("from 1 to ", maxConcurrency)}
+	case job.MaxTokens < 0:
+		return &RangeError{SettingMaxTokens, "more than 0"}
+	case !(job.MaxCostUSD >= 0):
+		return &RangeError{SettingMaxCost, "more than 0"}
+	case !slices.Contains([]DecimalMark{"", Point, Comma}, cells.Decimal):
+		return &RangeError{SettingDecimal, "point or comma"}
+	case !slices.Contains([]DateOrder{"", DayFirst, MonthFirst, YearFirst}, cells.Dates):
+		return &RangeError{SettingDates, "dmy, mdy or ymd"}
+	case cells.Century < 0 || cells.Century%100 != 0:
+		return &RangeError{SettingCentury, "a round year, such as 1900 or 2000"}
+	}
+	return nil
+}
+
+func (c Cells) options() cell.Options {
+	o := cell.Options{Decimal: cell.DecimalMark(c.Decimal), Dates: cell.DateOrder(c.Dates), Century: c.Century, Zone: c.Zone}
+	if c.Decimal == "" {
+		o.Decimal = cell.EitherMark
+	}
+	return o
+}
+
+func (job *Job) optionsFor(c call) []engine.Option {
+	return append([]engine.Option{engine.WithFacts(c.context)}, job.Options...)
+}
