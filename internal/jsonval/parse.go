@@ -38,15 +38,16 @@ func (e *SyntaxError) Unwrap() error { return e.Cause }
 // Parse reads exactly one JSON value. It refuses what has no single meaning
 // (repeated names, invalid UTF-8) and what is past the limits on depth and
 // numbers. The result shares memory with text. An error is a *SyntaxError.
-func Parse(text string) (Value, error) {
-	p := parsers.Get().(*parser)
-	defer p.release()
-	p.text = text
-	// The decoder reads a bytes.Buffer in place and never writes to it.
-	p.source = *bytes.NewBuffer(unsafe.Slice(unsafe.StringData(text), len(text)))
-	p.decoder.Reset(&p.source)
+func Parse(text string) (Value, error) { return parse(text, 0) }
 
-	v, err := p.value(0)
+// ParseWrapper is [Parse] for an object that only carries values, so that its
+// own braces do not count against their limit on depth.
+func ParseWrapper(text string) (Value, error) { return parse(text, -1) }
+
+func parse(text string, depth int) (Value, error) {
+	p := newParser(text)
+	defer p.release()
+	v, err := p.value(depth)
 	if err != nil {
 		return Value{}, p.explain(err)
 	}
@@ -59,18 +60,32 @@ func Parse(text string) (Value, error) {
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 // parser collects the children of open containers on two stacks, so that each
-// finished container is allocated once and at its exact size.
+// finished container is allocated once and at its exact size. A large one
+// leaves the stack, whose growth would cost several times that size.
 type parser struct {
 	text    string
 	source  bytes.Buffer
 	decoder jsontext.Decoder
 	items   []Value
 	members []Member
+	counts  map[int]int // of the large containers' children, by offset; nil until one is met
+}
+
+// manyChildren is the count past which a container is large.
+const manyChildren = 1 << 12
+
+func newParser(text string, options ...jsontext.Options) *parser {
+	p := parsers.Get().(*parser)
+	p.text = text
+	// The decoder reads a bytes.Buffer in place and never writes to it.
+	p.source = *bytes.NewBuffer(unsafe.Slice(unsafe.StringData(text), len(text)))
+	p.decoder.Reset(&p.source, options...)
+	return p
 }
 
 func (p *parser) release() {
 	const maxPooled = 1 << 14
-	if cap(p.items) > maxPooled || cap(p.members) > maxPooled {
+	if cap(p.items) > maxPooled || cap(p.members) > maxPooled || p.counts != nil {
 		return
 	}
 	clear(p.items)
@@ -112,20 +127,20 @@ func (p *parser) value(depth int) (Value, error) {
 }
 
 func (p *parser) array(depth int) (Value, error) {
-	first := len(p.items)
+	items := children[Value]{stack: &p.items, first: len(p.items), inside: int(p.decoder.InputOffset())}
 	for p.decoder.PeekKind() != ']' {
 		item, err := p.value(depth)
 		if err != nil {
 			return Value{}, err
 		}
-		p.items = append(p.items, item)
+		items.add(p, item)
 	}
 	_, err := p.decoder.ReadToken()
-	return NewArray(pop(&p.items, first)...), err
+	return NewArray(items.all()...), err
 }
 
 func (p *parser) object(depth int) (Value, error) {
-	first := len(p.members)
+	members := children[Member]{stack: &p.members, first: len(p.members), inside: int(p.decoder.InputOffset())}
 	for p.decoder.PeekKind() != '}' {
 		name, err := p.string()
 		if err != nil {
@@ -135,19 +150,53 @@ func (p *parser) object(depth int) (Value, error) {
 		if err != nil {
 			return Value{}, err
 		}
-		p.members = append(p.members, Member{name, value})
+		members.add(p, Member{name, value})
 	}
 	_, err := p.decoder.ReadToken()
-	return NewObject(pop(&p.members, first)...), err
+	return NewObject(members.all()...), err
 }
 
-func pop[T any](stack *[]T, first int) []T {
-	top := (*stack)[first:]
-	popped := make([]T, len(top))
+// children are those of one open container.
+type children[T any] struct {
+	stack         *[]T
+	first, inside int // where they start on the stack, and in the text
+	own           []T // once they have left the stack
+}
+
+func (c *children[T]) add(p *parser, child T) {
+	switch {
+	case c.own != nil:
+		c.own = append(c.own, child)
+	case len(*c.stack)-c.first < manyChildren:
+		*c.stack = append(*c.stack, child)
+	default:
+		c.own = append(c.pop(p.count(c.inside)), child)
+	}
+}
+
+func (c *children[T]) all() []T {
+	if c.own != nil {
+		return c.own
+	}
+	return c.pop(0)
+}
+
+func (c *children[T]) pop(room int) []T {
+	top := (*c.stack)[c.first:]
+	popped := make([]T, len(top), max(len(top), room))
 	copy(popped, top)
 	clear(top)
-	*stack = (*stack)[:first]
+	*c.stack = (*c.stack)[:c.first]
 	return popped
+}
+
+// count returns how many children a large container has. One pass counts them for all.
+func (p *parser) count(inside int) int {
+	if p.counts == nil {
+		p.counts = map[int]int{}
+		skim(p.text, func(inside, children int) { p.counts[inside] = children })
+	}
+	return p.counts[inside]
 }
 
 // literal returns the next scalar as it stands in the text, without a copy.
