@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"sync"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -18,15 +19,18 @@ import (
 )
 
 // Writer appends calls to a log. It is safe for concurrent use, and several
-// processes may share a log on a local disk.
+// processes may share a log on a local disk. It follows rotation: once the file
+// is renamed or deleted, the next call goes to a new one at the same path.
 type Writer struct {
 	// Logger hears at once that calls are being lost. The default is
 	// slog.Default; set another before the first call.
 	Logger *slog.Logger
 
+	path    string // absolute, in case the process changes its folder
 	mu      sync.Mutex
 	file    *os.File
-	regular bool // as opposed to a pipe or a device
+	opened  os.FileInfo
+	closed  bool
 	failing bool
 	lost    int
 	cause   error // of the first loss
@@ -35,32 +39,43 @@ type Writer struct {
 // Open opens or creates a log, and makes it readable by its owner alone. It
 // refuses a file that holds anything else.
 func Open(path string) (*Writer, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the call log: %w", err)
 	}
-	w := &Writer{Logger: slog.Default(), file: file}
-	if err := w.claim(); err != nil {
-		return nil, errors.Join(err, file.Close())
+	w := &Writer{Logger: slog.Default(), path: absolute}
+	if w.file, w.opened, err = openFile(path); err != nil {
+		return nil, err
 	}
 	return w, nil
 }
 
-func (w *Writer) claim() error {
-	info, err := w.file.Stat()
-	if w.regular = err == nil && info.Mode().IsRegular(); !w.regular {
-		return err
+func openFile(path string) (*os.File, os.FileInfo, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot open the call log: %w", err)
 	}
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() { // as opposed to a pipe or a device
+		err = claim(file, info)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, info, nil
+}
+
+func claim(file *os.File, info os.FileInfo) error {
 	start := make([]byte, len(opening))
-	n, err := w.file.ReadAt(start, 0)
+	n, err := file.ReadAt(start, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	if firstLine, _, _ := bytes.Cut(start[:n], []byte("\n")); !startsLikeLog(firstLine) || n > 0 && len(firstLine) == 0 {
-		return fmt.Errorf("%s is not a call log, so no calls are added to it. Name another file", w.file.Name())
+		return fmt.Errorf("%s is not a call log, so no calls are added to it. Name another file", file.Name())
 	}
 	if info.Mode().Perm()&0o077 != 0 {
-		return w.file.Chmod(0o600)
+		return file.Chmod(0o600)
 	}
 	return nil
 }
@@ -78,16 +93,34 @@ func (w *Writer) Observer() engine.Observer {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		if err == nil {
-			err = w.append(append(line, '\n'))
+			// If the path cannot be used, the file that was there is better than none.
+			err = errors.Join(w.follow(), w.append(append(line, '\n')))
 		}
 		w.note(err)
 	}}
 }
 
+// follow moves on to the file at the path, if that is no longer the open one.
+func (w *Writer) follow() error {
+	if w.closed || !w.opened.Mode().IsRegular() {
+		return nil
+	}
+	if now, err := os.Stat(w.path); err == nil && os.SameFile(now, w.opened) {
+		return nil
+	}
+	file, info, err := openFile(w.path)
+	if err != nil {
+		return err
+	}
+	rotated := w.file
+	w.file, w.opened = file, info
+	return rotated.Close()
+}
+
 // append makes a single write, so that lines do not mix. It looks at the end
 // of the file each time, because any process that shares it may have torn a line.
 func (w *Writer) append(line []byte) error {
-	if w.regular {
+	if w.opened.Mode().IsRegular() {
 		size, err := w.file.Seek(0, io.SeekEnd)
 		if err != nil {
 			return err
@@ -116,6 +149,7 @@ func (w *Writer) note(err error) {
 func (w *Writer) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.closed = true
 	err := w.file.Close()
 	if w.lost > 0 {
 		return errors.Join(fmt.Errorf("the call log lacks %d of the calls: %w", w.lost, w.cause), err)
