@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/intentd/intentd/loader"
@@ -166,13 +167,31 @@ func TestDirectoryGoneAndBack(t *testing.T) {
 		if err := s.Reload(); !errors.Is(err, os.ErrNotExist) {
 			t.Errorf("Reload returned %v", err)
 		}
-		time.Sleep(250 * time.Millisecond) // past the settle time
 		s.wantLimit("a", 1)
 
 		s.write("a.yaml", counter(2))
 		s.awaitLimit("a", 2)
 		s.write("a.yaml", counter(3))
 		s.awaitLimit("a", 3)
+	})
+}
+
+// The same wait that removes the intents of an empty directory leaves those of a missing one.
+func TestDirectoryGoneForLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, files{"a.yaml": counter(1)}).open(loader.WithoutWatching())
+		scanBeforeAndAfterAnHour := func() {
+			s.Scan()
+			time.Sleep(time.Hour)
+			s.Scan()
+		}
+		s.rename(".", "../away")
+		scanBeforeAndAfterAnHour()
+		s.wantLimit("a", 1)
+
+		must(t, os.Mkdir(s.dir, 0o755))
+		scanBeforeAndAfterAnHour()
+		s.await("a", loader.Removed)
 	})
 }
 
@@ -237,8 +256,10 @@ func TestMissingDependencyAppears(t *testing.T) {
 	})
 }
 
-// keepDoing repeats work in the background until stop is called.
+// keepDoing repeats work in the background until stop is called. It does it
+// first and last as well, since the background may never get a turn.
 func keepDoing(work func()) (stop func()) {
+	work()
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -254,5 +275,6 @@ func keepDoing(work func()) (stop func()) {
 	return func() {
 		close(stopping)
 		<-stopped
+		work()
 	}
 }

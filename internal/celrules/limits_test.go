@@ -3,6 +3,7 @@ package celrules_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -163,17 +164,28 @@ func runLarge(tb testing.TB, program *celrules.Program, vars celrules.Vars, outp
 	}
 }
 
-// One program serves two goroutines, with enough text for an index of two pieces.
+// Work that grows with the square of these values is over the budget, so rules
+// that get to the last item took less. One program serves two goroutines, with
+// enough text for an index of two pieces.
 func TestLargeValues(t *testing.T) {
 	vars, output := largeCase(22_000)
+	squared := mustCompile(t, "output: {type: object}\nrules: [{rule: 'output.ids.all(x, input.text.indexOf(x + \"x\") < 0)'}]")
+	if findings := squared.Begin(t.Context(), vars).Rules(output); len(findings) != 1 || !strings.Contains(findings[0].Message, "million steps") {
+		t.Fatalf("these values are too small to spend the budget: %+v", findings)
+	}
+
+	withStray := output.With("ids", jsonval.NewArray(append(slices.Clone(output.Get("ids").Items()), jsonval.NewString("stray"))...))
 	for name, rules := range largeRules {
 		t.Run(name, func(t *testing.T) {
 			program := mustCompile(t, "output: {type: object}\n"+rules)
 			var group sync.WaitGroup
-			for range 2 {
-				group.Go(func() { runLarge(t, program, vars, output) })
+			defer group.Wait()
+			group.Go(func() { runLarge(t, program, vars, output) })
+			attempt := program.Begin(t.Context(), vars)
+			adjusted, _ := attempt.Adjust(withStray)
+			if findings := attempt.Rules(adjusted.Value); len(findings) != 1 || findings[0].MissingFact {
+				t.Errorf("want one finding, for the last item; got %+v", findings)
 			}
-			group.Wait()
 		})
 	}
 }
