@@ -32,6 +32,8 @@ spec:
         - name: intentd
           image: registry.example.com/intentd:latest # built from the Dockerfile
           args: [serve, --addr, ":8080", --config, /etc/intentd/settings/intentd.yaml, --json]
+          env:
+            - {name: GOMEMLIMIT, value: 1800MiB} # a little below the limit on memory
           envFrom:
             - secretRef: {name: intentd} # INTENTD_TOKENS, OPENAI_API_KEY, REDIS_URL
           ports:

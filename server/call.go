@@ -25,7 +25,7 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, name string, 
 		refuseUnknown(w, err)
 		return
 	}
-	s.admit(w, r, &s.calls, func(body string) {
+	s.admit(w, r, s.calls, shapeOf(act), func(body string) {
 		request, refusal := readCall(body, act)
 		switch {
 		case refusal != nil:

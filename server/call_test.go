@@ -3,6 +3,7 @@ package server_test
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -56,11 +57,6 @@ func TestStatusOfAResult(t *testing.T) {
 	}
 }
 
-func TestTimeLimitIs504(t *testing.T) {
-	got := start(t, server.Config{}, newStalled()).post("/v1/intents/hasty/run", `{}`)
-	equal(t, "status", got.status, http.StatusGatewayTimeout)
-}
-
 func TestNoModelIs500(t *testing.T) {
 	t.Setenv("INTENTD_MODEL", "")
 	s := start(t, server.Config{}, nil)
@@ -100,6 +96,10 @@ func TestRefusals(t *testing.T) {
 		{"misspelt field", s.request("POST", runOrder, `{"inputs": {}}`)},
 		{"bare input", s.request("POST", runOrder, `{"email": "a"}`)},
 		{"judge as text", s.request("POST", runOrder, `{"judge": "true"}`)},
+		{"tags as a list", s.request("POST", runOrder, `{"tags": ["a"]}`)},
+		{"a tag as a number", s.request("POST", runOrder, `{"tags": {"customer": 17}}`)},
+		{"timeout with no unit", s.request("POST", runOrder, `{"timeout": 8}`)},
+		{"negative timeout", s.request("POST", runOrder, `{"timeout": "-8s"}`)},
 		{"reply in a run", s.request("POST", runOrder, `{"reply": "a"}`)},
 		{"verify without a reply", s.request("POST", "/v1/intents/order/verify", orderBody)},
 		{"reply as an object", s.request("POST", "/v1/intents/order/verify", `{"reply": {}}`)},
@@ -176,7 +176,9 @@ func leaveDuring(t *testing.T, s *service, model *stalled, r *http.Request) {
 		_, _ = io.Copy(io.Discard, got.Body)
 		got.Body.Close()
 	}
-	<-model.cancelled
+	if why := <-model.ended; !errors.Is(why, context.Canceled) {
+		t.Errorf("the call went on until: %v", why)
+	}
 }
 
 func TestAClientThatLeavesCancelsItsCall(t *testing.T) {
@@ -213,6 +215,7 @@ func TestEventsArriveAsTheyHappen(t *testing.T) {
 	equal(t, "event", nextEvent(t, stream), "event: attempt\ndata: {\"attempt\":2}")
 	model.answers <- "\n\nevent: result\n" + goodOrder
 	result, _ := strings.CutPrefix(nextEvent(t, stream), "event: result\ndata: ")
+	equal(t, "id", response{body: result}.at("/id"), `"`+got.Header.Get("Intentd-Call-Id")+`"`)
 	equal(t, "value", response{body: result}.at("/value"), goodOrder)
 	if rest, _ := io.ReadAll(stream); len(rest) > 0 {
 		t.Errorf("after the result came %q", rest)

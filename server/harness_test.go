@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -14,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/loader"
@@ -51,10 +52,18 @@ func start(t *testing.T, config server.Config, model provider.Provider, extra ..
 		must(t, os.WriteFile(filepath.Join(dir, f.name), []byte(f.text), 0o600))
 	}
 	validators := registry.New()
-	registry.Add(validators, "database", func(context.Context, string, registry.Call) ([]string, error) {
-		return nil, registry.Abort(errors.New("db.internal refused the password"))
+	registry.Add(validators, "database", func(_ context.Context, answer string, _ registry.Call) ([]string, error) {
+		err := errors.New(`Get "https://app:hunter2@db.internal/stock?key=hunter3": refused`)
+		switch answer {
+		case "Error":
+			return nil, err
+		case "Panic":
+			panic(err)
+		default:
+			return nil, registry.Abort(err)
+		}
 	})
-	config.Logger = slog.New(slog.DiscardHandler)
+	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	options := []loader.Option{loader.WithoutWatching(), loader.WithSettleTime(0), loader.WithLogger(config.Logger), loader.WithRegistry(validators)}
 	if model != nil {
 		options = append(options, loader.WithProvider("test", model), loader.WithModels("test/model"))
@@ -130,12 +139,13 @@ func (r response) at(pointer string) string {
 
 // stalled is a model that answers only when told to.
 type stalled struct {
-	asked, cancelled chan struct{}
-	answers          chan string
+	asked   chan struct{}
+	ended   chan error // why it was cut short
+	answers chan string
 }
 
 func newStalled() *stalled {
-	return &stalled{make(chan struct{}, 64), make(chan struct{}, 64), make(chan string)}
+	return &stalled{make(chan struct{}, 64), make(chan error, 64), make(chan string)}
 }
 
 func (*stalled) Dialect(string) provider.Dialect { return provider.PromptOnly }
@@ -146,7 +156,7 @@ func (m *stalled) Complete(ctx context.Context, _ *provider.Request) (provider.R
 	case text := <-m.answers:
 		return provider.Reply{Text: text, Stop: provider.Complete}, nil
 	case <-ctx.Done():
-		m.cancelled <- struct{}{}
+		m.ended <- ctx.Err()
 		return provider.Reply{}, ctx.Err()
 	}
 }
@@ -160,7 +170,7 @@ func must(t testing.TB, err error) {
 
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := gocmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

@@ -1,130 +1,51 @@
 package server
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
-	"os"
 	"strings"
-	"sync/atomic"
 	"time"
-	"unsafe"
 
+	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/server/internal/problem"
 )
 
-// allowance is a count that may not pass a limit. It refuses and never waits.
-type allowance struct {
-	limit int64
-	used  atomic.Int64
-}
-
-func (a *allowance) take(n int64) bool {
-	if a.used.Add(n) > a.limit {
-		a.used.Add(-n)
-		return false
-	}
-	return true
-}
-
-func (a *allowance) giveBack(n int64) { a.used.Add(-n) }
-
 // admit calls serve with the request's body, if there is room for both.
-func (s *Server) admit(w http.ResponseWriter, r *http.Request, places *allowance, serve func(body string)) {
-	if !places.take(1) {
-		s.refuseBusy(w, fmt.Sprintf("%d calls in flight", places.limit))
+func (s *Server) admit(w http.ResponseWriter, r *http.Request, places *intake.Allowance, shape intake.Shape, serve func(body string)) {
+	if !places.Take(1) {
+		s.refuse(w, intake.Busy(fmt.Sprintf("%d calls in flight", places.Limit)))
 		return
 	}
-	defer places.giveBack(1)
+	defer places.GiveBack(1)
 
 	if contentType := r.Header.Get("Content-Type"); !isJSON(contentType) {
 		problem.Write(w, http.StatusUnsupportedMediaType,
 			"The body is sent as %s. Send JSON, with the header `Content-Type: application/json`.", contentType)
-		return
-	}
-	body := meteredBody{bodies: &s.bodies}
-	defer body.release()
-	err := body.read(w, r, s.config.MaxBodyBytes)
-	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-	case err == nil:
-		serve(body.text())
-	case tooLarge:
-		problem.Write(w, http.StatusRequestEntityTooLarge,
-			"The body is larger than the limit of %s. Send less, or split it over several calls.", sizeInWords(s.config.MaxBodyBytes))
-	case errors.Is(err, errNoRoom):
-		s.refuseBusy(w, sizeInWords(s.bodies.limit)+" of request bodies in flight")
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		problem.Write(w, http.StatusRequestTimeout, "The body took too long to arrive. Send it again.")
-	default:
-		problem.Write(w, http.StatusBadRequest, "The body could not be read: %v. Send it again.", err)
+	} else if refusal := hidden.Get(s).Serve(w, r, shape, serve); refusal != nil {
+		s.refuse(w, refusal)
 	}
 }
 
-func (s *Server) refuseBusy(w http.ResponseWriter, limit string) {
-	if s.config.Metrics != nil {
-		s.config.Metrics.CountOverload()
+func (s *Server) refuse(w http.ResponseWriter, refusal *intake.Refusal) {
+	if refusal.Status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+		if s.config.Metrics != nil {
+			s.config.Metrics.CountOverload()
+		}
 	}
-	w.Header().Set("Retry-After", "1")
-	problem.Write(w, http.StatusServiceUnavailable, "The server is at its limit of %s. No model was called; try again in a second.", limit)
+	problem.Write(w, refusal.Status, "%s", refusal.Detail)
 }
 
 // isJSON gives a body that names no type the benefit of the doubt.
 func isJSON(contentType string) bool {
-	if contentType == "application/json" || contentType == "" {
+	if contentType == "" {
 		return true
 	}
 	mediaType, _, _ := mime.ParseMediaType(contentType)
 	return mediaType == "application/json" || strings.HasSuffix(mediaType, "+json")
 }
-
-func sizeInWords(bytes int64) string {
-	if bytes%(1<<20) == 0 {
-		return fmt.Sprint(bytes>>20, " MiB")
-	}
-	return fmt.Sprint(bytes, " bytes")
-}
-
-var errNoRoom = errors.New("no room for the body")
-
-// meteredBody is a request's body, counted against an allowance. It grows as
-// the bytes arrive, so a length that is only claimed takes no room from others.
-type meteredBody struct {
-	bodies *allowance
-	data   []byte
-}
-
-func (b *meteredBody) read(w http.ResponseWriter, r *http.Request, limit int64) error {
-	const firstStep = 16 << 10
-	if r.ContentLength > limit {
-		return &http.MaxBytesError{Limit: limit}
-	}
-	if r.ContentLength >= 0 {
-		limit = r.ContentLength
-	}
-	source := http.MaxBytesReader(w, r.Body, limit)
-	for {
-		if size := int64(cap(b.data)); int64(len(b.data)) == size {
-			grown := min(max(4*size, firstStep), limit+1) // one more, to find the end
-			if !b.bodies.take(grown - size) {
-				return errNoRoom
-			}
-			b.data = append(make([]byte, 0, grown), b.data...)
-		}
-		n, err := source.Read(b.data[len(b.data):cap(b.data)])
-		if b.data = b.data[:len(b.data)+n]; errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-}
-
-// text makes no copy: nothing writes to the bytes once they are read.
-func (b *meteredBody) text() string { return unsafe.String(unsafe.SliceData(b.data), len(b.data)) }
-
-func (b *meteredBody) release() { b.bodies.giveBack(int64(cap(b.data))) }
 
 // writeTimeout is how long a client may take over one write. A limit on the
 // whole response would have to be longer than the longest call.

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -29,7 +28,9 @@ const (
 // rpc sends one message with no handshake, as a client does that began on another replica.
 func (s *service) rpc(method, params string) response {
 	got := s.post("/mcp", rpcMessage(method, params), mcpAccept, mcpVersion)
-	_, got.body, _ = strings.Cut(got.body, "data: ")
+	if last := strings.LastIndex(got.body, "\ndata: "); last >= 0 {
+		got.body = got.body[last+len("\ndata: "):]
+	}
 	return got
 }
 
@@ -108,8 +109,32 @@ func TestToolList(t *testing.T) {
 	}
 }
 
+func overHTTP(s *service) mcp.Transport {
+	return &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp"}
+}
+
+// listen returns a client that is sure to hear of the next change to the tools.
+func listen(t *testing.T, transport mcp.Transport) (*mcp.ClientSession, <-chan struct{}) {
+	changed, listening := make(chan struct{}, 8), make(chan struct{})
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
+		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} },
+	})
+	client.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			if method == "notifications/subscriptions/acknowledged" {
+				close(listening)
+			}
+			return next(ctx, method, request)
+		}
+	})
+	session, err := client.Connect(t.Context(), transport, nil)
+	must(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	<-listening
+	return session, changed
+}
+
 func TestClientsHearOfReloads(t *testing.T) {
-	overHTTP := func(s *service) mcp.Transport { return &mcp.StreamableClientTransport{Endpoint: s.URL + "/mcp"} }
 	overPipes := func(s *service) mcp.Transport {
 		serverIn, clientOut := io.Pipe()
 		clientIn, serverOut := io.Pipe()
@@ -122,22 +147,7 @@ func TestClientsHearOfReloads(t *testing.T) {
 	for name, connect := range map[string]func(*service) mcp.Transport{"HTTP": overHTTP, "pipes": overPipes} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, server.Config{}, scripted.New(scripted.Text("Hello.")))
-			changed, listening := make(chan struct{}, 8), make(chan struct{})
-			client := mcp.NewClient(&mcp.Implementation{Name: "test"}, &mcp.ClientOptions{
-				ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { changed <- struct{}{} },
-			})
-			client.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-				return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-					if method == "notifications/subscriptions/acknowledged" {
-						close(listening)
-					}
-					return next(ctx, method, request)
-				}
-			})
-			session, err := client.Connect(t.Context(), connect(s), nil)
-			must(t, err)
-			defer session.Close()
-			<-listening
+			session, changed := listen(t, connect(s))
 
 			call := &mcp.CallToolParams{Name: "off", Arguments: map[string]string{"input": "Sam"}}
 			s.edit("off.yaml", switchedOn)
@@ -189,11 +199,12 @@ func TestAnAgentThatLeavesCancelsItsCall(t *testing.T) {
 func TestAToolCallOutlivesAReloadAndClose(t *testing.T) {
 	model := newStalled()
 	s := start(t, server.Config{}, model)
+	_, changed := listen(t, overHTTP(s))
 	finished := make(chan response)
 	go func() { finished <- s.rpc("tools/call", `{"name": "order", "arguments": {"email": "A-7"}}`) }()
 	<-model.asked
 	s.edit("off.yaml", switchedOn)
-	time.Sleep(50 * time.Millisecond) // the SDK announces a change to open requests after 10 ms
+	<-changed // the SDK tells open requests before it tells listeners
 	s.handler.Close()
 	model.answers <- goodOrder
 	equal(t, "answer", (<-finished).at("/result/structuredContent"), goodOrder)

@@ -2,6 +2,8 @@ package server_test
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,6 +27,13 @@ func fits(t *testing.T, document, pointer, instance string) error {
 	return compiled.Validate(value)
 }
 
+func wantDescribed(t *testing.T, document, path string, got response) {
+	t.Helper()
+	escape := strings.NewReplacer("/", "~1").Replace
+	pointer := fmt.Sprintf("/paths/%s/post/responses/%d/content/%s/schema", escape(path), got.status, escape(got.header.Get("Content-Type")))
+	must(t, fits(t, document, pointer, got.body))
+}
+
 const (
 	goodOutline = `[{"enum":"A","marker":"#","below":[{"enum":"B","below":[]}]}]`
 	badOutline  = `[{"enum":"A","below":[{"enum":"","below":[]}]}]`
@@ -43,9 +52,7 @@ func TestOpenAPIDescribesWhatIsSent(t *testing.T) {
 		{"/v1/intents/support/outline/run", s.post("/v1/intents/support/outline/run", `{"input": ["a"]}`)},
 		{"/v1/intents/order/verify", s.post("/v1/intents/order/verify", `{"input": {"email": "A"}, "reply": "no"}`)},
 	} {
-		escape := strings.NewReplacer("/", "~1").Replace
-		pointer := fmt.Sprintf("/paths/%s/post/responses/%d/content/%s/schema", escape(c.path), c.got.status, escape(c.got.header.Get("Content-Type")))
-		must(t, fits(t, document, pointer, c.got.body))
+		wantDescribed(t, document, c.path, c.got)
 	}
 	for _, c := range []struct {
 		schema, instance string
@@ -66,6 +73,17 @@ func TestOpenAPIDescribesWhatIsSent(t *testing.T) {
 			t.Errorf("%s: %s: got %v, want valid = %v", c.schema, c.instance, err, c.valid)
 		}
 	}
+}
+
+func TestOpenAPIListsEveryEnding(t *testing.T) {
+	source, err := os.ReadFile("../engine/ending.go")
+	must(t, err)
+	var endings []string
+	for _, declared := range regexp.MustCompile(`Ending = ("\w+")`).FindAllSubmatch(source, -1) {
+		endings = append(endings, string(declared[1]))
+	}
+	listed := start(t, server.Config{}, nil).get("/openapi.json").at("/components/schemas/Report/properties/ending/enum")
+	equal(t, "endings", listed, "["+strings.Join(endings, ",")+"]")
 }
 
 func TestOpenAPIFollowsReloadsAndKeepsNamesApart(t *testing.T) {

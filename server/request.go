@@ -8,10 +8,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	jsonv2 "github.com/go-json-experiment/json"
-
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/gotype"
+	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/server/internal/problem"
 )
@@ -26,12 +25,20 @@ type callRequest struct {
 	reply          string
 }
 
+var callData = [][]string{{"input"}, {"context"}}
+
+func shapeOf(act action) intake.Shape {
+	if act == verify { // the reply is parsed in its turn, and the result holds it four times
+		return intake.Shape{Data: callData, Copies: 24}
+	}
+	return intake.Shape{Data: callData, Copies: 4} // for the prompt and the request to the model
+}
+
 const bodyExample = `{"input": ...}`
 
 func readCall(body string, act action) (callRequest, *problem.Problem) {
 	request := callRequest{action: act}
-	body = strings.TrimPrefix(body, "\ufeff")
-	fields, err := parseBody(body)
+	fields, err := jsonval.ParseWrapper(body)
 	switch {
 	case err != nil && strings.TrimSpace(body) == "":
 		return request, badRequest("The body is empty. Send a JSON object such as %s.", bodyExample)
@@ -70,20 +77,6 @@ func readCall(body string, act action) (callRequest, *problem.Problem) {
 		return request, badRequest("`reply` must be the model's reply as one string. If the reply is JSON, send its text, quoted.")
 	}
 	return request, nil
-}
-
-// parseBody does not count the body's own braces against an input's limit on nesting.
-func parseBody(body string) (jsonval.Value, error) {
-	parsed, err := jsonval.Parse(body)
-	var fields map[string]jsonval.Value
-	if !errors.Is(err, jsonval.ErrTooDeep) || jsonv2.Unmarshal([]byte(body), &fields) != nil {
-		return parsed, err
-	}
-	var members []jsonval.Member
-	for name, value := range fields {
-		members = append(members, jsonval.Member{Name: name, Value: value})
-	}
-	return jsonval.NewObject(members...), nil
 }
 
 func whereIn(err error) string {

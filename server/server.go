@@ -20,23 +20,17 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/internal/tools"
-	"github.com/intentd/intentd/server/telemetry"
-)
-
-// The default limits.
-const (
-	DefaultMaxInFlight = 8192
-	// DefaultMaxBodyBytes leaves room for the largest input beside the largest reply.
-	DefaultMaxBodyBytes = 2 * engine.MaxInputBytes
 )
 
 // Config holds a server's settings. Every field is optional.
@@ -50,13 +44,19 @@ type Config struct {
 	Unguarded bool
 
 	// MaxInFlight is how many calls may be under way. More get a 503 at once.
+	// Zero or less means 8,192.
 	MaxInFlight int
-	// MaxBodyBytes limits one request's body. The bodies of all calls under
-	// way may add up to eight times that, or 512 MiB if that is more.
+	// MaxBodyBytes limits one request's body, to 1 GiB at most. Zero or less
+	// means 64 MiB. More than that also raises, in proportion, the memory that
+	// all calls under way may take.
 	MaxBodyBytes int64
 
-	// Metrics, if set, are served at /metrics.
-	Metrics *telemetry.Metrics
+	// Metrics, if set, are served at /metrics. A *telemetry.Metrics fits.
+	Metrics interface {
+		http.Handler
+		// CountOverload is told of each request that is refused for lack of room.
+		CountOverload()
+	}
 	// Version is reported in the OpenAPI document and to MCP clients.
 	Version string
 	// Logger defaults to slog.Default. Inputs and replies are never logged.
@@ -64,8 +64,11 @@ type Config struct {
 }
 
 func (c Config) withDefaults() Config {
-	c.MaxInFlight = cmp.Or(c.MaxInFlight, DefaultMaxInFlight)
-	c.MaxBodyBytes = cmp.Or(c.MaxBodyBytes, DefaultMaxBodyBytes)
+	c.MaxInFlight = cmp.Or(max(c.MaxInFlight, 0), intake.DefaultMaxInFlight)
+	c.MaxBodyBytes = min(cmp.Or(max(c.MaxBodyBytes, 0), intake.DefaultMaxBodyBytes), intake.LargestBodyBytes)
+	if metrics := reflect.ValueOf(c.Metrics); metrics.Kind() == reflect.Pointer && metrics.IsNil() {
+		c.Metrics = nil
+	}
 	c.Version = cmp.Or(c.Version, "(devel)")
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	return c
@@ -76,8 +79,9 @@ type Server struct {
 	catalog *loader.Catalog
 	config  Config
 
-	guarded, health          http.Handler
-	calls, listeners, bodies allowance
+	guarded, health  http.Handler
+	calls, listeners *intake.Allowance
+	room
 	// tools are built at the first MCP request, since most services get none.
 	tools func() *tools.Server
 
@@ -85,14 +89,16 @@ type Server struct {
 	close   context.CancelFunc
 }
 
+// room is shared with a playground in front, since the two share a process's memory.
+type room = hidden.Part[*intake.Room]
+
 // New returns a server for the catalog, which stays the caller's to close.
 func New(catalog *loader.Catalog, config Config) *Server {
 	config = config.withDefaults()
-	s := &Server{catalog: catalog, config: config}
+	s := new(hidden.With(Server{catalog: catalog, config: config}, intake.NewRoom(config.MaxBodyBytes)))
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.tools = sync.OnceValue(func() *tools.Server { return tools.New(s.closing, catalog, config.Version, config.Logger) })
-	s.calls.limit, s.listeners.limit = int64(config.MaxInFlight), int64(config.MaxInFlight)
-	s.bodies.limit = 8 * max(config.MaxBodyBytes, DefaultMaxBodyBytes)
+	s.calls, s.listeners = &intake.Allowance{Limit: int64(config.MaxInFlight)}, &intake.Allowance{Limit: int64(config.MaxInFlight)}
 
 	s.guarded, s.health = http.HandlerFunc(s.route), http.HandlerFunc(s.serveHealth)
 	switch {
@@ -178,11 +184,11 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	if !allows(w, r, http.MethodPost, http.MethodGet) {
 		return
 	}
-	places := &s.calls
+	places := s.calls
 	if tools.Listens(r) {
-		places = &s.listeners // agents that merely stay connected must not crowd out calls
+		places = s.listeners // agents that merely stay connected must not crowd out calls
 	}
-	s.admit(w, r, places, func(body string) { s.tools().ServeRequest(w, r, body) })
+	s.admit(w, r, places, tools.Body, func(body string) { s.tools().ServeRequest(w, r, body) })
 }
 
 // ServeMCP offers the catalog's intents to one MCP client over a pair of

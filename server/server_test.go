@@ -2,6 +2,8 @@ package server_test
 
 import (
 	"net/http"
+	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,6 +27,20 @@ func TestTokens(t *testing.T) {
 	}
 	for _, path := range []string{"/healthz", "/readyz"} {
 		equal(t, path, s.get(path, "Host: pod.example.com").status, http.StatusOK)
+	}
+}
+
+func TestNilMetricsAreNone(t *testing.T) {
+	var metrics *telemetry.Metrics
+	equal(t, "status", start(t, server.Config{Metrics: metrics}, nil).get("/metrics").status, http.StatusNotFound)
+}
+
+func TestWhatAnImportLinks(t *testing.T) {
+	const unasked = "redis|opentelemetry|prometheus|sqlite|cobra|pflag"
+	for pkg, heavy := range map[string]string{".": unasked, "../loader": unasked + "|modelcontextprotocol"} {
+		linked, err := exec.CommandContext(t.Context(), "go", "list", "-deps", pkg).Output()
+		must(t, err)
+		equal(t, pkg, regexp.MustCompile(`(?m)^.*(`+heavy+`).*$`).FindAllString(string(linked), -1), nil)
 	}
 }
 

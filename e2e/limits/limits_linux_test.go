@@ -3,9 +3,7 @@ package limits
 
 import (
 	"cmp"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -86,15 +84,12 @@ func TestLargestReplyWithEveryValueWrong(t *testing.T) {
 
 func verify(t *testing.T, f files) (code int, output string) {
 	t.Helper()
-	dir := t.TempDir()
+	command := capped(t, "verify it --input _input.json --reply _reply.txt")
 	for name, choices := range map[string][2]string{"it.yaml": {f.intent, anyAnswer}, "_input.json": {f.input, `"x"`}, "_reply.txt": {f.reply, "[]"}} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(cmp.Or(choices[0], choices[1])), 0o666); err != nil {
+		if err := os.WriteFile(filepath.Join(command.Dir, name), []byte(cmp.Or(choices[0], choices[1])), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	command := exec.CommandContext(t.Context(), "sh", "-c",
-		fmt.Sprintf(`ulimit -d %d && exec "$0" verify it --dir . --input _input.json --reply _reply.txt`, memoryCapKiB), built.Binary)
-	command.Dir, command.Env = dir, []string{}
 	printed, _ := command.CombinedOutput()
 	state := command.ProcessState
 	t.Logf("exit %d after %v of CPU", state.ExitCode(), state.UserTime()+state.SystemTime())

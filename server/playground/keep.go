@@ -8,8 +8,10 @@ import (
 	"sync"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/problem"
+	"github.com/intentd/intentd/server/playground/internal/folder"
 	"github.com/intentd/intentd/server/playground/internal/inserttest"
 )
 
@@ -17,8 +19,15 @@ import (
 const maxRuns = 16
 
 type finishedRun struct {
-	call   engine.Call
-	result engine.Result[json.RawMessage]
+	call     engine.Call
+	result   engine.Result[json.RawMessage]
+	tooLarge bool // for any file to hold, so only its id is remembered
+}
+
+func (run finishedRun) size() int {
+	input, _ := hidden.Get(run.call.Input).Measure()
+	context, _ := hidden.Get(run.call.Context).Measure()
+	return input + context + len(run.result.RawOutput)
 }
 
 // recentRuns are the runs that can still be kept as tests.
@@ -28,6 +37,10 @@ type recentRuns struct {
 }
 
 func (r *recentRuns) add(run finishedRun) {
+	if id := run.result.ID; run.size() > folder.MaxFileBytes {
+		run = finishedRun{tooLarge: true}
+		run.result.ID = id
+	}
 	r.lock.Lock()
 	defer r.lock.Unlock()
 	if len(r.runs) == maxRuns {
@@ -69,6 +82,8 @@ func (p *playground) keep(r *http.Request, in keepRequest) (kept, *problem.Probl
 	switch {
 	case !found:
 		return refuse("That run is no longer at hand. Run it again, then keep it.")
+	case run.tooLarge:
+		return refuse("That run is larger than the limit of %d MiB on a file. Run it with a smaller input, then keep it.", folder.MaxFileBytes>>20)
 	case name == "":
 		return refuse("Give the test a name that says what it shows.")
 	}

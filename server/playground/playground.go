@@ -8,15 +8,15 @@ package playground
 
 import (
 	"embed"
-	"errors"
 	"net/http"
 	"net/netip"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/loader"
-	"github.com/intentd/intentd/server"
 	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/playground/internal/folder"
@@ -48,16 +48,20 @@ type playground struct {
 // New returns the playground for a catalog that came from [loader.Open].
 func New(catalog *loader.Catalog, config Config) http.Handler {
 	p := &playground{catalog: catalog, options: config.Options, folder: &folder.Folder{Dir: catalog.Dir()}}
+	room := intake.NewRoom(intake.DefaultMaxBodyBytes)
+	if service, ok := config.Service.(hidden.Holder[*intake.Room]); ok {
+		room = hidden.Get(service)
+	}
 
 	page := http.NewServeMux()
 	page.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/index.html") })
 	page.Handle("GET /playground/web/", http.StripPrefix("/playground/", http.FileServerFS(web)))
-	page.Handle("POST /playground/list", endpoint(p.list))
-	page.Handle("POST /playground/read", endpoint(p.read))
-	page.Handle("POST /playground/save", endpoint(p.save))
-	page.Handle("POST /playground/check", endpoint(p.check))
-	page.Handle("POST /playground/run", endpoint(p.run))
-	page.Handle("POST /playground/keep", endpoint(p.keep))
+	page.Handle("POST /playground/list", endpoint(room, p.list))
+	page.Handle("POST /playground/read", endpoint(room, p.read))
+	page.Handle("POST /playground/save", endpoint(room, p.save))
+	page.Handle("POST /playground/check", endpoint(room, p.check))
+	page.Handle("POST /playground/run", endpoint(room, p.run))
+	page.Handle("POST /playground/keep", endpoint(room, p.keep))
 
 	return guard.Local(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if peer, err := netip.ParseAddrPort(r.RemoteAddr); err != nil || !peer.Addr().IsLoopback() {
@@ -75,29 +79,30 @@ func New(catalog *loader.Catalog, config Config) http.Handler {
 	}))
 }
 
+// bodyShape is that of a run, the heaviest: it may hold a reply, and its transcript repeats all that was sent.
+var bodyShape = intake.Shape{Data: [][]string{{"input"}, {"context"}}, Copies: 24}
+
 // endpoint serves a function from one JSON object to another.
-func endpoint[In, Out any](serve func(*http.Request, In) (Out, *problem.Problem)) http.HandlerFunc {
+func endpoint[In, Out any](room *intake.Room, serve func(*http.Request, In) (Out, *problem.Problem)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		// No other site can send this type without asking first, even from a browser that names no origin.
 		if r.Header.Get("Content-Type") != "application/json" {
 			problem.Write(w, http.StatusUnsupportedMediaType, "Send JSON, with the header `Content-Type: application/json`.")
 			return
 		}
-		var in In
-		err := jsonv2.UnmarshalRead(http.MaxBytesReader(w, r.Body, server.DefaultMaxBodyBytes), &in, jsonv2.RejectUnknownMembers(true))
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			problem.Write(w, http.StatusRequestEntityTooLarge, "That is more than the limit of %d MiB. Use a smaller input.", server.DefaultMaxBodyBytes>>20)
-			return
-		} else if err != nil {
-			problem.Write(w, http.StatusBadRequest, "The request cannot be read: %v.", err)
-			return
+		unread := room.Serve(w, r, bodyShape, func(body string) {
+			var in In
+			if err := jsonv2.Unmarshal([]byte(body), &in, jsonv2.RejectUnknownMembers(true)); err != nil {
+				problem.Write(w, http.StatusBadRequest, "The request cannot be read: %v.", err)
+			} else if out, refusal := serve(r, in); refusal != nil {
+				refusal.Write(w)
+			} else {
+				w.Header().Set("Content-Type", "application/json")
+				_ = jsonv2.MarshalWrite(w, out, jsontext.AllowInvalidUTF8(true)) // fails only if the page has left
+			}
+		})
+		if unread != nil {
+			problem.Write(w, unread.Status, "%s", unread.Detail)
 		}
-		out, refusal := serve(r, in)
-		if refusal != nil {
-			refusal.Write(w)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = jsonv2.MarshalWrite(w, out, jsontext.AllowInvalidUTF8(true)) // fails only if the page has left
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/mockmodel"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider/openai"
@@ -53,12 +54,29 @@ func TestRunTheBufferAndKeepIt(t *testing.T) {
 	}
 }
 
+func TestRunShowsWarnFindings(t *testing.T) {
+	const intent = "prompt: Hi\nrules: [{name: short, rule: size(output) < 3, message: That is long., on_fail: warn}]"
+	run := newSite(t, nil).call(200, "run", object{"path": "a.yaml", "text": intent, "source": "reply", "reply": "Hello", "input": "x"})
+	result, _ := jsonval.Parse(run.Get("result").Text())
+	for _, field := range []string{"warnings", "warn_issues"} {
+		if !strings.Contains(result.Get(field).String(), "That is long.") {
+			t.Errorf("%s: %s", field, result.Get(field))
+		}
+	}
+}
+
 func TestKeepInAJSONFile(t *testing.T) {
 	const intent = `{"prompt": "Greet me."}`
 	s := newSite(t, files{"hello.json": intent})
 	run := s.call(200, "run", object{"path": "hello.json", "text": intent, "source": "reply", "reply": "Hello,\nyou.", "input": 9007199254740993})
 	text := s.call(200, "keep", object{"run": run.Get("id").Text(), "text": intent, "name": "greets"}).Get("text").Text()
 	s.want(s.call(200, "check", object{"path": "hello.json", "text": text}), map[string]string{"/problems": "[]", "/intent/tests/0/input": "9007199254740993"})
+}
+
+func TestALargeRunIsNotHeldOnTo(t *testing.T) {
+	s := newSite(t, nil)
+	run := s.call(200, "run", object{"path": "a.yaml", "text": "prompt: Hi", "source": "reply", "reply": "Hi", "input": strings.Repeat("a", 1<<20)})
+	s.want(s.call(422, "keep", object{"run": run.Get("id").Text(), "text": "prompt: Hi", "name": "x"}), map[string]string{"/detail": "limit of 1 MiB"})
 }
 
 func TestRunSaysWhyItCannot(t *testing.T) {

@@ -127,11 +127,8 @@ func (m *Metrics) seriesFor(call engine.Call) *revisionSeries {
 	defer m.lock.Unlock()
 	kept := m.intents[name]
 	i := slices.IndexFunc(kept, func(series *revisionSeries) bool { return series.revision == call.Revision })
-	if i == 0 {
-		return kept[0]
-	}
 	var series *revisionSeries
-	if i > 0 {
+	if i >= 0 {
 		series = kept[i]
 		kept = slices.Delete(kept, i, i+1)
 	} else {

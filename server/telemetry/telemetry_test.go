@@ -92,6 +92,26 @@ func TestMetrics(t *testing.T) {
 	).Replace(scrape(metrics)))
 }
 
+func TestWarnFindingsAreCountedAndTraced(t *testing.T) {
+	metrics, recorder := telemetry.NewMetrics(), tracetest.NewSpanRecorder()
+	catalog := open(t, metrics.Observer(), scripted.Answer("[10, 11]"))
+	edit(t, catalog, "sizes.yaml", fmt.Sprintf(intent, "small")+"    on_fail: warn\n")
+	traces := telemetry.Traces(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(recorder)))
+	result := catalog.Run(t.Context(), "sizes", "x", engine.Observe(traces))
+
+	want := fmt.Sprintf(`intentd_check_warnings_total{check="small",intent="sizes",model="test/configured",revision=%q} 1`+"\n", result.Revision)
+	if series := scrape(metrics); !strings.Contains(series, want) || strings.Contains(series, "check_failures") {
+		t.Errorf("want %sand no failures in:\n%s", want, series)
+	}
+	spans, attributes := recorder.Ended(), ""
+	for _, attribute := range spans[len(spans)-1].Attributes() {
+		attributes += fmt.Sprintf("%s=%s\n", attribute.Key, attribute.Value.String())
+	}
+	if !strings.Contains(attributes, `warned_checks=["small"]`) || !strings.Contains(attributes, result.ID) || strings.Contains(attributes, "too large") {
+		t.Errorf("the call's span has:\n%s", attributes)
+	}
+}
+
 func TestSeriesStayBoundedOverEdits(t *testing.T) {
 	metrics := telemetry.NewMetrics()
 	catalog := open(t, metrics.Observer())

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +46,13 @@ func (a *app) dev(ctx context.Context, address string) error {
 		Service: service,
 		Options: slices.Concat([]loader.Option{loader.WithConfig(a.config)}, a.options),
 	})
+
+	// The page changes files, so it ends with its terminal, unless it runs under nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
 
 	url := "http://" + listener.Addr().String()
 	if a.json {

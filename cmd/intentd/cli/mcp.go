@@ -20,6 +20,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.ignoreHangUp() // an agent that leaves closes standard input
 			return server.ServeMCP(cmd.Context(), catalog, a.serverConfig(), a.stdin, a.stdout)
 		},
 	}

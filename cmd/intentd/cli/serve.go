@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/otel"
 
+	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server"
 	"github.com/intentd/intentd/server/telemetry"
@@ -38,15 +39,15 @@ func (a *app) serveCommand() *cobra.Command {
 				return errors.New("--max-in-flight and --max-body-mib must be at least 1")
 			}
 			config := a.serverConfig()
-			config.MaxInFlight, config.MaxBodyBytes = maxInFlight, int64(maxBodyMiB)<<20
+			config.MaxInFlight, config.MaxBodyBytes = maxInFlight, min(int64(maxBodyMiB), intake.LargestBodyBytes>>20)<<20
 			config.Tokens = strings.Fields(strings.ReplaceAll(os.Getenv(tokensVariable), ",", " "))
 			return a.serve(cmd.Context(), address, config, judgeFlags{noJudge: noJudge}.loaderOptions())
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&address, "addr", "127.0.0.1:8080", "the `host:port` to listen on")
-	flags.IntVar(&maxInFlight, "max-in-flight", server.DefaultMaxInFlight, "how many `calls` may be under way; more are refused with 503")
-	flags.IntVar(&maxBodyMiB, "max-body-mib", server.DefaultMaxBodyBytes>>20, "the largest request body, in `MiB`")
+	flags.IntVar(&maxInFlight, "max-in-flight", intake.DefaultMaxInFlight, "how many `calls` may be under way; more are refused with 503")
+	flags.IntVar(&maxBodyMiB, "max-body-mib", intake.DefaultMaxBodyBytes>>20, "the largest request body, in `MiB`")
 	flags.BoolVar(&noJudge, "no-judge", false, "run no judge, whatever a file or a request says")
 	a.callLogFlag(cmd)
 	return cmd
@@ -70,9 +71,7 @@ func (a *app) serve(ctx context.Context, address string, config server.Config, o
 	if err != nil {
 		return err
 	}
-	pacing, stopPacing := context.WithCancel(ctx)
-	defer stopPacing()
-	go paceCollector(pacing)
+	a.ignoreHangUp()
 
 	var handler http.Handler = service
 	if tracing != nil {

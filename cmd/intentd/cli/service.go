@@ -1,20 +1,35 @@
 package cli
 
 import (
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server"
 	"github.com/intentd/intentd/server/telemetry"
 )
 
+// ignoreHangUp keeps the command running through SIGHUP, which tools send after
+// rotating a log. It has nothing to do: the call log and the intents follow their files.
+func (a *app) ignoreHangUp() {
+	unheard := make(chan os.Signal, 1)
+	signal.Notify(unheard, syscall.SIGHUP)
+	a.closeLater(closerFunc(func() error {
+		signal.Stop(unheard)
+		return nil
+	}))
+}
+
 // openService opens the intents and returns their service, with metrics.
 func (a *app) openService(config server.Config, options ...loader.Option) (*server.Server, *loader.Catalog, error) {
-	config.Metrics = telemetry.NewMetrics()
-	catalog, err := a.open(append(slices.Clip(options), loader.WithObserver(config.Metrics.Observer()))...)
+	metrics := telemetry.NewMetrics()
+	catalog, err := a.open(append(slices.Clip(options), loader.WithObserver(metrics.Observer()))...)
 	if err != nil {
 		return nil, nil, err
 	}
-	config.Metrics.Follow(catalog)
+	metrics.Follow(catalog)
+	config.Metrics = metrics
 	return server.New(catalog, config), catalog, nil
 }

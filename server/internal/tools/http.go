@@ -6,9 +6,13 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/internal/sse"
 )
+
+// Body is the shape of a request's body, which the SDK copies at each of its layers.
+var Body = intake.Shape{Data: [][]string{{"params", "arguments"}}, Wrapping: wrapping, Copies: 12}
 
 // Listens reports whether a request only waits for changes to the tool list.
 func Listens(r *http.Request) bool {

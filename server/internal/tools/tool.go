@@ -27,6 +27,9 @@ const (
 	outputField = "value"
 )
 
+// wrapping is the size of what the arguments may have around an input.
+const wrapping = len("{" + inputField + ":}")
+
 // tool is one revision of an intent.
 type tool struct {
 	intent *loader.Revision
@@ -137,7 +140,11 @@ func places(issues []engine.Issue) string {
 }
 
 func (t *tool) readArguments(raw json.RawMessage) (input jsonval.Value, mistake string) {
-	arguments, err := jsonval.Parse(cmp.Or(string(raw), "{}"))
+	text := cmp.Or(string(raw), "{}")
+	if jsonval.Weigh(text).Size > engine.MaxInputBytes+wrapping {
+		return input, fmt.Sprintf("The arguments are larger than the limit of %d MiB. Send less, or split it over several calls.", engine.MaxInputBytes>>20)
+	}
+	arguments, err := jsonval.ParseWrapper(text)
 	if err != nil {
 		return input, fmt.Sprintf("The arguments are not usable JSON: %v.", err)
 	}
