@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -58,6 +59,9 @@ func TestServeOutlivesSIGHUPAndFollowsItsLog(t *testing.T) {
 }
 
 func TestDevFinishesItsCallsAfterSIGHUP(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("under nohup, dev would rightly stay")
+	}
 	s, hangUp := heldSite(t)
 	process, printed := s.start("", "dev", "--addr", "127.0.0.1:0")
 	line, _ := printed.ReadString('\n')
