@@ -35,7 +35,7 @@ const (
 	EndUnjudged         Ending = "unjudged"          // the judge gave no verdict that could be read
 	EndAborted          Ending = "aborted"           // by a validator
 	EndOutOfTime        Ending = "out_of_time"
-	EndOverLimit        Ending = "over_limit" // on model calls, tokens or cost
+	EndOverLimit        Ending = "over_limit" // on model calls, tokens, cost or the work of the rules
 	EndCancelled        Ending = "cancelled"
 	EndDisabled         Ending = "disabled"
 	EndUnavailable      Ending = "unavailable" // no such intent, or its file does not load

@@ -155,6 +155,22 @@ func TestAListMustNotShrinkAfterACutOff(t *testing.T) {
 	contains(t, m.lastTurn(3), "has 2 different entries", "already had 3", "Give every entry")
 	equal(t, "path", r.Issues[1].Path, "")
 	equal(t, "asked for less", m.heard("shorter"), false)
+
+	m = model(stops(provider.CutOff, `{"top": ["a", "b", "c", "d`), says(`{"top":["a","b"]}`))
+	r = run(t, "prompt: Pick two from ${input}\noutput: {fields: {'top?': {type: [array, null], items: string, maxItems: 2}}}", m)
+	expect(t, r, "passed attempts=2 calls=2 1:provider/cut_off")
+}
+
+func TestAMissingFactIsNotSentForRepair(t *testing.T) {
+	const intent = orders + "context: {type: object, additionalProperties: number}\nrules: [{rule: 'output.quantity <= context[output.sku]', message: Too many.}]"
+	r := run(t, intent, model(says(good), says(other)), engine.WithFacts(map[string]int{"B-2": 9}))
+	equal(t, "ending and model calls", []any{r.Ending, r.ModelCalls}, []any{engine.EndMissingFact, 1})
+}
+
+func TestAControlCharacterThatWasMeantSurvivesTheCache(t *testing.T) {
+	catalog := open(t, orders+"cache: 1m", model(says(`{"sku":"page\u000cfour","quantity":1}`)), spec.Config{})
+	catalog.Run(t.Context(), "it", "x")
+	equal(t, "from the cache", catalog.Run(t.Context(), "it", "x").FromCache, true)
 }
 
 func TestTheJudgeReadsTheCaseAsWritten(t *testing.T) {

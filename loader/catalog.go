@@ -28,13 +28,14 @@ import (
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/tree"
+	"github.com/intentd/intentd/spec"
 )
 
 type (
 	// Diagnostic is one problem in a file. Its File starts with the directory as it was given to [Open].
-	Diagnostic = diag.Diagnostic
+	Diagnostic = spec.Diagnostic
 	// Diagnostics is a list of problems, and an error that shows them all.
-	Diagnostics = diag.List
+	Diagnostics = spec.Diagnostics
 )
 
 // ErrNotFound matches the error for a name that no intent has.

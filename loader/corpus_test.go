@@ -108,5 +108,5 @@ func needsTheSuitesServer(group schemaGroup, err error) bool {
 	problems = problems.Errors()
 	return strings.Contains(string(group.Schema), "http://localhost:1234/") &&
 		(strings.Contains(problems[0].Message, "reaches only files") || strings.Contains(problems[0].Message, "does not exist") ||
-			strings.Contains(problems[0].Source, `"$schema"`))
+			strings.Contains(problems[0].Detail(), `"$schema"`))
 }

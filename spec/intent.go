@@ -1,6 +1,6 @@
 // Package spec holds what intent files and intentd.yaml share with Go code:
-// their settings as Go values, and their JSON Schemas for editors. The
-// reference pages are beside this file.
+// their settings and problems as Go values, and their JSON Schemas for editors.
+// The reference pages are beside this file.
 package spec
 
 import "time"

@@ -57,12 +57,12 @@ func (a *Attempt) Adjust(output jsonval.Value) (Adjusted, []Finding) {
 		if refusals := a.refusals(cause, result.Value); len(refusals) > 0 {
 			return result, refusals
 		}
-		if adj.privateList && !cause.forApp() {
+		if adj.privateList && cause.obstacle() == NoObstacle {
 			target = ""
 		}
-		finding := Finding{Check: "adjust", Path: target.Pointer(), OnFail: spec.Retry, MissingFact: cause.forApp()}
+		finding := Finding{Check: "adjust", Path: target.Pointer(), OnFail: spec.Retry, Blocked: cause.obstacle()}
 		finding.Message = fmt.Sprintf("Adjustment %d could not be made", i+1)
-		if finding.MissingFact || !adj.readsPrivate && !cause.readsContext() {
+		if finding.Blocked != NoObstacle || !adj.readsPrivate && !cause.readsContext() {
 			finding.Message += ": " + cause.describe()
 		} else {
 			finding.Message += " with this answer."

@@ -16,10 +16,19 @@ type Finding struct {
 	Path    string // a JSON Pointer into the answer, where one is evident
 	Message string
 	OnFail  spec.OnFail
-	// MissingFact is set if the model cannot repair this: the check lacked a fact that
-	// only the app can give, or ran out of its budget. Message is then for the app.
-	MissingFact bool
+	// Blocked says why the model cannot repair this, if it cannot. Message is then for the app.
+	Blocked Obstacle
 }
+
+// Obstacle is what keeps a check from being made through no fault of the answer's.
+type Obstacle int
+
+// The obstacles.
+const (
+	NoObstacle  Obstacle = iota
+	MissingFact          // which only the app can give
+	SpentBudget
+)
 
 // Attempt checks one answer under one budget of work and memory. Once that is
 // spent, or the context is done, every remaining rule fails. It is for one goroutine.
@@ -44,6 +53,3 @@ func (a *Attempt) Warnings() []string {
 	}
 	return a.state.Warnings()
 }
-
-// End does nothing.
-func (a *Attempt) End() {}

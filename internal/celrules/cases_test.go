@@ -169,7 +169,7 @@ func transcribe(t *testing.T, out *strings.Builder, program *celrules.Program, c
 		fmt.Fprintln(out, "shown:", adjusted.Shown)
 	}
 	for _, f := range append(findings, attempt.Rules(adjusted.Value)...) {
-		if f.MissingFact {
+		if f.Blocked != celrules.NoObstacle {
 			out.WriteString("for the app, ")
 		}
 		fmt.Fprintf(out, "%s %s %q: %s\n", f.OnFail, f.Check, f.Path, f.Message)

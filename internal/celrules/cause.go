@@ -32,9 +32,15 @@ func (p *Program) causeOf(err error) cause {
 	return c
 }
 
-// forApp reports whether asking the model again would be to blame it for what it did not do.
-func (c cause) forApp() bool {
-	return c.fact != "" || c.failure != nil && !c.failure.Culprit.Answer || errors.Is(c.err, eval.ErrBudget)
+// obstacle says why asking the model again would be to blame it for what it did not do.
+func (c cause) obstacle() Obstacle {
+	switch {
+	case errors.Is(c.err, eval.ErrBudget):
+		return SpentBudget
+	case c.fact != "" || c.failure != nil && !c.failure.Culprit.Answer:
+		return MissingFact
+	}
+	return NoObstacle
 }
 
 func (c cause) readsContext() bool { return c.failure != nil && c.failure.ReadsContext }
@@ -51,7 +57,7 @@ func (c cause) lookedUpIn() check.Path {
 func (c cause) describe() string {
 	text := check.OneLine(c.err.Error())
 	switch {
-	case !c.forApp():
+	case c.obstacle() == NoObstacle:
 		return text + "."
 	case c.failure == nil:
 		return text + ". Send less in one call, or make the rules cheaper: work out once under `let` what a loop repeats, " +

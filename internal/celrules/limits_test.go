@@ -88,7 +88,7 @@ func TestWorkLimit(t *testing.T) {
 	findings := mustCompile(t, repeated("(b < 0 ? output : "+megabyte+").startsWith("+megabyte+" + output) == false")).Begin(t.Context(), celrules.Vars{}).Rules(tenKilobytes)
 	wantBothToFail(t, findings, "limit of 250 million steps. Send less")
 	for _, f := range findings {
-		if !f.MissingFact {
+		if f.Blocked != celrules.SpentBudget {
 			t.Errorf("the model would be asked to repair %+v", f)
 		}
 	}

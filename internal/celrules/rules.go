@@ -111,11 +111,11 @@ func (a *Attempt) runRules(output jsonval.Value, onlyStatic bool) (findings []Fi
 	}
 	for _, f := range failures {
 		// If a rule refuses the answer for what it looks up, it is not the app that lacks a fact.
-		if f.MissingFact && slices.ContainsFunc(refusing, func(r *rule) bool { return r.tests(f.cause) }) {
+		if f.Blocked == MissingFact && slices.ContainsFunc(refusing, func(r *rule) bool { return r.tests(f.cause) }) {
 			if f.OnFail.ReachesModel() {
 				continue
 			}
-			f.MissingFact = false
+			f.Blocked = NoObstacle
 		}
 		findings = append(findings, f.Finding)
 	}
@@ -147,7 +147,7 @@ func (a *Attempt) check(r *rule, output jsonval.Value, failures []failure) []fai
 		if r.hidesIndex && r.list != "" { // a position would tell of a list that the model did not write
 			item = r.list.Pointer()
 		}
-		f.Finding = Finding{Check: r.name, Path: cmp.Or(item, r.pointer), OnFail: r.onFail, MissingFact: f.cause.forApp()}
+		f.Finding = Finding{Check: r.name, Path: cmp.Or(item, r.pointer), OnFail: r.onFail, Blocked: f.cause.obstacle()}
 		f.Message = r.explain(s, output, item, index, f.cause)
 		if hint != "" && err == nil && !r.hidesHints {
 			f.Message += " " + hint
@@ -167,7 +167,7 @@ func (r *rule) explain(s *eval.State, output jsonval.Value, item string, index i
 	}
 	// A model is told that a rule failed, but not how the context made it fail.
 	private := r.readsPrivate || c.readsContext() && r.onFail.ReachesModel()
-	if c.forApp() || c.err != nil && !private {
+	if c.obstacle() != NoObstacle || c.err != nil && !private {
 		return "The rule " + strconv.Quote(r.name) + " could not be checked" + place + ": " + c.describe()
 	}
 	if message, err := r.message.render(s, longestValue); err == nil && strings.TrimSpace(message) != "" {

@@ -1,6 +1,7 @@
 package diag_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -59,11 +60,11 @@ func TestPlacesInLongText(t *testing.T) {
 		}
 		if r == '名' {
 			d := diag.Errorf(text.Range(at, at+len("名")), "wrong")
-			if d.Line != line || d.Column != column || d.EndColumn != column+1 || []rune(d.Source)[d.Column-1-d.Omitted] != r {
+			if d.Line != line || d.Column != column || d.EndColumn != column+1 || d.Excerpt.Marked != string(r) {
 				t.Fatalf("want %d:%d, got %+v", line, column, d)
 			}
-			if len(d.Source) > 2000 || strings.Contains(d.Source, "\n") {
-				t.Fatalf("%d:%d keeps %d bytes of source", line, column, len(d.Source))
+			if source := fmt.Sprint(d.Excerpt); len(source) > 2000 || strings.Contains(source, "\n") {
+				t.Fatalf("%d:%d keeps %d bytes of source", line, column, len(source))
 			}
 		}
 		column++

@@ -55,7 +55,6 @@ func (c *call) check(ctx context.Context, attempt int, answer jsonval.Value, rep
 		return k, nil
 	}
 	rules := c.pipeline.Program.Begin(ctx, c.vars)
-	defer rules.End()
 	if !c.adjust(ctx, &k, rules, replyBytes) || !c.fitsGoType(&k) {
 		return k, nil
 	}
@@ -137,7 +136,7 @@ func (k *checked) withoutContext(message string) string {
 func (k *checked) addRules(failures []celrules.Finding) {
 	for _, failure := range failures {
 		f := repairable(engine.FromValidator, failure.Check, failure.Path, failure.Message).meaning(cmp.Or(failure.OnFail, spec.Retry))
-		if f.missingFact = failure.MissingFact; f.missingFact && f.means != spec.Warn {
+		if f.blocked = failure.Blocked; f.blocked != celrules.NoObstacle && f.means != spec.Warn {
 			f = f.meaning(spec.Stop) // asked to mend it, a model would change a right answer
 		}
 		k.add(f)

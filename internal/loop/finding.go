@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -17,9 +18,9 @@ type finding struct {
 	means spec.OnFail // OnFail, or review once a retry_then_review has had its retry
 	// advice is what the model is told. It differs from Message where that
 	// holds something that a model must not see.
-	advice      string
-	missingFact bool
-	cause       error // from the app's code
+	advice  string
+	blocked celrules.Obstacle
+	cause   error // from the app's code
 }
 
 // repairable returns a finding that the model is asked to fix.
@@ -40,8 +41,10 @@ func (f finding) advising(advice string) finding {
 // ending returns how a finding that means stop ends the call.
 func (f finding) ending() engine.Ending {
 	switch {
-	case f.missingFact:
+	case f.blocked == celrules.MissingFact:
 		return engine.EndMissingFact
+	case f.blocked == celrules.SpentBudget:
+		return engine.EndOverLimit
 	case f.Source == engine.FromProvider:
 		return engine.EndRefused
 	}

@@ -112,6 +112,9 @@ func (p *Pipeline) read(text string, dialect dialect, cutOff *reply.Lists) (r re
 		if steps := jsonval.Tokens(path); len(steps) > 0 && written.Kind() != value.Kind() { // the projection wrapped the answer
 			path = strings.TrimPrefix(path, jsonval.Join("", steps[0]))
 		}
+		if most := p.OutputShape().At(path).MaxItems; most > 0 && list.Has >= most {
+			continue // the model had run past what the schema allows
+		}
 		message := fmt.Sprintf("`%s` has %d different entries, but the reply that was cut off already had %d.", jsonval.Dotted("/answer"+path), list.Has, list.Had)
 		r.findings = append(r.findings, repairable(engine.FromVerification, engine.CheckCutOff, path, message+" Raise limits.output_tokens, or ask for less in one call.").
 			advising(message+" Give every entry."))
@@ -124,5 +127,5 @@ func (p *Pipeline) ReplyOf(answer jsonval.Value) string {
 	if p.IsText() && answer.Kind() == jsonval.String {
 		return answer.Text()
 	}
-	return answer.String()
+	return reply.Write(answer)
 }

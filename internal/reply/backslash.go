@@ -27,6 +27,15 @@ var controls = map[rune]struct {
 	'\a': {'a', "bell"}, '\v': {'v', "vertical tab"},
 }
 
+// Write returns JSON that Read gives back as value, whatever control characters it holds.
+func Write(value jsonval.Value) string {
+	text := value.String()
+	if eatenLetter(text) == nil {
+		return text
+	}
+	return strings.NewReplacer(`\\`, `\\`, `\b`, `\u0008`, `\t`, `\u0009`, `\n`, `\u000a`, `\f`, `\u000c`, `\r`, `\u000d`).Replace(text)
+}
+
 // eatenLetter explains the first backslash in the JSON of an answer that was meant as a backslash.
 func eatenLetter(source string) *Problem {
 	for at := 0; ; at += 2 {

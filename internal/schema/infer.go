@@ -25,6 +25,7 @@ type outline struct {
 	types               Types
 	description, format string
 	dated               bool
+	maxItems            int
 	enum                []jsonval.Value
 	items, others       *term
 	fields              []outlineField
@@ -78,7 +79,7 @@ func (in *inference) fill(s *Shape, o *outline) {
 		s.Format, s.Dated = o.format, o.dated && o.format == ""
 	}
 	if o.types&Array != 0 {
-		s.Items = in.shape(o.items)
+		s.Items, s.MaxItems = in.shape(o.items), o.maxItems
 	}
 	if o.types&Object == 0 {
 		return
@@ -194,6 +195,9 @@ func (in *inference) outlines(terms []*term) []*outline {
 // own is what a node says without its references and combinators.
 func (in *inference) own(n *node) *outline {
 	o := &outline{types: n.types, description: n.Description, format: n.format(), enum: n.enum, items: in.term(n.items), others: in.term(n.others)}
+	if n.MaxItems != nil {
+		o.maxItems = *n.MaxItems
+	}
 	if n.prefix != nil {
 		if n.MaxItems != nil && *n.MaxItems <= len(n.prefix) {
 			o.items = in.never

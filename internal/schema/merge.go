@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/intentd/intentd/internal/jsonval"
@@ -20,15 +21,22 @@ func (in *inference) merge(union bool, parts []*outline) *outline {
 	}
 	var items, others []*term
 	var objects []*outline
+	var maxItems []int
 	for _, part := range parts {
 		if part.types&Array != 0 {
-			items = append(items, part.items)
+			items, maxItems = append(items, part.items), append(maxItems, cmp.Or(part.maxItems, math.MaxInt))
 		}
 		if part.types&Object != 0 {
 			objects, others = append(objects, part), append(others, part.others)
 		}
 	}
 	merged.items, merged.others = in.combine(union, items...), in.combine(union, others...)
+	if slices.Sort(maxItems); union {
+		slices.Reverse(maxItems)
+	}
+	if len(maxItems) > 0 && maxItems[0] < math.MaxInt {
+		merged.maxItems = maxItems[0]
+	}
 	merged.fields = in.mergeFields(union, objects)
 	return merged
 }

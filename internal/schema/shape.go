@@ -1,6 +1,10 @@
 package schema
 
-import "github.com/intentd/intentd/internal/jsonval"
+import (
+	"cmp"
+
+	"github.com/intentd/intentd/internal/jsonval"
+)
 
 // FormatFile is the format of a `file` input: an image or PDF as a data: URL.
 const FormatFile = "data-url"
@@ -37,6 +41,8 @@ type Shape struct {
 	Enum []jsonval.Value
 	// Items is the shape of an array's elements. It is set if Types has Array.
 	Items *Shape
+	// MaxItems is the most elements that an array can have, or 0 if that is not known.
+	MaxItems int
 	// Fields are an object's named members, in the author's order.
 	Fields []Field
 	// Others is the shape of any other member, or nil if there can be none.
@@ -65,6 +71,18 @@ func (s *Shape) Field(name string) *Field {
 		}
 	}
 	return nil
+}
+
+// At returns the shape of the part at a JSON Pointer, which is Anything if there can be no such part.
+func (s *Shape) At(pointer string) *Shape {
+	for _, step := range jsonval.Tokens(pointer) {
+		if field := s.Field(step); field != nil {
+			s = field.Shape
+		} else {
+			s = cmp.Or(s.Items, s.Others, Anything)
+		}
+	}
+	return s
 }
 
 // FieldNames returns the names of the fields in order.

@@ -44,45 +44,15 @@ func (s *Settings) CheckModel(name string) (message, help string) {
 func (c *compiler) checkModels() {
 	config := &c.settings.Engine
 	var written []intentfile.Text
-	used := config.Models
-	if len(used) == 0 {
-		written, used = c.Spec.Models, values(c.Spec.Models)
+	if len(config.Models) == 0 {
+		written = c.Spec.Models
 	}
-	if len(used) == 0 {
-		used = []string{DefaultAlias}
-	}
-	if judge := c.Spec.Judge; config.Judge == nil && config.JudgeMode != spec.Never {
-		written = slices.Concat(written, judge.Models)
-		if len(judge.Models) > 0 {
-			used = slices.Concat(used, values(judge.Models))
-		} else if judge.Mode == spec.Always || config.JudgeMode == spec.Always {
-			used = slices.Concat(used, config.JudgeModels)
-		}
+	if config.Judge == nil && config.JudgeMode != spec.Never {
+		written = slices.Concat(written, c.Spec.Judge.Models)
 	}
 	for _, name := range written {
 		if message, help := c.settings.CheckModel(name.Value); message != "" {
 			c.report(diag.Errorf(name.Span, "%s", message).WithHelp("%s", help))
-		}
-	}
-	if c.Spec.Limits.CostUSD > 0 {
-		c.checkPrices(used, map[string]bool{})
-	}
-}
-
-func (c *compiler) checkPrices(names []string, seen map[string]bool) {
-	config := &c.settings.Engine
-	for _, name := range names {
-		if seen[name] {
-			continue
-		}
-		seen[name] = true
-		_, priced := config.Prices[name]
-		unknown, _ := c.settings.CheckModel(name)
-		if members := config.Aliases[name]; len(members) > 0 || name == DefaultAlias {
-			c.checkPrices(members, seen)
-		} else if !priced && unknown == "" {
-			c.report(diag.Errorf(c.Spec.LimitSpans["cost_usd"], "the cost cannot be limited, because `%s` has no price", name).
-				WithHelp("add its price under `prices` in intentd.yaml, or limit `tokens` instead"))
 		}
 	}
 }

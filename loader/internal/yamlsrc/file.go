@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/spec"
 )
 
 // maxProblems keeps the report on a file of another kind short and quick.
@@ -108,7 +109,7 @@ func (f *File) Problems() diag.List {
 	problems := f.problems.Sorted()
 	for i := range problems {
 		if concealed[problems[i].Line] {
-			problems[i].Source = ""
+			problems[i].Excerpt = spec.Excerpt{}
 		}
 	}
 	return problems
