@@ -12,10 +12,10 @@ import (
 	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/constraint"
-	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/loader/internal/tree"
 )
 

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/connect"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/loader/internal/compile"
-	"github.com/intentd/intentd/loader/internal/connect"
-	"github.com/intentd/intentd/loader/internal/parse"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/registry"
 	"github.com/intentd/intentd/spec"

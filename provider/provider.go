@@ -82,7 +82,7 @@ type Request struct {
 	Params          spec.Params
 	Judge           bool // the call asks for a verdict on an answer
 	// HasFallback says that another model is ready to take this call, so a
-	// provider should fail at once where it would otherwise pause and retry.
+	// provider should fail at once if the service asks for a pause.
 	HasFallback bool
 }
 

@@ -59,7 +59,7 @@ func TestHover(t *testing.T) {
 
 func TestDiagnostics(t *testing.T) {
 	s := startServer(t)
-	const samples = "../../loader/internal/parse/testdata/"
+	const samples = "../../internal/parse/testdata/"
 	problems := func(schema, path string) []string {
 		source, err := os.ReadFile(path)
 		if err != nil {

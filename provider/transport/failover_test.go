@@ -3,7 +3,6 @@ package transport_test
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"sync"
 	"testing"
@@ -23,18 +22,16 @@ func TestAFallbackIsNotKeptWaiting(t *testing.T) {
 		requests   int
 		retryAfter time.Duration
 	}{
-		"a rate limit":         {playback.Response{Status: 429}.With("Retry-After", "20"), 1, 20 * time.Second},
-		"overloaded":           {playback.Response{Status: 503}.With("Retry-After-Ms", "1500"), 1, 1500 * time.Millisecond},
-		"a server error":       {playback.Response{Status: 500}, 1, 0},
-		"no server":            {playback.Response{Err: errors.New("connection refused")}, 1, 0},
-		"a dropped connection": {playback.Response{Err: io.EOF}, 2, 0},
+		"a rate limit": {playback.Response{Status: 429}.With("Retry-After", "20"), 1, 20 * time.Second},
+		"overloaded":   {playback.Response{Status: 503}.With("Retry-After-Ms", "1500"), 1, 1500 * time.Millisecond},
+		"a passing fault, which is no reason to change models": {playback.Response{Status: 500}, 3, 0},
 	} {
 		inBubble(t, name, func(t *testing.T) {
 			p, server := connect(transport.Config{}, test.fault)
 			start := time.Now()
 			_, err := p.Complete(t.Context(), &withFallback)
 			failed := wantFault(t, err, provider.Unavailable, "")
-			if sent := len(server.Requests()); sent != test.requests || time.Since(start) > 0 || failed.RetryAfter != test.retryAfter {
+			if sent := len(server.Requests()); sent != test.requests || sent == 1 && time.Since(start) > 0 || failed.RetryAfter != test.retryAfter {
 				t.Errorf("got %#v after %d requests and %v", failed, sent, time.Since(start))
 			}
 		})

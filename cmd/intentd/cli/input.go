@@ -19,8 +19,8 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/internal/schema"
-	"github.com/intentd/intentd/loader"
 )
 
 type inputFlags struct {
@@ -96,7 +96,11 @@ func (a *app) readValue(path string, shape *schema.Shape) (jsonval.Value, error)
 	if path == "-" {
 		path = "standard input"
 	}
-	return loader.ReadData(path, data, shape)
+	value, problems := parse.Data(path, data, shape)
+	if problems.HasErrors() {
+		return jsonval.Value{}, problems.Sorted()
+	}
+	return value, nil
 }
 
 func (a *app) readText(path string) (string, error) {

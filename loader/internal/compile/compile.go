@@ -14,7 +14,7 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/loop"
-	"github.com/intentd/intentd/loader/internal/parse"
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/loader/internal/testrun"
 	"github.com/intentd/intentd/loader/internal/tree"
 )

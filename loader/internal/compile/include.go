@@ -10,7 +10,7 @@ import (
 
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
-	"github.com/intentd/intentd/loader/internal/parse"
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/loader/internal/tree"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/internal/schema"
-	"github.com/intentd/intentd/loader/internal/parse"
 )
 
 // errReported stands for a schema file whose own problems are on the list.

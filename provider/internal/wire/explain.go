@@ -5,11 +5,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/intentd/intentd/provider"
@@ -113,7 +111,6 @@ func (x exchange) unreachable(err error) *failure {
 	}
 	failed := transient(fmt.Sprintf("%s could not be reached (%s); check that the server is running, and %s",
 		x.base.Host, x.quote(err.Error()), x.baseURL()))
-	failed.dropped = errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || errors.Is(err, http.ErrSchemeMismatch) {
 		failed.err.Fault, failed.retry = provider.Misconfigured, false
 	}

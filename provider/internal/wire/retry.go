@@ -26,8 +26,6 @@ type failure struct {
 	complaint *complaint
 	// hinted tells a wish for no pause from no wish at all.
 	hinted bool
-	// dropped is a connection lost before any response, as one that was kept open too long is.
-	dropped bool
 }
 
 func transient(message string) *failure {
@@ -72,10 +70,7 @@ func (f *failure) pause(ctx context.Context, tries int, hasFallback bool) error 
 	if err := ctx.Err(); err != nil && f.err.Fault != provider.Busy {
 		return err
 	}
-	if hasFallback && f.dropped && tries == 1 {
-		return nil
-	}
-	if !f.retry || hasFallback || tries == maxTries {
+	if !f.retry || hasFallback && f.err.RetryAfter > firstBackoff || tries == maxTries {
 		if tries > 1 {
 			f.err.Message += fmt.Sprintf(" (tried %d times)", tries)
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/loader/internal/yamlsrc"
+	"github.com/intentd/intentd/internal/yamlsrc"
 )
 
 type node = yamlsrc.Node

@@ -43,7 +43,7 @@ func (r *reader) variableName(e entry) string {
 }
 
 var secretInLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i:api_key|redis_url)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@`)
+	return regexp.MustCompile(`(?i:api_key|redis_url)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@|(?i:bearer)\s+\S`)
 })
 
 // concealSecrets covers the secrets in lines that YAML problems keep from being read.

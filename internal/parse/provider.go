@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intentd/intentd/internal/connect"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/loader/internal/connect"
 	"github.com/intentd/intentd/spec"
 )
 

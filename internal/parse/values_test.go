@@ -3,8 +3,8 @@ package parse_test
 import (
 	"testing"
 
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/internal/schema"
-	"github.com/intentd/intentd/loader/internal/parse"
 )
 
 func TestShorthand(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intentd/intentd/loader/internal/parse"
+	"github.com/intentd/intentd/internal/parse"
 )
 
 func TestLocale(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/intentd/intentd/internal/connect"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/loader/internal/connect"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -114,7 +114,7 @@ func TestEditorSchemasAgreeOnSamples(t *testing.T) {
 		return compiler.MustCompile("schema.json").Validate(value.Any())
 	}
 	valid := map[string]string{"testdata/valid/every-key.yaml": spec.IntentSchema, "testdata/valid/intentd.yaml": spec.ConfigSchema}
-	library, _ := filepath.Glob("../../../intents/*.yaml")
+	library, _ := filepath.Glob("../../intents/*.yaml")
 	for _, path := range library {
 		if !strings.HasSuffix(path, ".schema.yaml") {
 			valid[path] = spec.IntentSchema

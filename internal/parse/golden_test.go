@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/internal/schema"
-	"github.com/intentd/intentd/loader/internal/parse"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/loader/internal/yamlsrc"
+	"github.com/intentd/intentd/internal/yamlsrc"
 )
 
 // expressionOrList reads an expression, or a list of plain values, which it

@@ -14,7 +14,7 @@ import (
 
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/loader/internal/parse"
+	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/spec"
 )
 

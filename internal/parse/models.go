@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intentd/intentd/internal/connect"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
-	"github.com/intentd/intentd/loader/internal/connect"
 	"github.com/intentd/intentd/spec"
 )
 

@@ -3,7 +3,7 @@ package parse_test
 import (
 	"testing"
 
-	"github.com/intentd/intentd/loader/internal/parse"
+	"github.com/intentd/intentd/internal/parse"
 )
 
 func TestListsOfValuesBecomeExpressions(t *testing.T) {

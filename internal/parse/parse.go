@@ -13,7 +13,7 @@ import (
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
-	"github.com/intentd/intentd/loader/internal/yamlsrc"
+	"github.com/intentd/intentd/internal/yamlsrc"
 	"github.com/intentd/intentd/spec"
 )
 

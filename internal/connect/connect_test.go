@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intentd/intentd/loader/internal/connect"
+	"github.com/intentd/intentd/internal/connect"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
 )
