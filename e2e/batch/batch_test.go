@@ -104,12 +104,12 @@ func (b *bench) finish(cmd *exec.Cmd, rows int) {
 	}
 }
 
-var timings = regexp.MustCompile(`"elapsed_ms":\d+`)
+var ownToEachRun = regexp.MustCompile(`"elapsed_ms":\d+|"id":"\w{32}"`)
 
 func (b *bench) read(output string) []byte {
 	data, err := os.ReadFile(filepath.Join(b.dir, output))
 	b.must(err)
-	return timings.ReplaceAll(data, nil)
+	return ownToEachRun.ReplaceAll(data, nil)
 }
 
 // kill starts a batch, and kills it a moment after the model has had that many more requests.

@@ -76,11 +76,12 @@ func (a *app) readCallLog(path, intent string) (loggedCalls, error) {
 	}
 	return func(yield func(calllog.Entry, error) bool) {
 		for entry, err := range calllog.Read(log) {
-			if errors.Is(err, calllog.ErrNotLog) {
+			switch {
+			case errors.Is(err, calllog.ErrNotLog):
 				err = fmt.Errorf("%s: %w; a call log is what --log-calls writes", path, err)
-			} else if err != nil {
+			case err != nil:
 				err = fmt.Errorf("%s: %w", path, err)
-			} else if intent != "" && entry.Result.Intent != intent {
+			case intent != "" && entry.Result.Intent != intent:
 				continue
 			}
 			if !yield(entry, err) {
