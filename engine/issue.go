@@ -32,6 +32,7 @@ const (
 
 	CheckEmpty  = "empty"
 	CheckJSON   = "json"
+	CheckEdit   = "edit" // changes that could not be made to the answer before
 	CheckSchema = "schema"
 	CheckGoType = "go_type"
 	CheckSize   = "size"

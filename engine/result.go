@@ -80,6 +80,7 @@ type Attempt struct {
 	// Answer is the reply as it was read, in the schema's own terms: unchecked,
 	// and before any adjustment. It is null if the reply could not be read.
 	Answer     registry.Data  `json:"answer"`
+	Edited     bool           `json:"edited"` // RawOutput is changes to the answer before, and Answer what they made of it
 	Judged     bool           `json:"judged"`
 	Usage      provider.Usage `json:"usage"` // without the judge's
 	ElapsedMS  int64          `json:"elapsed_ms"`

@@ -116,6 +116,23 @@ tests:
       failed: [line-arithmetic, figures-are-printed]
       output: {total: 1300}
 
+  - name: one misread line is repaired by an edit
+    input: {text: 'Alder Office, invoice 31. 4 lamps at 35.00: 140.00. 2 desks at 620.25: 1,240.50. Total EUR 1,380.50'}
+    replies:
+      - answer:
+          supplier: Alder Office
+          number: '31'
+          currency: EUR
+          lines:
+            - {description: lamps, quantity: 2, unit_price: 35, amount: 140}
+            - *desks
+          taxes: []
+          total: 1380.50
+      - edit: [{op: replace, path: /lines/0/quantity, value: 4}]
+    expect:
+      failed: [line-arithmetic]
+      that: ['output.lines[0].quantity == 4']
+
   - name: a discount and a price with three decimals pass
     input: {text: 'Volt Ltd, invoice 9. 1,000 kWh at 0.125: 125.00. Discount -5.00. Total GBP 120.00'}
     replies:

@@ -125,7 +125,7 @@ func (c *Catalog) uncallable(revision, live *Revision, draft bool) Diagnostics {
 	}
 	written := revision.unit.Spec
 	at := written.Span
-	if named := slices.Concat(written.Models, written.Judge.Models); len(named) > 0 {
+	if named := slices.Concat(written.Models, written.Escalate.Models, written.Judge.Models); len(named) > 0 {
 		at = named[0].Span
 	}
 	if unpriced, ok := errors.AsType[*loop.UnpricedError](err); ok {

@@ -41,12 +41,14 @@ type Intent struct {
 	Validators []Validator
 	Judge      Judge
 
-	Limits     spec.Limits
-	LimitSpans map[string]Span // by key, such as "model_calls"
-	Cache      time.Duration   // 0 is off
-	Fallback   *Data
-	Examples   []Example
-	Tests      []Test
+	Escalate    Escalation
+	RepairWhole bool // repair: whole
+	Limits      spec.Limits
+	LimitSpans  map[string]Span // by key, such as "model_calls"
+	Cache       time.Duration   // 0 is off
+	Fallback    *Data
+	Examples    []Example
+	Tests       []Test
 }
 
 // Data is a JSON value written in a file.
@@ -102,6 +104,13 @@ type Judge struct {
 	Criteria       Text           // a template
 	Models         []Text
 	PassUnreadable bool // on_unreadable: pass
+}
+
+// Escalation names the models that answer once others have failed the checks.
+type Escalation struct {
+	Span        Span
+	Models      []Text
+	FromAttempt int
 }
 
 // Example is an input and a right answer, shown to the model.

@@ -27,6 +27,7 @@ type ReplyKind string
 // The kinds of scripted reply.
 const (
 	Answer        ReplyKind = "answer"
+	Edit          ReplyKind = "edit"
 	RawText       ReplyKind = "text"
 	Refusal       ReplyKind = "refusal"
 	CutOff        ReplyKind = "cut_off"
@@ -38,7 +39,7 @@ const (
 type Reply struct {
 	Span     Span
 	Kind     ReplyKind
-	Answer   Data     // for Answer
+	Answer   Data     // for Answer, and for Edit its list of changes
 	Problems []string // for Verdict; none passes
 	Text     string   // for the other kinds
 	Findings []StandIn

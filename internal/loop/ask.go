@@ -30,7 +30,8 @@ type asked struct {
 	spent    spending
 	warnings []string
 	// models has the one that answered first, so that a repair goes to the model that erred.
-	models []*model
+	models  []*model
+	forEdit bool // the request was for changes to the last answer
 
 	// These are for a reply that was not asked for in this call.
 	fromCache bool
@@ -45,7 +46,7 @@ type turn struct {
 }
 
 // ask gets one reply from the first of the models that gives one.
-func (c *call) ask(ctx context.Context, models []*model, before spending, attempt int, build func(string, dialect) *request) (got asked, _ *halt) {
+func (c *call) ask(ctx context.Context, models []*model, before spending, attempt int, build func(*model) *request) (got asked, _ *halt) {
 	if stop := cmp.Or(c.interrupted(ctx), c.exhausted(before)); stop != nil {
 		return got, stop
 	}
@@ -53,14 +54,14 @@ func (c *call) ask(ctx context.Context, models []*model, before spending, attemp
 	faults := make(map[*model]*halt)
 	for i := 0; i < len(turns); i++ {
 		t := turns[i]
-		built := build(t.name, t.dialect())
+		built := build(t.model)
 		if stop := c.unaffordable(t.model, built, before.plus(got.spent)); stop != nil {
 			return got, stop
 		}
 		built.HasFallback = i < ready-1
 		reply, spent, fault := c.askOne(ctx, t, built, attempt, i < len(turns)-1)
 		if got.spent = got.spent.plus(spent); fault == nil {
-			got.reply, got.warnings = reply, reply.Warnings
+			got.reply, got.warnings, got.models = reply, reply.Warnings, models
 			if t.model != models[0] {
 				place := slices.Index(models, t.model)
 				got.models = slices.Concat(models[place:], models[:place])

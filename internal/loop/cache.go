@@ -146,7 +146,7 @@ func (c *call) cacheKey() string {
 	if c.judging && c.engine.config.Judge != nil {
 		write(c.vars.Input.String()) // which it sees whole, unlike a model
 	}
-	for _, models := range [][]*model{c.models.answerers, c.models.judges} {
+	for _, models := range [][]*model{c.models.answerers, c.models.escalation, c.models.judges} {
 		write(strconv.Itoa(len(models)))
 		for _, m := range models {
 			write(m.fullName)

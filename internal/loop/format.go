@@ -3,8 +3,12 @@ package loop
 import (
 	"fmt"
 	"strings"
+	"sync"
 
+	"github.com/intentd/intentd/internal/edit"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/projection"
+	"github.com/intentd/intentd/internal/reply"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
 )
@@ -14,7 +18,8 @@ import (
 type format struct {
 	projection  *projection.Projection // nil for text
 	native      []byte
-	instruction string // follows the author's system text
+	nativeEdit  func() []byte // in place of native, when edits are asked for
+	instruction string        // follows the author's system text
 	examples    []provider.Message
 }
 
@@ -25,11 +30,7 @@ func (p *Pipeline) format(dialect dialect) *format {
 			f = jsonFormat(p.Output, dialect)
 		}
 		for _, example := range p.Examples {
-			text := example.Answer.Text()
-			if f.projection != nil {
-				text = f.projection.Apply(example.Answer).String()
-			}
-			f.examples = append(f.examples, example.Request, provider.Message{Role: provider.Assistant, Text: text})
+			f.examples = append(f.examples, example.Request, provider.Message{Role: provider.Assistant, Text: f.write(example.Answer)})
 		}
 		return f
 	})
@@ -38,6 +39,16 @@ func (p *Pipeline) format(dialect dialect) *format {
 func jsonFormat(output *schema.Schema, dialect dialect) *format {
 	projected := projection.New(output, string(dialect))
 	f := &format{projection: projected, native: projected.Native}
+	f.nativeEdit = sync.OnceValue(func() []byte {
+		if f.native == nil { // then nothing would undo what the dialect does to an edit's values
+			return nil
+		}
+		edits, _ := schema.Compile(edit.Schema(output.Shape()), schema.Source{})
+		if edits == nil {
+			return nil
+		}
+		return projection.New(edits, string(dialect)).Native
+	})
 	if projected.InPrompt != "" {
 		f.instruction = "Reply with one JSON value and nothing else. It must fit this JSON Schema:\n" + projected.InPrompt
 	}
@@ -64,6 +75,14 @@ func textFormat(output *schema.Schema) *format {
 		return &format{}
 	}
 	return &format{instruction: "Reply with plain text, not JSON.\n" + strings.Join(demands, "\n")}
+}
+
+// write returns an answer as the model is asked to write it.
+func (f *format) write(answer jsonval.Value) string {
+	if f.projection == nil {
+		return answer.Text()
+	}
+	return reply.Write(f.projection.Apply(answer))
 }
 
 func (f *format) system(authors string) string {

@@ -55,7 +55,7 @@ func (i Intent) Preview(ctx context.Context, input any, opts ...engine.Option) (
 		return engine.Request{}, c.notStarted(stop)
 	}
 	first := c.models.answerers[0]
-	return first.request(c.answerRequest(first.name, first.dialect(), &coaching{}), 1), nil
+	return first.request(c.answerRequest(first, &coaching{}, false), 1), nil
 }
 
 // Refuse returns the result of a call whose input could not even be read, such
@@ -81,5 +81,5 @@ func (i Intent) Ready() error {
 	c := newCall(i, nil)
 	c.judging, _ = c.wantsJudge()
 	models, err := c.chooseModels()
-	return cmp.Or(err, noneReady(models.answerers), noneReady(models.judges))
+	return cmp.Or(err, noneReady(models.answerers), noneReady(models.escalation), noneReady(models.judges))
 }

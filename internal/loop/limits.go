@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	defaultAttempts = 3
+	// DefaultAttempts is the limit on attempts where nothing sets one.
+	DefaultAttempts = 3
 	defaultTime     = 120 * time.Second
 	// An attempt may need an answer, a verdict, and the verdict once more.
 	modelCallsPerAttempt = 3
@@ -25,7 +26,7 @@ var errTimeLimit = errors.New("time limit")
 // defaults, whichever sets it first, and holds it under the ceiling.
 func (e *Engine) limitsFor(call, intent spec.Limits) spec.Limits {
 	engine, ceiling := e.config.Limits, e.config.Ceilings
-	attempts := capped(ceiling.Attempts, call.Attempts, intent.Attempts, engine.Attempts, defaultAttempts)
+	attempts := capped(ceiling.Attempts, call.Attempts, intent.Attempts, engine.Attempts, DefaultAttempts)
 	return spec.Limits{
 		Attempts:     attempts,
 		ModelCalls:   capped(ceiling.ModelCalls, call.ModelCalls, intent.ModelCalls, engine.ModelCalls, attempts*modelCallsPerAttempt),

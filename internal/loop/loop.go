@@ -60,16 +60,24 @@ func (c *call) obtain(ctx context.Context, h *history, number int) (asked, *halt
 	if c.supplied != nil {
 		return c.supplied[number-1], c.supplied[number-1].halt
 	}
-	return c.ask(ctx, h.models.answerers, h.spent, number, func(model string, dialect dialect) *request {
-		return c.answerRequest(model, dialect, &h.coaching)
+	models := h.models.answerers
+	if number == c.pipeline.EscalateFrom {
+		models = appendNew(slices.Clone(c.models.escalation), models...)
+	}
+	var forEdit bool
+	got, stop := c.ask(ctx, models, h.spent, number, func(m *model) *request {
+		forEdit = h.coaching.editPays && c.pipeline.TakesEdits() && m.editing.worthAsking()
+		return c.answerRequest(m, &h.coaching, forEdit)
 	})
+	got.forEdit = forEdit
+	return got, stop
 }
 
 // examine is checks 1 to 6. It turns retry_then_review into review once its
 // retry is spent or cannot be had.
 func (c *call) examine(ctx context.Context, h *history, a *attempt, canRetry bool) (stop *halt) {
-	if a.read = c.read(a.asked.reply, &h.cutOff); len(a.read.findings) == 0 {
-		a.checked, stop = c.check(ctx, a.number, a.read.value, len(a.asked.reply.Text))
+	if a.read = c.read(a.asked.reply, h); len(a.read.findings) == 0 {
+		a.checked, stop = c.check(ctx, a.number, a.read.value, len(a.read.resendable))
 	}
 	if interruption := c.interrupted(ctx); interruption != nil {
 		return interruption // checks that were cut short say nothing of the answer

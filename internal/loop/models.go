@@ -44,10 +44,11 @@ type model struct {
 	provider           provider.Provider // nil in a preview with no model
 	price              *spec.Price
 	health             health
+	editing            editing
 }
 
 // lineup is the models of a call, each list in fallback order.
-type lineup struct{ answerers, judges []*model }
+type lineup struct{ answerers, escalation, judges []*model }
 
 // dialect is asked each time, since a provider may learn that its server takes less than it thought.
 func (m *model) dialect() dialect {
@@ -67,6 +68,12 @@ func (c *call) chooseModels() (models lineup, err error) {
 	names := firstSet(c.options.Models, config.Models, p.Models, defaultModels)
 	if c.supplied == nil {
 		if models.answerers, err = c.engine.resolve(names, c.limits); err != nil {
+			return models, err
+		}
+	}
+	// Whoever replaces the intent's models does not expect its data to go to one of them after all.
+	if c.supplied == nil && firstSet(c.options.Models, config.Models) == nil {
+		if models.escalation, err = c.engine.resolve(p.EscalateModels, c.limits); err != nil {
 			return models, err
 		}
 	}
@@ -132,12 +139,19 @@ func (e *Engine) expand(models []*model, names, within []string) (_ []*model, er
 			if err != nil {
 				return nil, err
 			}
-			if !slices.Contains(models, m) {
-				models = append(models, m)
-			}
+			models = appendNew(models, m)
 		}
 	}
 	return models, nil
+}
+
+func appendNew(models []*model, more ...*model) []*model {
+	for _, m := range more {
+		if !slices.Contains(models, m) {
+			models = append(models, m)
+		}
+	}
+	return models
 }
 
 func (e *Engine) model(fullName string) (*model, error) {

@@ -37,6 +37,10 @@ type Definition struct {
 
 	Models []string
 	Params spec.Params
+	// EscalateModels go before Models from the attempt EscalateFrom on.
+	EscalateModels []string
+	EscalateFrom   int
+	RepairWhole    bool // no edits are asked for or taken
 	// A nil Input or Context takes any value; a nil Output is text.
 	Input, Context, Output *schema.Schema
 	Program                *celrules.Program

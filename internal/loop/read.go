@@ -16,6 +16,7 @@ import (
 type reading struct {
 	value       jsonval.Value // null if it could not be read
 	resendable  string        // the reply, if showing it to the model again would help
+	edited      bool          // the reply was changes to the answer before it
 	findings    []finding
 	adjustments []engine.Adjustment
 	warnings    []string
@@ -25,10 +26,23 @@ func unread(f finding) reading { return reading{findings: []finding{f}} }
 
 // read is checks 1 to 4: the model meant to answer and got to the end, there
 // is an answer, and there is only one way to read it.
-func (c *call) read(got *modelReply, cutOff *reply.Lists) reading {
+func (c *call) read(got *modelReply, h *history) reading {
 	if got.Stop != provider.Complete {
 		return unread(c.unfinished(got))
 	}
+	whole, edited, err := c.pipeline.applyEdit(got.Text, got.dialect, h.coaching.answer)
+	if !edited {
+		return c.readWhole(got, &h.cutOff)
+	}
+	r := unread(repairable(engine.FromVerification, engine.CheckEdit, "", fmt.Sprintf("The edit was not made, because %v.", err)))
+	if err == nil {
+		r = c.readWhole(&modelReply{Reply: provider.Reply{Text: whole}, dialect: got.dialect}, &h.cutOff)
+	}
+	r.edited = true
+	return r
+}
+
+func (c *call) readWhole(got *modelReply, cutOff *reply.Lists) reading {
 	if len(got.Text) > provider.MaxReplyBytes {
 		message := fmt.Sprintf("The reply is larger than the limit of %d MiB. Ask for less in one call.", provider.MaxReplyBytes>>20)
 		return unread(repairable(engine.FromVerification, engine.CheckSize, "", message).advising("Your reply was too large. " + c.moreCompactly()))

@@ -45,7 +45,7 @@ func (h *history) add(a *attempt) engine.Attempt {
 	}
 	h.spent = h.spent.plus(a.asked.spent).plus(a.verdict.asked.spent)
 	h.warnings = slices.Concat(h.warnings, a.asked.warnings, a.verdict.asked.warnings)
-	h.models = lineup{firstSet(a.asked.models, h.models.answerers), firstSet(a.verdict.asked.models, h.models.judges)}
+	h.models.answerers, h.models.judges = firstSet(a.asked.models, h.models.answerers), firstSet(a.verdict.asked.models, h.models.judges)
 	if a.asked.reply != nil {
 		h.last = a
 	}
@@ -57,9 +57,12 @@ func (h *history) add(a *attempt) engine.Attempt {
 		}
 		return shown
 	}
+	if a.asked.forEdit && (a.read.edited || a.read.value.IsNull()) {
+		a.asked.models[0].editing.note(h.coaching.helpedBy(a))
+	}
 	if h.attempts = append(h.attempts, shown); h.ending == "" {
-		h.coaching.learn(a.read.resendable, a.findings)
-		if got := a.asked.reply; got.Stop != provider.Complete {
+		h.coaching.learn(a)
+		if got := a.asked.reply; got.Stop != provider.Complete && !a.asked.forEdit {
 			h.cutOff.Note(got.Text)
 		} else if len(a.read.findings) == 0 {
 			h.cutOff = reply.Lists{} // every entry is back, so the checks may now ask for one to go
@@ -90,7 +93,7 @@ func numbered(issues []engine.Issue, attempt int) []engine.Issue {
 
 func (a *attempt) show() engine.Attempt {
 	shown := engine.Attempt{
-		Number: a.number, Passed: a.ending == engine.EndPassed, Answer: Data(a.read.value), Judged: a.verdict.given,
+		Number: a.number, Passed: a.ending == engine.EndPassed, Answer: Data(a.read.value), Edited: a.read.edited, Judged: a.verdict.given,
 		ElapsedMS: time.Since(a.started).Milliseconds(),
 		Issues:    numbered(issuesOf(a.findings), a.number), WarnIssues: numbered(issuesOf(a.checked.warned), a.number),
 	}
@@ -132,6 +135,9 @@ func fill[T any](result *engine.Result[T], c *call, h *history) {
 		r.Adjustments = orEmpty(slices.Concat(a.read.adjustments, a.checked.adjustments))
 		r.WarnIssues = numbered(issuesOf(a.checked.warned), a.number)
 		r.Warnings = append(r.Warnings, a.read.warnings...)
+		if r.Outcome != engine.Failed {
+			r.Warnings = append(r.Warnings, shortened(h.attempts[:len(h.attempts)-1], a.read.value)...)
+		}
 		for _, issue := range r.WarnIssues {
 			r.Warnings = append(r.Warnings, issue.Message)
 		}

@@ -37,10 +37,10 @@ var verdicts = sync.OnceValue(func() *Pipeline {
 // askModelJudge asks for a verdict, and once more if the reply is not JSON.
 func (c *call) askModelJudge(ctx context.Context, judges []*model, before spending, attempt int, answer jsonval.Value) (problems []string, all asked, _ *halt) {
 	messages := []provider.Message{{Role: provider.User, Text: c.judgeBrief(answer), Files: c.prompt.User.Files}}
-	build := func(model string, dialect dialect) *request {
-		format := verdicts().format(dialect)
+	build := func(m *model) *request {
+		format := verdicts().format(m.dialect())
 		return &request{
-			Model: model, System: format.system(judgeSystem), Messages: messages, Schema: format.native,
+			Model: m.name, System: format.system(judgeSystem), Messages: messages, Schema: format.native,
 			MaxOutputTokens: c.limits.OutputTokens, Judge: true,
 		}
 	}

@@ -16,6 +16,7 @@ import (
 var (
 	judgeModes        = []string{string(spec.Never), string(spec.OnRequest), string(spec.Always)}
 	unreadableChoices = []string{"fail", "pass"}
+	repairChoices     = []string{"edit", "whole"}
 	reasoningEfforts  = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 )
 
@@ -61,6 +62,10 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 			intent.Judge = r.judge(e, &judgeKeys)
 		case "limits":
 			intent.Limits, intent.LimitSpans = r.limits(e)
+		case "repair":
+			intent.RepairWhole = choice[string](r, e, repairChoices) == "whole"
+		case "escalate":
+			intent.Escalate = r.escalation(e)
 		case "cache":
 			intent.Cache = r.cacheTime(e)
 		default:
@@ -215,4 +220,20 @@ func (r *reader) warnIfVague(intent *intentfile.Intent) {
 		r.Warn(intent.Prompt.Span, "the prompt does not say what to do",
 			"name the task and what a good answer holds, as in `List the products that this email orders.`")
 	}
+}
+
+func (r *reader) escalation(section entry) intentfile.Escalation {
+	escalation := intentfile.Escalation{Span: section.key, FromAttempt: 2}
+	if section.Kind != jsonval.Object {
+		escalation.Models = r.models(section)
+		return escalation
+	}
+	for _, e := range r.keys(section, &escalateKeys) {
+		if e.name == "model" {
+			escalation.Models = r.models(e)
+		} else {
+			escalation.FromAttempt = r.count(e, 2)
+		}
+	}
+	return escalation
 }

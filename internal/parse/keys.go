@@ -23,7 +23,7 @@ var (
 		where: "at the top level of an intent file", sample: "prompt: Summarise this email.",
 		keys: []string{
 			"description", "model", "params", "include", "disabled", "locale", "input", "context", "system", "prompt", "history",
-			"output", "let", "adjust", "rules", "validators", "judge", "limits", "cache", "fallback", "examples", "tests",
+			"output", "let", "adjust", "rules", "validators", "judge", "repair", "escalate", "limits", "cache", "fallback", "examples", "tests",
 		},
 		required: []string{"prompt: Summarise this email."},
 		synonyms: map[string]string{
@@ -56,7 +56,10 @@ var (
 		keys: []string{"name", "with", "on_fail"}, required: []string{"name: sku-in-stock"},
 		synonyms: map[string]string{"args": "with", "params": "with"},
 	}
-	judgeKeys = section{where: "under `judge`", sample: "mode: always", keys: []string{"mode", "criteria", "model", "on_unreadable"}}
+	judgeKeys    = section{where: "under `judge`", sample: "mode: always", keys: []string{"mode", "criteria", "model", "on_unreadable"}}
+	escalateKeys = section{
+		where: "under `escalate`", sample: "model: careful", keys: []string{"model", "from_attempt"}, required: []string{"model: careful"},
+	}
 	limitKeys = section{
 		where: "under `limits`", sample: "attempts: 3",
 		keys: []string{"attempts", "model_calls", "time", "request_time", "output_tokens", "tokens", "cost_usd"},
@@ -77,7 +80,7 @@ var (
 	}
 	replyKeys = section{
 		where: "in an item of a test's `replies`", sample: "answer: {quantity: 2}",
-		keys:     []string{"answer", "text", "refusal", "cut_off", "error", "judge", "findings"},
+		keys:     []string{"answer", "edit", "text", "refusal", "cut_off", "error", "judge", "findings"},
 		synonyms: map[string]string{"output": "answer"},
 	}
 	expectKeys = section{

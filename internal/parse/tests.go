@@ -69,7 +69,7 @@ func (r *reader) reply(item entry) intentfile.Reply {
 			continue
 		}
 		switch reply.Kind = intentfile.ReplyKind(e.name); reply.Kind {
-		case intentfile.Answer:
+		case intentfile.Answer, intentfile.Edit:
 			// Not read by the schema: a script must be able to give a wrong type.
 			reply.Answer = *r.data(e, schema.Anything)
 		case intentfile.Verdict:
@@ -81,8 +81,8 @@ func (r *reader) reply(item entry) intentfile.Reply {
 	switch {
 	case r.Count() > before, item.Faulty:
 	case reply.Kind == "":
-		r.Fail(reply.Span, "this reply does not say what the model returns", "add `answer`, `text`, `refusal`, `cut_off`, `error` or `judge`")
-	case reply.Findings != nil && reply.Kind != intentfile.Answer && reply.Kind != intentfile.RawText:
+		r.Fail(reply.Span, "this reply does not say what the model returns", "add `answer`, `edit`, `text`, `refusal`, `cut_off`, `error` or `judge`")
+	case reply.Findings != nil && reply.Kind != intentfile.Answer && reply.Kind != intentfile.Edit && reply.Kind != intentfile.RawText:
 		r.Fail(reply.Span, "validators never see a reply of the kind "+code(string(reply.Kind)), "move `findings` to an `answer` or a `text`")
 	}
 	return reply

@@ -131,6 +131,7 @@ func (c *compiler) newPipeline() *loop.Pipeline {
 		Name: c.Name, Revision: revisionOf(c.Files), PromptRevision: c.promptRevision(),
 		Description: intent.Description, Disabled: intent.Disabled,
 		Models: values(intent.Models), Params: intent.Params,
+		EscalateModels: values(intent.Escalate.Models), EscalateFrom: intent.Escalate.FromAttempt, RepairWhole: intent.RepairWhole,
 		Input: c.Schemas.Input, Context: c.Schemas.Context, Output: c.Schemas.Output,
 		Program: c.program, Validators: intent.Validators, Examples: c.examples,
 		JudgeMode: intent.Judge.Mode, JudgeModels: values(intent.Judge.Models), PassUnreadableJudge: intent.Judge.PassUnreadable,

@@ -7,6 +7,7 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/spec"
 )
@@ -72,6 +73,10 @@ func (c *compiler) checkRetries() {
 			c.report(diag.Warningf(at, "this check gets no retry before its review, because %s is 1", attempts.name).
 				WithHelp("allow a second attempt, or write `on_fail: review`"))
 		}
+	}
+	if escalate, most := c.Spec.Escalate, cmp.Or(attempts.value, loop.DefaultAttempts); escalate.FromAttempt > most {
+		c.report(diag.Warningf(escalate.Span, "no call gets as far as attempt %d, so `escalate` is never used", escalate.FromAttempt).
+			WithHelp("raise `limits.attempts` above %d, or lower `from_attempt`", most))
 	}
 	for _, rule := range c.Spec.Rules {
 		check(rule.OnFail, rule.Rule.Span)

@@ -45,7 +45,7 @@ func (c *compiler) checkModels() {
 	config := &c.settings.Engine
 	var written []intentfile.Text
 	if len(config.Models) == 0 {
-		written = c.Spec.Models
+		written = slices.Concat(c.Spec.Models, c.Spec.Escalate.Models)
 	}
 	if config.Judge == nil && config.JudgeMode != spec.Never {
 		written = slices.Concat(written, c.Spec.Judge.Models)

@@ -8,7 +8,9 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/edit"
 	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/testrun"
@@ -99,7 +101,7 @@ func (c *compiler) mayBeDropped(name string) bool {
 
 func (c *compiler) checkTestNames(test intentfile.Test, checks []string) {
 	for _, name := range test.Expect.Failed {
-		if slices.Contains(checks, name.Value) || slices.Contains(builtInChecks, name.Value) || c.mayBeDropped(name.Value) {
+		if slices.Contains(checks, name.Value) || slices.Contains(builtInChecks, name.Value) || name.Value == engine.CheckEdit || c.mayBeDropped(name.Value) {
 			continue
 		}
 		common := []string{engine.CheckSchema, engine.CheckJSON, engine.CheckEmpty, engine.CheckRefusal, engine.CheckCutOff, engine.CheckJudge}
@@ -107,12 +109,27 @@ func (c *compiler) checkTestNames(test intentfile.Test, checks []string) {
 			WithHelp("%s", diag.Suggest(name.Value, "checks", slices.Concat(checks, common))))
 	}
 	validators := checks[len(c.Spec.Rules):]
-	for _, reply := range test.Replies {
+	for i, reply := range test.Replies {
+		if reply.Kind == intentfile.Edit {
+			c.checkEdit(reply, i == 0)
+		}
 		for _, standIn := range reply.Findings {
 			if name := standIn.Validator; !slices.Contains(validators, name.Value) {
 				c.report(diag.Errorf(name.Span, "the intent uses no validator named `%s`", name.Value).
 					WithHelp("%s", diag.Suggest(name.Value, "validators", validators)))
 			}
 		}
+	}
+}
+
+func (c *compiler) checkEdit(reply intentfile.Reply, first bool) {
+	fail := func(help, problem string) { c.report(diag.Errorf(reply.Span, "%s", problem).WithHelp("%s", help)) }
+	switch p := (&loop.Pipeline{Definition: loop.Definition{Output: c.Schemas.Output, RepairWhole: c.Spec.RepairWhole}}); {
+	case first:
+		fail("script an `answer` before it", "there is no answer yet for this edit to change")
+	case !edit.Is(reply.Answer.Value):
+		fail("write it as `edit: [{op: replace, path: /lines/0/amount, value: 30}]`", "an edit is a list of changes, each with an `op` and a `path`")
+	case !p.TakesEdits() && !c.Problems.HasErrors():
+		fail("script a whole `answer`; edits are for a list or an object, and not with `repair: whole`", "this intent takes no edits")
 	}
 }

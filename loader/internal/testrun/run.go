@@ -141,7 +141,7 @@ const scriptedModel = scripted.Model + "/" + scripted.Model
 // play makes the call on an engine of its own.
 func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider {
 	r.pipeline = r.pipeline.Variant()
-	r.pipeline.Models, r.pipeline.JudgeModels = []string{scriptedModel}, nil
+	r.pipeline.Models, r.pipeline.EscalateModels, r.pipeline.JudgeModels = []string{scriptedModel}, nil, nil
 	r.pipeline.Limits.Time, r.pipeline.Limits.RequestTime = 0, 0 // they would make a busy machine fail the test
 
 	replies := make([]scripted.Reply, len(r.test.Replies))
@@ -160,7 +160,7 @@ func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider
 
 func (r *run) scriptedReply(reply intentfile.Reply) scripted.Reply {
 	switch reply.Kind {
-	case intentfile.Answer:
+	case intentfile.Answer, intentfile.Edit:
 		return scripted.Answer(r.pipeline.ReplyOf(reply.Answer.Value))
 	case intentfile.Refusal:
 		return scripted.Refusal(reply.Text)

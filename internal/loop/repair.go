@@ -1,0 +1,135 @@
+package loop
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/edit"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/reply"
+	"github.com/intentd/intentd/provider"
+)
+
+// maxAdvice bounds a repair turn, however many findings there are.
+const maxAdvice = 20
+
+// coaching is what the model has to be told of its failed answers.
+type coaching struct {
+	failures int
+	// answer is the one that the latest findings are about, or null if it could not be read.
+	answer          jsonval.Value
+	reply           string // as the model wrote it, if it was whole and is usable
+	editPays        bool
+	latest, earlier []advice
+	retried         map[string]bool // the checks that have had a retry
+}
+
+type advice struct {
+	finding
+	text string // all that makes it differ from other advice
+}
+
+// learn takes in an attempt that failed.
+func (c *coaching) learn(a *attempt) {
+	if c.retried == nil {
+		c.retried = make(map[string]bool)
+	}
+	var latest []advice
+	for _, f := range a.findings {
+		if f.means.ReachesModel() {
+			latest = append(latest, advice{f, f.instruction(false)})
+			c.retried[f.Check] = true
+		}
+	}
+	helped := !a.asked.forEdit || c.helpedBy(a)
+	if (a.asked.forEdit || a.read.edited) && a.read.value.IsNull() { // the answer stands as it was, and so do its findings
+		latest, c.latest = append(latest, c.latest...), nil
+	} else if c.answer, c.reply = a.read.value, a.read.resendable; a.read.edited {
+		c.reply = ""
+	}
+	seen := make(map[string]bool)
+	repeated := func(a advice) bool {
+		was := seen[a.text]
+		seen[a.text] = true
+		return was
+	}
+	c.editPays = helped && len(a.read.findings) == 0 && editPays(c.answer, len(a.findings))
+	latest = slices.DeleteFunc(latest, repeated)
+	c.earlier = slices.DeleteFunc(append(c.latest, c.earlier...), repeated)
+	c.latest = latest
+	c.failures++
+}
+
+// helpedBy reports whether a repair could be read, and did away with something that it was asked to.
+func (c *coaching) helpedBy(a *attempt) bool {
+	type place struct{ check, path string }
+	remaining := make(map[place]bool)
+	for _, f := range a.findings {
+		remaining[place{f.Check, f.Path}] = true
+	}
+	return len(a.read.findings) == 0 && slices.ContainsFunc(c.latest, func(asked advice) bool { return !remaining[place{asked.Check, asked.Path}] })
+}
+
+// instruction is the advice, led by its place: as an edit would give it, or
+// else as people write it, where the author's message does not name it.
+func (f finding) instruction(forEdit bool) string {
+	text := clip(strings.TrimSpace(f.advice))
+	if forEdit && f.Path != "" {
+		return f.Path + ": " + text
+	}
+	if path := jsonval.Dotted(f.Path); f.Source == engine.FromValidator && !strings.Contains(text, path) {
+		return path + ": " + text
+	}
+	return text
+}
+
+func (c *coaching) turns(format *format, forEdit bool) (turns []provider.Message) {
+	if c.failures == 0 {
+		return nil
+	}
+	shown, request := c.reply, "Reply with the whole corrected answer as JSON and nothing else."
+	switch {
+	case forEdit:
+		shown, request = reply.Write(c.answer), edit.Instruction
+	case format.projection == nil:
+		request = "Reply with the whole corrected text and nothing else."
+	case shown == "" && !c.answer.IsNull():
+		shown = format.write(c.answer)
+	}
+	if shown != "" {
+		turns = append(turns, provider.Message{Role: provider.Assistant, Text: shown})
+	}
+	var b strings.Builder
+	// The number keeps each request different from the last, past any caching gateway.
+	fmt.Fprintf(&b, "Answer %d was not accepted. Fix these problems:\n", c.failures)
+	earlierRoom := min(len(c.earlier), max(maxAdvice-len(c.latest), maxAdvice/4))
+	writeAdvice(&b, c.latest, maxAdvice-earlierRoom, forEdit)
+	if len(c.earlier) > 0 {
+		b.WriteString("\nEarlier answers had these problems. Do not bring them back:\n")
+		writeAdvice(&b, c.earlier, earlierRoom, false)
+	}
+	return append(turns, provider.Message{Role: provider.User, Text: b.String() + "\n" + request})
+}
+
+// writeAdvice lists as much advice as there is room for, in order. The checks
+// share the room in turns, so that one that fails on every line hides no other.
+func writeAdvice(b *strings.Builder, all []advice, room int, forEdit bool) {
+	turn, taken := make([]int, len(all)), make(map[string]int)
+	chosen := make([]int, len(all))
+	for i, a := range all {
+		chosen[i], turn[i] = i, taken[a.Check]
+		taken[a.Check]++
+	}
+	slices.SortStableFunc(chosen, func(i, j int) int { return cmp.Compare(turn[i], turn[j]) })
+	chosen = chosen[:min(room, len(chosen))]
+	slices.Sort(chosen)
+	for _, i := range chosen {
+		b.WriteString("- " + strings.ReplaceAll(all[i].instruction(forEdit), "\n", "\n  ") + "\n")
+	}
+	if rest := len(all) - len(chosen); rest > 0 {
+		fmt.Fprintf(b, "- ...and %d more. Check the rest of the answer for the same mistakes.\n", rest)
+	}
+}
