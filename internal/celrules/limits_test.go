@@ -183,7 +183,7 @@ func TestLargeValues(t *testing.T) {
 			group.Go(func() { runLarge(t, program, vars, output) })
 			attempt := program.Begin(t.Context(), vars)
 			adjusted, _ := attempt.Adjust(withStray)
-			if findings := attempt.Rules(adjusted.Value); len(findings) != 1 || findings[0].MissingFact {
+			if findings := attempt.Rules(adjusted.Value); len(findings) != 1 || findings[0].Blocked == celrules.SpentBudget {
 				t.Errorf("want one finding, for the last item; got %+v", findings)
 			}
 		})
