@@ -43,6 +43,8 @@ type Intent struct {
 
 	Escalate    Escalation
 	RepairWhole bool // repair: whole
+	Stream      bool
+	StreamSpan  Span
 	Limits      spec.Limits
 	LimitSpans  map[string]Span // by key, such as "model_calls"
 	Cache       time.Duration   // 0 is off

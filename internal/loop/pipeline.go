@@ -41,6 +41,7 @@ type Definition struct {
 	EscalateModels []string
 	EscalateFrom   int
 	RepairWhole    bool // no edits are asked for or taken
+	Stream         bool // callers may watch drafts
 	// A nil Input or Context takes any value; a nil Output is text.
 	Input, Context, Output *schema.Schema
 	Program                *celrules.Program

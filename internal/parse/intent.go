@@ -66,6 +66,8 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 			intent.RepairWhole = choice[string](r, e, repairChoices) == "whole"
 		case "escalate":
 			intent.Escalate = r.escalation(e)
+		case "stream":
+			intent.Stream, intent.StreamSpan = r.boolean(e), e.key
 		case "cache":
 			intent.Cache = r.cacheTime(e)
 		default:

@@ -23,7 +23,7 @@ var (
 		where: "at the top level of an intent file", sample: "prompt: Summarise this email.",
 		keys: []string{
 			"description", "model", "params", "include", "disabled", "locale", "input", "context", "system", "prompt", "history",
-			"output", "let", "adjust", "rules", "validators", "judge", "repair", "escalate", "limits", "cache", "fallback", "examples", "tests",
+			"output", "let", "adjust", "rules", "validators", "judge", "repair", "escalate", "stream", "limits", "cache", "fallback", "examples", "tests",
 		},
 		required: []string{"prompt: Summarise this email."},
 		synonyms: map[string]string{

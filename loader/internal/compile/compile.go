@@ -105,6 +105,7 @@ func (c *compiler) intent() {
 	c.checkCeilings()
 	c.checkJudge()
 	c.checkRetries()
+	c.checkStream()
 	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context), Output: c.schema(intent.Output)}
 	c.checkTakesAnything(intent.Input, c.Schemas.Input)
 	c.checkTakesAnything(intent.Context, c.Schemas.Context)
@@ -135,7 +136,7 @@ func (c *compiler) newPipeline() *loop.Pipeline {
 		Input: c.Schemas.Input, Context: c.Schemas.Context, Output: c.Schemas.Output,
 		Program: c.program, Validators: intent.Validators, Examples: c.examples,
 		JudgeMode: intent.Judge.Mode, JudgeModels: values(intent.Judge.Models), PassUnreadableJudge: intent.Judge.PassUnreadable,
-		Limits: intent.Limits, CacheFor: intent.Cache,
+		Limits: intent.Limits, CacheFor: intent.Cache, Stream: intent.Stream,
 	}}
 	if intent.Fallback != nil {
 		p.Fallback = c.arranged(intent.Fallback.Value)

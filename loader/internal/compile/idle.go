@@ -86,6 +86,24 @@ func (c *compiler) checkRetries() {
 	}
 }
 
+// checkStream finds a check that is there to keep an answer from callers, who will have seen its draft.
+func (c *compiler) checkStream() {
+	warned := !c.Spec.Stream
+	check := func(name string, onFail spec.OnFail) {
+		if !warned && (onFail == spec.Stop || onFail == spec.Review || onFail == spec.RetryThenReview) {
+			warned = true
+			c.report(diag.Warningf(c.Spec.StreamSpan, "a caller who watches drafts sees an answer before the check `%s` (`on_fail: %s`) can hold it back", name, onFail).
+				WithHelp("remove `stream: true` if nobody may see such an answer"))
+		}
+	}
+	for _, rule := range c.Spec.Rules {
+		check(rule.Name.Value, rule.OnFail)
+	}
+	for _, validator := range c.Spec.Validators {
+		check(validator.Name.Value, validator.OnFail)
+	}
+}
+
 // checkTakesAnything finds a schema that holds or names definitions and uses none of them.
 func (c *compiler) checkTakesAnything(data *intentfile.Data, compiled *schema.Schema) {
 	if data == nil || c.Problems.HasErrors() {
