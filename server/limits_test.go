@@ -3,6 +3,7 @@ package server_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -45,7 +46,12 @@ func TestAHeavyCallShutsOutOnlyOtherHeavyOnes(t *testing.T) {
 		s.handler.ServeHTTP(httptest.NewRecorder(), s.request("POST", runOrder, orderBody+strings.Repeat(" ", 1<<20), "Host: localhost"))
 	}()
 	<-model.asked
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
 	refused := s.post(verify, heavy)
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > uint64(len(heavy))/2 {
+		t.Error("a body that had no chance was read into memory")
+	}
 	equal(t, "heavy", refused.status, http.StatusServiceUnavailable)
 	equal(t, "Retry-After", refused.header.Get("Retry-After"), "1")
 	equal(t, "counted", strings.Contains(s.get("/metrics").body, "intentd_overload_refusals_total 1\n"), true)

@@ -32,5 +32,11 @@ func (a *Allowance) shareFor(length int64) int64 {
 	return a.Limit
 }
 
+// couldTake reports whether a body of that length would get n just now.
+func (a *Allowance) couldTake(n, length int64) bool {
+	share := a.shareFor(length)
+	return a.used.Load()+min(n, share) <= share
+}
+
 // GiveBack undoes a Take.
 func (a *Allowance) GiveBack(n int64) { a.used.Add(-n) }

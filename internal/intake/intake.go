@@ -66,7 +66,7 @@ func NewRoom(maxBody int64) *Room {
 
 // Serve calls serve with the request's body, and holds room for it until that returns.
 func (room *Room) Serve(w http.ResponseWriter, r *http.Request, shape Shape, serve func(body string)) *Refusal {
-	body, held, err := room.read(w, r)
+	body, held, err := room.read(w, r, shape)
 	if err != nil {
 		return room.explain(err)
 	}
@@ -80,7 +80,7 @@ func (room *Room) Serve(w http.ResponseWriter, r *http.Request, shape Shape, ser
 	share := room.parsed.shareFor(int64(len(body)))
 	need := min(weight.Memory+shape.Copies*int64(len(body)), share) // the heaviest go one at a time
 	if !room.parsed.takeWithin(need, share) {
-		return Busy(inWords(room.parsed.Limit) + " of memory for the calls in flight")
+		return room.explain(errNoRoomToParse)
 	}
 	defer room.parsed.GiveBack(need)
 	if need == share {
@@ -112,11 +112,14 @@ func (s Shape) check(text string, whole jsonval.Weight) *Refusal {
 	return nil
 }
 
-var errNoRoom = errors.New("no room for the body")
+var (
+	errNoRoomToRead  = errors.New("no room for the text")
+	errNoRoomToParse = errors.New("no room for the values")
+)
 
 // read takes room as the bytes arrive, so a length that is only claimed takes
 // none from others. Unless it fails, the caller gives back what is held.
-func (room *Room) read(w http.ResponseWriter, r *http.Request) (body string, held int64, err error) {
+func (room *Room) read(w http.ResponseWriter, r *http.Request, shape Shape) (body string, held int64, err error) {
 	const firstStep = 16 << 10
 	limit := room.maxBody
 	if r.ContentLength > limit {
@@ -127,10 +130,14 @@ func (room *Room) read(w http.ResponseWriter, r *http.Request) (body string, hel
 	source := http.MaxBytesReader(w, r.Body, limit)
 	for err == nil {
 		grown := min(max(4*held, firstStep), limit)
+		// A body that is read only to be refused is garbage, and a flood of that would fill the memory too.
+		if length := max(r.ContentLength, held); !room.parsed.couldTake(shape.Copies*length, length) {
+			err = errNoRoomToParse
+			break
+		}
 		if !room.text.takeWithin(grown-held, room.text.shareFor(grown)) {
-			room.text.GiveBack(held)
-			_, _ = io.Copy(io.Discard, source) // most clients read no answer until they have sent it all
-			return "", 0, errNoRoom
+			err = errNoRoomToRead
+			break
 		}
 		var text strings.Builder
 		text.Grow(int(grown))
@@ -144,6 +151,7 @@ func (room *Room) read(w http.ResponseWriter, r *http.Request) (body string, hel
 	}
 	if !errors.Is(err, io.EOF) {
 		room.text.GiveBack(held)
+		_, _ = io.Copy(io.Discard, source) // most clients read no answer until they have sent it all
 		return "", 0, err
 	}
 	return body, held, nil
@@ -154,7 +162,9 @@ func (room *Room) explain(err error) *Refusal {
 	case tooLarge:
 		return refuse(http.StatusRequestEntityTooLarge,
 			"The body is larger than the limit of %s. Send less, or split it over several calls.", inWords(room.maxBody))
-	case errors.Is(err, errNoRoom):
+	case errors.Is(err, errNoRoomToParse):
+		return Busy(inWords(room.parsed.Limit) + " of memory for the calls in flight")
+	case errors.Is(err, errNoRoomToRead):
 		return Busy(inWords(room.text.Limit) + " of request bodies in flight")
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return refuse(http.StatusRequestTimeout, "The body took too long to arrive. Send it again.")

@@ -2,6 +2,7 @@ package jsonval
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -10,6 +11,10 @@ import (
 
 // AppendJSON appends v as compact JSON, with no HTML escaping.
 func (v Value) AppendJSON(dst []byte) []byte {
+	if children := len(v.Items()) + len(v.Members()); children > manyChildren && cap(dst)-len(dst) < 2*children {
+		size, _ := v.Measure()
+		dst = slices.Grow(dst, size+size/8) // growing by steps would leave five times that as garbage
+	}
 	switch v.kind {
 	case Bool:
 		return strconv.AppendBool(dst, v.Bool())
