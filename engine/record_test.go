@@ -152,7 +152,7 @@ func TestAListMustNotShrinkAfterACutOff(t *testing.T) {
 	m.dialect = provider.OpenAI
 	r := run(t, "prompt: List the parts in ${input}\noutput: {items: string}", m)
 	expect(t, r, "passed attempts=3 calls=3 1:provider/cut_off 2:verification/cut_off")
-	contains(t, m.lastTurn(3), "has 2 different entries", "already had 3", "Give every entry")
+	contains(t, m.lastTurn(3), "fewer different entries (2)", "cut off (3)", "Give every entry")
 	equal(t, "path", r.Issues[1].Path, "")
 	equal(t, "asked for less", m.heard("shorter"), false)
 

@@ -89,7 +89,7 @@ func (c *call) moreCompactly() string {
 	if c.pipeline.IsText() {
 		return "Say the same in fewer words, and leave out nothing that was asked for."
 	}
-	return "Write the JSON without indentation, comments or repeats, and leave out no entry of any list."
+	return "Write the JSON without indentation or comments, and leave out no entry of any list."
 }
 
 // explained ends a sentence with a provider's own words, if there are any.
@@ -129,7 +129,7 @@ func (p *Pipeline) read(text string, dialect dialect, cutOff *reply.Lists) (r re
 		if most := p.OutputShape().At(path).MaxItems; most > 0 && list.Has >= most {
 			continue // the model had run past what the schema allows
 		}
-		message := fmt.Sprintf("`%s` has %d different entries, but the reply that was cut off already had %d.", jsonval.Dotted("/answer"+path), list.Has, list.Had)
+		message := fmt.Sprintf("The list `%s` has fewer different entries (%d) than the reply that was cut off (%d).", jsonval.Dotted("/output"+path), list.Has, list.Had)
 		r.findings = append(r.findings, repairable(engine.FromVerification, engine.CheckCutOff, path, message+" Raise limits.output_tokens, or ask for less in one call.").
 			advising(message+" Give every entry."))
 	}

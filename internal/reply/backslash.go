@@ -75,9 +75,9 @@ func eatsLetter(before, after string) (control rune, word string, eats bool) {
 	case 'r':
 		return '\r', word, goesOnWith(word, "aeiouyhm") || len(word) > 1 && startsPath(before)
 	case 't':
-		return '\t', word, len(word) > 1 && (isKnownWord(before, word, rest) || isLower(word[1]) && (startsPath(before) || goesOnWithPath(before, rest)))
+		return '\t', word, len(word) > 1 && (isKnownWord(before, word, rest) || isLower(word[1]) && (startsPath(before) || goesOnWithPath(before, rest) || fileEnding().MatchString(rest)))
 	case 'n':
-		return '\n', word, len(word) > 1 && (isKnownWord(before, word, rest) || goesOnWith(word, "aeiou") && startsPath(before))
+		return '\n', word, len(word) > 1 && (isKnownWord(before, word, rest) || startsPath(before) && (goesOnWith(word, "aeiou") || strings.HasSuffix(before, "%")))
 	case 'u': // a server that writes the JSON anew may spell the damage out
 		code, _ := strconv.ParseUint(after[1:min(len(after), 5)], 16, 16)
 		if control = rune(code); control < ' ' && !strings.ContainsRune("\t\n\r", control) && controls[control].letter != 0 {
@@ -98,9 +98,10 @@ func goesOnWith(word, letters string) bool {
 
 var (
 	// A and B are seldom drives, and with Q they often label a line.
-	pathRoot = lazyPattern(`(^|[\s"'(=\x60]|\\[nt])([C-PR-Zcd]:|\.\.?|%\w+%)$`)
-	server   = lazyPattern(`[" ]\\\\[\w.-]+$`)
-	folders  = lazyPattern(`\w:(\\\\[\w.-]+)+$`)
+	pathRoot   = lazyPattern(`(^|[\s"'(=\x60]|\\[nt])([C-PR-Zcd]:|\.\.?|%\w+%)$`)
+	server     = lazyPattern(`[" ]\\\\[\w.-]+$`)
+	folders    = lazyPattern(`\w:(\\\\[\w.-]+)+$`)
+	fileEnding = lazyPattern(`^[\w-]{0,60}\.(xlsx?|docx?|pptx?|pdf|csv|txt|zip|png|jpe?g|exe)"`)
 	// operand is what follows a short command in a formula, rather than in a sentence or in code.
 	operand = lazyPattern(`^( ?[\\$^_{(\d"]| [a-zA-Z]\b)`)
 	// variable is what follows a name at the start of a line of code.

@@ -20,12 +20,19 @@ const (
 
 	onlyAnExample = `\b(just|only|merely|purely) (an? |for )?(example|illustrat|template|placeholder|sample|sketch)` +
 		`|\b(placeholder|dummy|made-up|made up|fake) (values|data)|\bnot (the|an?|my) (real |actual |final )?(answer|result)\b` +
-		`|\b(ignore|disregard|scratch) (that|the above|the json)\b|\bfor illustration`
+		`|\b(ignore|disregard|scratch) (that|the above|the json)\b|\bfor illustration|\bexample only\b|\b(do not|don't) use (this|that|it)\W*(\n|$)` +
+		`|\bvalues (are|were) (made.up|invented|fictional|fake|placeholders)|\n\W*(actually|wait|no)\W+(that|this)('s| is| was) (wrong|incorrect|not right)`
+
+	// leavesOut says, in prose or in a comment, that the value is only a part of the answer.
+	leavesOut = `\b(omitted|truncated|shortened|left out) (for brevity|for length|to save|due to (length|space))` +
+		`|\b(remaining|rest of the) (\d+ )?(items|entries|lines|rows|records|list) (\pL+ ){0,2}(omitted|truncated|left out|not shown)`
+	// trailsOff is the same in the shorter words of a comment.
+	trailsOff = `^\W*(\.\.\.|…)|\b(and so on|\d+ more|more (items|entries|lines|rows|records))\b`
 
 	// Each of these is in the sentence that leads up to the value.
 	showsTheForm = `\b(format|structure|shape|layout|template|schema)\b[^,]{0,40}\b(would|could|might) (be|look)|\b(would|could|might) (have )?look(ed)? (\pL+ )?like` +
-		`|\b(for example|for instance|e\.g\.|example)\W*$|\b(example|sample) (of the )?(format|structure|output|response|answer)|\bhypothetical` +
-		`|\ban? (\pL+ )?(answer|response|reply|result) (looks|is shaped) like|\b(if (there|it|one|i) (were|had)|had (i|it|there))\b.*\bwould\b` +
+		`|\b(for example|for instance|e\.g\.|example|a placeholder)\W*$|\b(example|sample) (of the )?(format|structure|output|response|answer)|\bhypothetical` +
+		`|\ban? (\pL+ )?(answer|response|reply|result) (looks|is shaped) like|\b(if (there|it|one|i|the( \pL+){1,3}) (were|had)|had (i|it|there))\b.*\bwould\b` +
 		`|format (wäre|serait)|formato (ser[ií]a|sarebbe)|\b(zum beispiel|p[ao]r e[jx]empl[eo]|ad esempio|bijvoorbeeld)\W*$`
 	supposes = `\b(example|sample|template|if you|if it|if there|if i|had (i|it|there)|otherwise|normally|usually|typically|(format|structure) (is|looks))\b` +
 		`|\b(the|this) (format|structure|shape|schema)\W*$|\b(i would( have)? \pL+|would be)\W*$`
@@ -35,7 +42,8 @@ const (
 )
 
 var (
-	disowning = lazyPattern(refusal + "|" + onlyAnExample)
+	disowning = lazyPattern(refusal + "|" + onlyAnExample + "|" + leavesOut)
+	eliding   = lazyPattern("(?i)" + leavesOut + "|" + trailsOff)
 	showing   = lazyPattern(showsTheForm)
 	supposing = lazyPattern(supposes)
 	unable    = lazyPattern(inability)

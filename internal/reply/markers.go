@@ -144,7 +144,7 @@ func markerAt(text string) marker {
 	case !known:
 		m = markerNamed(inside, text[0])
 	}
-	if m.role == 0 || text[0] == '[' && m.style == heading && strings.HasPrefix(text[size:], "(") { // a link
+	if m.role == 0 || text[0] == '[' && !isShouted(inside) && strings.HasPrefix(text[size:], "(") { // a link
 		return marker{}
 	}
 	m.size = size
@@ -179,6 +179,7 @@ func markerNamed(inside string, bracket byte) (m marker) {
 	if namespace, local, found := strings.Cut(name, ":"); found && local != "" && strings.TrimFunc(namespace, isWordRune) == "" {
 		name = local
 	}
+	name, _, _ = strings.Cut(name, "_never_used") // Doubao ends the name with that and a hash
 	var seen [filler + 1]bool
 	for _, word := range spell(strings.ToLower(name)) {
 		kind := markerWords[word]
@@ -199,18 +200,21 @@ func markerNamed(inside string, bracket byte) (m marker) {
 	case seen[forAnswer]:
 		m.role = opensAnswer
 	}
-	shouted := !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) && !unicode.IsUpper(r) })
 	switch {
 	case strings.ContainsAny(inside, "|｜"), m.word == "think", m.word == "thinking" && bracket == '<':
 	case bracket == '<':
 		m.style = element
-	case !shouted, m.isOrdinaryWord(), !seen[forThinking] && !delimits:
+	case !isShouted(name), m.isOrdinaryWord(), !seen[forThinking] && !delimits:
 		m.style = heading
 	}
 	if m.style == heading && seen[forEnd] && m.isOrdinaryWord() { // [End of analysis]
 		return marker{}
 	}
 	return m
+}
+
+func isShouted(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) && !unicode.IsUpper(r) })
 }
 
 // harmonyHeader reads <|channel|>NAME<|message|>. Only the channel "final" is meant for people.

@@ -19,9 +19,10 @@ const (
 	blank         = "The reply is empty. Send the answer as one JSON value."
 	onlyReasoning = "The reply holds reasoning but no answer after it. Finish the reasoning, then send the answer as one JSON value."
 	noJSON        = "The reply holds no JSON answer. Send one JSON value and nothing else."
-	disowned      = "The words of the reply say that its JSON is only an example, or that there is no answer. Send the real answer as one JSON value and nothing else."
+	disowned      = "The words of the reply say that its JSON is only an example or a part, or that there is no answer. Send the whole real answer as one JSON value and nothing else."
 	rivals        = "The reply holds more than one answer, and they differ. Send exactly one JSON value and nothing else."
 	fragment      = "The reply has data outside the brackets of its JSON value. Send one JSON value that holds everything, with matching brackets and any quotes inside strings escaped."
+	elided        = "A comment in the reply stands for entries that are left out. Write every entry, and no comment."
 	dangling      = "The reply goes on after its JSON value, and breaks off. Send exactly one JSON value and nothing else."
 	scattered     = "The reply is past the limit of %d separate pieces of JSON. Send exactly one JSON value and nothing else."
 	quoted        = "The answer is JSON inside a string. Send the value itself, without quotes around it."
@@ -92,6 +93,7 @@ const (
 	droppedComment
 	droppedComma
 	escapedControl
+	droppedElision // a comment in place of entries, which no answer survives
 )
 
 func (r repair) sentences() []string {

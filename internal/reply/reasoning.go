@@ -2,6 +2,7 @@ package reply
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -51,15 +52,17 @@ func (b *blocks) skip(text string, opening marker) (rest string, closed, isBlock
 }
 
 // spelledOut matches reasoning at the start of a reply that is marked by words
-// alone: Granite's, and Harmony's once a server has dropped its special tokens.
+// alone: Granite's, Harmony's once a server has dropped its special tokens, and
+// the forms in which Open WebUI and Ollama's command line pass reasoning on.
 var spelledOut = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(Here( i|')s my thought process:.*?Here( i|')s my response:|analysis(.*?assistantfinal|(We|The|I|User) .*))`)
+	return regexp.MustCompile(`(?s)^(Here( i|')s my thought process:.*?Here( i|')s my response:|analysis(.*?assistantfinal|(We|The|I|User) .*)` +
+		`|<details type="reasoning".*?(</details>|$)|Thinking\.\.\.\r?\n.*?\.\.\.done thinking\.)`)
 })
 
 // spelledOutSize returns the size of such reasoning and the blanks before it, or 0.
 func spelledOutSize(text string) int {
 	rest := strings.TrimLeftFunc(text, isBlank)
-	if !strings.HasPrefix(rest, "Here") && !strings.HasPrefix(rest, "analysis") {
+	if !slices.ContainsFunc([]string{"Here", "analysis", "<details", "Thinking"}, func(start string) bool { return strings.HasPrefix(rest, start) }) {
 		return 0
 	}
 	if size := len(spelledOut().FindString(rest)); size > 0 {

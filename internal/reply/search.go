@@ -74,6 +74,8 @@ func search(text string, want Want) (candidate, repair, *Problem) {
 		return candidate{}, 0, s.problem
 	case s.answer.count > 0 && s.proseSince && s.lastProse == ':':
 		return candidate{}, 0, &Problem{Message: dangling}
+	case s.repairs&droppedElision != 0:
+		return candidate{}, 0, &Problem{Message: elided}
 	case s.answer.clear && (!s.answer.bare || !s.proseSince):
 		if at := s.answer.wordsBefore; disowns(string(s.words[:at]), string(s.words[at:]), s.answer.value) {
 			return candidate{}, 0, &Problem{Message: disowned}

@@ -34,7 +34,9 @@ tokens:
 			if size = commentSize(text[at:]); size == 0 {
 				break tokens
 			}
-			m.replace(at, size, " ", droppedComment)
+			if m.replace(at, size, " ", droppedComment); eliding().MatchString(text[at : at+size]) {
+				m.repairs |= droppedElision
+			}
 			s.size += size
 			continue
 		case '{', '[':
