@@ -81,7 +81,7 @@ type Server struct {
 
 	guarded, health  http.Handler
 	calls, listeners *intake.Allowance
-	room
+	room             //nolint:unused // read through hidden.Get
 	// tools are built at the first MCP request, since most services get none.
 	tools func() *tools.Server
 
@@ -90,7 +90,7 @@ type Server struct {
 }
 
 // room is shared with a playground in front, since the two share a process's memory.
-type room = hidden.Part[*intake.Room]
+type room = hidden.Part[*intake.Room] //nolint:unused // as its field
 
 // New returns a server for the catalog, which stays the caller's to close.
 func New(catalog *loader.Catalog, config Config) *Server {

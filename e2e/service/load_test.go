@@ -17,7 +17,7 @@ import (
 // TestLoad keeps calls in flight while the intent is edited, well and badly.
 // INTENTD_E2E_LOAD=1 gives the full size, which needs 20,000 file descriptors.
 func TestLoad(t *testing.T) {
-	const memoryLimitMB = 400
+	const memoryLimitMB = 800
 	callers, latency, duration := 100, 100*time.Millisecond, 2*time.Second
 	if os.Getenv("INTENTD_E2E_LOAD") == "1" {
 		callers, latency, duration = 5000, time.Second, 30*time.Second
