@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/intentd/intentd/batch"
+	"github.com/intentd/intentd/internal/batch"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/sheet"
 )

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/intentd/intentd/batch"
+	"github.com/intentd/intentd/internal/batch"
 )
 
 var errInterrupted = errors.New("interrupted")

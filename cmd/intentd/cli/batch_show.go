@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intentd/intentd/batch"
+	"github.com/intentd/intentd/internal/batch"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/intentd/intentd/batch/replay"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
+	"github.com/intentd/intentd/internal/replay"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/registry"
 )

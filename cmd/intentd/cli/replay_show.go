@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intentd/intentd/batch/replay"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/replay"
 )
 
 func (a *app) reportReplay(report *replay.Report, intent string) error {

@@ -14,9 +14,9 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/intentd/intentd/batch/replay"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
+	"github.com/intentd/intentd/internal/replay"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider/scripted"
 	"github.com/intentd/intentd/registry"

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/intentd/intentd/batch"
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/batch"
 	"github.com/intentd/intentd/internal/sheet"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
