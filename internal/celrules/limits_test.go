@@ -169,7 +169,7 @@ func runLarge(tb testing.TB, program *celrules.Program, vars celrules.Vars, outp
 // enough text for an index of two pieces.
 func TestLargeValues(t *testing.T) {
 	vars, output := largeCase(22_000)
-	squared := mustCompile(t, "output: {type: object}\nrules: [{rule: 'output.ids.all(x, input.text.indexOf(x + \"x\") < 0)'}]")
+	squared := mustCompile(t, "output: {type: object}\nrules: [{rule: 'output.ids.all(x, output.ids.all(y, x <= y || y <= x))'}]")
 	if findings := squared.Begin(t.Context(), vars).Rules(output); len(findings) != 1 || !strings.Contains(findings[0].Message, "million steps") {
 		t.Fatalf("these values are too small to spend the budget: %+v", findings)
 	}
