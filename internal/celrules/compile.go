@@ -24,7 +24,10 @@ import (
 )
 
 // Schemas type the expressions. A nil Input or Context is any value, and a nil Output is text.
-type Schemas struct{ Input, Context, Output *schema.Schema }
+type Schemas struct {
+	Input, Context, Output *schema.Schema
+	Choices                []Choice // those of Output, in order
+}
 
 // Vars are the values that a call brings.
 type Vars struct {
@@ -105,7 +108,7 @@ func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
 	p.locale = language.Make(intent.Locale)
 	c := &compiler{variables: &p.variables, scope: p.scope()}
 	c.lets(intent.Let)
-	p.prompt = c.prompt(intent)
+	p.prompt = c.prompt(intent, schemas.Choices)
 	for _, written := range intent.Adjust {
 		p.adjustments = append(p.adjustments, c.adjustment(written))
 	}

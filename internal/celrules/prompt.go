@@ -27,6 +27,7 @@ type promptPlan struct {
 	system                  []template
 	fixedSystem             bool
 	user, history, criteria template
+	choices                 []choice
 
 	appendsInput bool
 	historyReads []check.Read
@@ -72,7 +73,7 @@ func (p *Program) renderUser(s *eval.State, input jsonval.Value) (Prompt, error)
 		return Prompt{}, err
 	}
 	if p.prompt.appendsInput {
-		text = paragraphs(text, inputBlock(p.prompt.withoutHistory(input)))
+		text = paragraphs(text, inputBlock(p.prompt.withoutHistory(p.prompt.withoutChoices(s, input))))
 	}
 	if strings.TrimSpace(text) == "" && len(files) == 0 {
 		return Prompt{}, p.prompt.user.failure(hole{}, errors.New("with this input the prompt is empty"))

@@ -11,7 +11,7 @@ import (
 	"github.com/intentd/intentd/internal/schema"
 )
 
-func (c *compiler) prompt(intent *intentfile.Intent) promptPlan {
+func (c *compiler) prompt(intent *intentfile.Intent, choices []Choice) promptPlan {
 	var plan promptPlan
 	var sent, criteria, history []*check.Expr
 	for _, text := range intent.System {
@@ -31,6 +31,10 @@ func (c *compiler) prompt(intent *intentfile.Intent) promptPlan {
 		plan.historyReads = history[0].AllReads()
 	}
 	sent = slices.Concat(sent, history, criteria)
+	for _, written := range choices {
+		choice, exprs := c.choice(written)
+		plan.choices, sent = append(plan.choices, choice), append(sent, exprs...)
+	}
 	// A broken expression may be the one that was meant to send a field.
 	if !plan.appendsInput && !absent(intent.Prompt) && !slices.ContainsFunc(sent, func(e *check.Expr) bool { return !e.Valid() }) {
 		c.requireSent(intent, sent)

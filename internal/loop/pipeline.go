@@ -1,8 +1,10 @@
 package loop
 
 import (
+	"cmp"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/intentd/intentd/internal/celrules"
@@ -21,6 +23,12 @@ type Pipeline struct {
 
 	formats sync.Map // provider.Dialect to *format
 	misfits sync.Map // reflect.Type to []gotype.Misfit
+
+	byChoices offerings
+	// A pipeline from byChoices has its choices as JSON, and the output's shape without them.
+	choices    string
+	plainShape *schema.Shape
+	repeated   atomic.Bool // more than one call has brought them
 }
 
 // Definition is what a [Pipeline] is made from.
@@ -82,7 +90,7 @@ func (p *Pipeline) OutputShape() *schema.Shape {
 	if p.Output == nil {
 		return textShape
 	}
-	return p.Output.Shape()
+	return cmp.Or(p.plainShape, p.Output.Shape())
 }
 
 // InputShape returns what every accepted input looks like.

@@ -90,6 +90,9 @@ func admitValue(name string, given any, s *schema.Schema) (jsonval.Value, []engi
 
 // prepare finds all that the attempts need, so that a mistake in the set-up costs no model call.
 func (c *call) prepare(ctx context.Context) *halt {
+	if stop := c.offerChoices(ctx); stop != nil {
+		return stop
+	}
 	c.judging, c.notices = c.wantsJudge()
 	var err error
 	if c.models, err = c.chooseModels(); err != nil {
@@ -104,6 +107,7 @@ func (c *call) prepare(ctx context.Context) *halt {
 func (c *call) render(ctx context.Context) *halt {
 	var err error
 	if c.prompt, err = c.pipeline.Program.Render(ctx, c.vars); err == nil {
+		c.prompt.FixedSystem = c.prompt.FixedSystem && c.pipeline.worthCaching()
 		return nil
 	}
 	if stop := c.interrupted(ctx); stop != nil {

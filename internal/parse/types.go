@@ -141,7 +141,9 @@ func impliedType(e entry) []part {
 		case "items":
 			implied = jsonval.NewString("array")
 		case "enum":
-			implied = enumType(pair.Value.Items)
+			if pair.Value.Kind != jsonval.String { // choices per call are typed by their expression
+				implied = enumType(pair.Value.Items)
+			}
 		}
 		if !implied.IsNull() {
 			return []part{derived("type", implied, entryOf(pair))}

@@ -83,7 +83,7 @@ func clip(text string) string {
 }
 
 // repair is a set of things done to a reply to read it.
-type repair uint8
+type repair uint16
 
 const (
 	droppedReasoning repair = 1 << iota
@@ -93,6 +93,7 @@ const (
 	droppedComment
 	droppedComma
 	escapedControl
+	addedQuotes
 	droppedElision // a comment in place of entries, which no answer survives
 )
 
@@ -106,6 +107,7 @@ func (r repair) sentences() []string {
 		"A comment in the reply's JSON was left out.",
 		"A trailing comma in the reply's JSON was left out.",
 		"A raw line break or tab in a string of the reply was kept as written.",
+		"The reply had no quotes around it, and was read as text.",
 	} {
 		if r&(1<<bit) != 0 {
 			sentences = append(sentences, sentence)

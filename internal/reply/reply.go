@@ -36,6 +36,11 @@ func Read(text string, want Want) (value jsonval.Value, repairs []string, proble
 		want.Types = schema.AnyType
 	}
 	value, err := jsonval.Parse(text)
+	if err != nil || !want.admits(value) {
+		if bare, mended, found := want.bare(text); found {
+			return bare, mended.sentences(), nil
+		}
+	}
 	if err != nil {
 		var found candidate
 		var mended repair

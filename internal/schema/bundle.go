@@ -27,6 +27,7 @@ type bundler struct {
 	byTarget    map[target]*definition
 	names       map[string]int // how often each definition's name was wanted
 	subschemas  int
+	choices     []Choice
 }
 
 // target is a schema as seen from one dynamic scope.
@@ -158,6 +159,9 @@ func (b *bundler) copy(p *place, s scope, owner *definition) jsonval.Value {
 			continue // the first would come into force, and the second would dangle
 		case !b.keyword(member, takes, pointer):
 			continue
+		}
+		if isChoice(member) {
+			member.Value = b.numberChoice(p, member.Value.Text())
 		}
 		childOwner := owner
 		switch member.Name {

@@ -19,6 +19,8 @@ type writer struct {
 	plain   any      // the part, as the library saw it
 	// compared counts the names tried for "did you mean".
 	compared int
+	// weighed counts the values tried for "the nearest are".
+	weighed int
 }
 
 const (

@@ -137,6 +137,9 @@ func (d *document) statesForEveryBranch(schema jsonval.Value) statement {
 			s = s.and(statement{typesOfKind[member.Value.Kind()], true})
 		case "enum":
 			listed := statement{made: true}
+			if isChoice(member) {
+				listed = statedElsewhere
+			}
 			for _, value := range member.Value.Items() {
 				listed.types |= typesOfKind[value.Kind()]
 			}

@@ -188,12 +188,16 @@ func (l *linter) enum(schema jsonval.Value, pointer string) {
 	if only, found := schema.Lookup("const"); found {
 		check(only, pointer+"/const")
 	}
-	enum, found := schema.Lookup("enum")
-	if found && len(enum.Items()) == 0 {
+	enum := schema.Get("enum")
+	if enum.Kind() == jsonval.Array && len(enum.Items()) == 0 {
 		l.report(pointer+"/enum", "`enum` is empty, so no value can fit", "list the allowed values")
 	}
 	for i, value := range enum.Items() {
-		check(value, pointer+"/enum/"+strconv.Itoa(i))
+		at := pointer + "/enum/" + strconv.Itoa(i)
+		if check(value, at); strings.HasPrefix(value.Text(), "${input.") {
+			l.doubt(at, false, "inside a list this is one value as it stands, and is not filled in",
+				"leave out the brackets, as in `enum: '${input.categories}'` or `enum: '${input.categories + [\"other\"]}'`")
+		}
 	}
 }
 

@@ -47,6 +47,7 @@ type Schema struct {
 	places     fieldPlaces
 	refs       int // how many $refs it has
 	takesFiles bool
+	open       openEnums
 	referees   sync.Pool
 }
 
@@ -63,7 +64,14 @@ func Compile(doc jsonval.Value, src Source) (*Schema, []Problem) {
 	if len(b.problems) > 0 {
 		return nil, b.problems
 	}
-	compiled, err := compileBundle(document, b.patterns)
+	if b.choices != nil {
+		return openEnums{b.choices, document, b.patterns}.compile()
+	}
+	return fromBundle(document, b.patterns)
+}
+
+func fromBundle(document jsonval.Value, patterns map[string]jsonschema.Regexp) (*Schema, []Problem) {
+	compiled, err := compileBundle(document, patterns)
 	if err != nil {
 		// Bundling is meant to catch all that the library refuses.
 		return nil, []Problem{{Message: "this schema cannot be used", Help: "this is a fault in intentd; please report it with this detail: " + err.Error()}}
@@ -118,5 +126,5 @@ func (s *Schema) Compiled() *jsonschema.Schema { return s.root.Schema }
 
 // IsText reports whether the schema is a string with no enum, const or format.
 func (s *Schema) IsText() bool {
-	return s.shape.Types == String && s.shape.Enum == nil && s.shape.Format == ""
+	return s.shape.Types == String && s.shape.Enum == nil && s.open.choices == nil && s.shape.Format == ""
 }

@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -90,7 +91,10 @@ func (v *vetter) keyword(member jsonval.Member, t takes, pointer string) bool {
 		return want(kind == jsonval.Number, "a whole number", bareNumber) &&
 			want(value.IsInteger() && value.Rat().Sign() >= 0, "a whole number of 0 or more", "give a count, or leave the keyword out for no limit")
 	case aList:
-		return want(kind == jsonval.Array, "a list", "put the values in square brackets, with commas between them")
+		if member.Name == "enum" && strings.HasPrefix(strings.TrimLeft(value.Text(), "${ "), "input.") && !isChoice(member) {
+			return want(false, "a list", "to take the values from the input, write `enum: '${"+strings.Trim(value.Text(), "${} ")+"}'`")
+		}
+		return isChoice(member) || want(kind == jsonval.Array, "a list", "put the values in square brackets, with commas between them")
 	case aPattern:
 		return want(kind == jsonval.String, "text", "put the pattern in quotes") && v.pattern(value.Text(), pointer, false)
 	case aDraft:

@@ -49,6 +49,9 @@ func (w *writer) message(f fault) string {
 		if !present {
 			return fmt.Sprintf("%s is missing. Add it: it must be %s.", name, k)
 		}
+		if text := w.missedAmongMany(k, value, f.node); text != "" {
+			return name + text
+		}
 		return fmt.Sprintf("%s must be %s, but it is %s.%s", name, k, w.show(value, f.node), w.hint(k, value))
 	case missing:
 		return name + missingField(f, k)

@@ -107,6 +107,7 @@ func (c *compiler) intent() {
 	c.checkRetries()
 	c.checkStream()
 	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context), Output: c.schema(intent.Output)}
+	c.typeChoices()
 	c.checkTakesAnything(intent.Input, c.Schemas.Input)
 	c.checkTakesAnything(intent.Context, c.Schemas.Context)
 	c.checkTakesAnything(intent.Output, c.Schemas.Output)

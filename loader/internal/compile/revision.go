@@ -23,6 +23,9 @@ func revisionOf(files []*tree.File) string {
 // promptRevision covers the first request of a call and the judge's criteria.
 func (c *compiler) promptRevision() string {
 	templates := append(values(c.Spec.System), c.Spec.Prompt.Value, c.Spec.History.Value, c.Spec.Judge.Criteria.Value)
+	for _, choice := range c.Schemas.Choices {
+		templates = append(templates, choice.Template.Value)
+	}
 	told := slices.Clone(templates)
 	for _, let := range slices.Backward(c.Spec.Let) { // a let can use only earlier ones
 		if slices.ContainsFunc(templates, func(text string) bool { return mayUse(text, let.Name.Value) }) {

@@ -110,7 +110,11 @@ func (c *compiler) checkExamples() {
 func (c *compiler) addExample(example intentfile.Example) {
 	ctx := context.Background()
 	input, answer := asAdmitted(example.Input.Value, c.Schemas.Input), c.arranged(example.Output.Value)
-	for _, finding := range c.program.Begin(ctx, celrules.Vars{Input: input, Now: intentfile.DefaultNow}).StaticRules(answer) {
+	vars := celrules.Vars{Input: input, Now: intentfile.DefaultNow}
+	if !c.fitsOwnChoices(ctx, &example, vars) {
+		return
+	}
+	for _, finding := range c.program.Begin(ctx, vars).StaticRules(answer) {
 		_, span := example.Output.Locate(finding.Path)
 		problem := diag.Errorf(span, "the example breaks the rule `%s`", finding.Check).
 			WithHelp("the rule says: %s\na model copies its examples, so correct the example or the rule", finding.Message)
