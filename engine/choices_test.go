@@ -128,7 +128,9 @@ func TestChoicesDecideWhatIsCached(t *testing.T) {
 
 func TestChoicesReachEditsAndTheJudge(t *testing.T) {
 	const tagging = `{prompt: Tag., input: {fields: {tags: {items: string}}}, output: {items: {fields: {tag: {enum: '${input.tags}'}}}}, judge: {mode: always}}`
-	fix := func(tag string) step { return says(`{"edits":[{"op":"replace","path":"/0/tag","value":"` + tag + `"}]}`) }
+	fix := func(tag string) step {
+		return says(`{"edits":[{"op":"replace","path":"/0/tag","value":"` + tag + `"}]}`)
+	}
 	m := model(says(`[{"tag":"blue"}`+strings.Repeat(`,{"tag":"red"}`, 60)+`]`), fix("pink"), fix("green"), says(passes))
 	m.dialect = "openai"
 	r := open(t, tagging, m, spec.Config{}).Run(t.Context(), "it", map[string]any{"tags": []string{"red", "green"}})
