@@ -125,9 +125,19 @@ func TestEditsKeepANativeSchema(t *testing.T) {
 
 func TestARepairThatShortensAListWarns(t *testing.T) {
 	for _, repair := range []string{`{"edits":[{"op":"remove","path":"/lines/49"}]}`, invoice(49)} {
-		r := run(t, invoices, model(says(invoice(50, 49)), says(repair)))
-		equal(t, "warnings", r.Warnings, []string{"A repair shortened `output.lines` from 50 entries to 49."})
+		catalog := open(t, invoices+"cache: 1m", model(says(invoice(50, 49)), says(repair)), spec.Config{})
+		for range 2 { // the second from the cache
+			equal(t, "warnings", catalog.Run(t.Context(), "it", "x").Warnings, []string{"A repair shortened `output.lines` from 50 entries to 49."})
+		}
 	}
+}
+
+func TestAnEditWhereNoFindingPointedWarns(t *testing.T) {
+	const miscounted = `{"edits":[{"op":"replace","path":"/lines/8/sku","value":"A-7"}]}`
+	r := run(t, invoices, model(says(invoice(50, 7)), says(miscounted), says(mend(7))))
+	equal(t, "warnings", r.Warnings, []string{"A repair also changed `output.lines[8].sku`, which no finding named."})
+	r = run(t, invoices, model(says(invoice(50, 7)), says(miscounted), says(invoice(50))))
+	equal(t, "warnings after a whole answer", r.Warnings, []string{})
 }
 
 func TestABareListIsJSONPatch(t *testing.T) {
@@ -221,7 +231,7 @@ func TestAnEditIsJudgedAsIfTheModelHadSentItsOutcome(t *testing.T) {
 	second := func(reply string) (string, bool) {
 		m.steps, m.requests = []step{says(first.String()), says(reply)}, nil
 		r := catalog.Run(t.Context(), "it", "x")
-		judged, _ := json.Marshal([]any{r.Ending, r.Value, r.Issues, r.Adjustments, r.Warnings, r.Attempts[1].Answer})
+		judged, _ := json.Marshal([]any{r.Ending, r.Value, r.Issues, r.Adjustments, r.Attempts[1].Answer})
 		return string(judged), r.Success
 	}
 	passed := 0

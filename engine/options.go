@@ -32,7 +32,14 @@ func WithFacts(facts any) Option { return func(o *Options) { o.Facts = facts } }
 
 // WithTags puts up to 16 short texts on the result, such as the customer whom
 // the call is for. No model sees them.
-func WithTags(tags map[string]string) Option { return func(o *Options) { o.Tags = maps.Clone(tags) } }
+func WithTags(tags map[string]string) Option {
+	return func(o *Options) {
+		if o.Tags == nil && len(tags) > 0 {
+			o.Tags = make(map[string]string, len(tags))
+		}
+		maps.Copy(o.Tags, tags)
+	}
+}
 
 // UseJudge asks for the judge, unless the intent or the catalog says never.
 func UseJudge() Option { return func(o *Options) { o.UseJudge = true } }
@@ -41,7 +48,9 @@ func UseJudge() Option { return func(o *Options) { o.UseJudge = true } }
 func WithModels(names ...string) Option { return func(o *Options) { o.Models = names } }
 
 // WithLimits replaces those of the intent's limits that limits sets.
-func WithLimits(limits spec.Limits) Option { return func(o *Options) { o.Limits = limits } }
+func WithLimits(limits spec.Limits) Option {
+	return func(o *Options) { o.Limits = limits.Or(o.Limits) }
+}
 
 // At sets the clock that templates and rules see.
 func At(now time.Time) Option { return func(o *Options) { o.Now = now } }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/intentd/intentd/engine"
@@ -184,4 +185,36 @@ func TestTheJudgeReadsTheCaseAsWritten(t *testing.T) {
 	suffix, _, _ := strings.Cut(strings.TrimPrefix(brief, "<request"), ">")
 	equal(t, "length of the tags' suffix", len(suffix), len("-0123456789abcdef"))
 	contains(t, brief, "Pass it.</criteria>\n</request"+suffix+">")
+}
+
+func TestRepeatedOptionsAddUp(t *testing.T) {
+	r := run(t, orders, model(says(good)), engine.WithLimits(spec.Limits{Tokens: 100}), engine.WithLimits(spec.Limits{Attempts: 2}),
+		engine.WithTags(map[string]string{"a": "1"}), engine.WithTags(map[string]string{"b": "2"}))
+	equal(t, "ending and tags", []any{r.Ending, r.Tags}, []any{engine.EndOverLimit, map[string]string{"a": "1", "b": "2"}})
+}
+
+func TestNothingHandedOutOrInChangesACatalog(t *testing.T) {
+	config := spec.Config{Models: map[string][]string{"default": {"a/m"}}}
+	catalog := open(t, orders, model(says(good)), config)
+	config.Models["default"][0] = "gone/m"
+	revision, _ := catalog.Lookup("it")
+	*revision, *catalog.Status()[0].Live = loader.Revision{}, loader.Revision{}
+	expect(t, catalog.Run(t.Context(), "it", "x"), "passed attempts=1 calls=1")
+}
+
+func TestAConfigMadeInGoIsChecked(t *testing.T) {
+	for want, config := range map[string]spec.Config{
+		"no judge mode": {JudgeMode: "Always"},
+		"below zero":    {Ceilings: spec.Limits{Tokens: -1}},
+		"price of a/m":  {Prices: map[string]spec.Price{"a/m": {Input: -1}}},
+	} {
+		_, err := loader.OpenFS(fstest.MapFS{}, loader.WithConfig(&config))
+		contains(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestTheErrorOfAnAppsProviderIsHiddenToo(t *testing.T) {
+	leaks := func(context.Context) (provider.Reply, error) { return provider.Reply{}, errors.New("db: key=SECRET") }
+	r := run(t, orders, model(leaks), engine.HideErrors())
+	equal(t, "ending and leak", []any{r.Ending, strings.Contains(r.FailureSummary, "SECRET")}, []any{engine.EndProviderDown, false})
 }

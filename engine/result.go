@@ -152,11 +152,12 @@ func (r Report) Err() error {
 	if r.Success {
 		return nil
 	}
-	return &Error{Intent: r.Intent, Outcome: r.Outcome, Ending: r.Ending, Issues: r.Issues, summary: r.FailureSummary, cause: r.Cause}
+	return &Error{ID: r.ID, Intent: r.Intent, Outcome: r.Outcome, Ending: r.Ending, Issues: r.Issues, summary: r.FailureSummary, cause: r.Cause}
 }
 
 // Error is a call that did not pass. It wraps the report's Cause.
 type Error struct {
+	ID      string
 	Intent  string
 	Outcome Outcome
 	Ending  Ending

@@ -133,6 +133,11 @@ func (c *Catalog) Totals() engine.Totals { return c.engine.Totals() }
 // Lookup returns an intent's live revision. The error matches [ErrNotFound],
 // or wraps the [Diagnostics] of a file that has never loaded.
 func (c *Catalog) Lookup(name string) (*Revision, error) {
+	live, err := c.live(name)
+	return live.copy(), err
+}
+
+func (c *Catalog) live(name string) (*Revision, error) {
 	statuses := *c.statuses.Load()
 	switch status := statuses[name]; {
 	case status == nil && c.options.only != nil:
@@ -164,7 +169,7 @@ func (e notFoundError) Error() string {
 
 // intent returns the live revision, or one that fails every call with the reason why there is none.
 func (c *Catalog) intent(name string) loop.Intent {
-	revision, err := c.Lookup(name)
+	revision, err := c.live(name)
 	if err != nil {
 		return loop.Intent{Pipeline: &loop.Pipeline{Definition: loop.Definition{Name: name, Unavailable: err}}, Engine: c.engine}
 	}
@@ -188,7 +193,7 @@ func (c *Catalog) Status() []Status {
 	all := make([]Status, 0, len(statuses))
 	for _, status := range statuses {
 		shown := *status
-		shown.Problems = slices.Clone(status.Problems)
+		shown.Live, shown.Problems = status.Live.copy(), slices.Clone(status.Problems)
 		all = append(all, shown)
 	}
 	slices.SortFunc(all, func(a, b Status) int { return strings.Compare(a.Name, b.Name) })

@@ -176,6 +176,8 @@ func TestDefineSpeaksOfGoTypes(t *testing.T) {
 		Wait time.Duration
 		Kind level
 		Size int `jsonschema:"minimun=1"`
+		Pack int `schema:"minimum=1"`
+		Each int `jsonschema:"description=How many minimum=1"`
 	}
 	_, noPrompt := loader.Define[string, string](" ")
 	for want, err := range map[string]error{
@@ -183,6 +185,8 @@ func TestDefineSpeaksOfGoTypes(t *testing.T) {
 		"Line.Wait: a model cannot know":                                    refusal[Line](),
 		"Line.Kind: the methods of loader_test.level hide":                  refusal[[]Line](),
 		"Line.Size: `minimun` in the jsonschema tag is not a keyword; did ": refusal[Line](),
+		"Line.Pack: `minimum` is not read in the tag `schema`":              refusal[Line](),
+		"Line.Each: `minimum` is read as a part of the description":         refusal[Line](),
 		"has no field that JSON can see":                                    refusal[struct{ sku string }](),
 		"the prompt is empty":                                               noPrompt,
 		"there is no provider named `opnai`":                                refusal[string](loader.WithModels("opnai/x")),
@@ -193,5 +197,15 @@ func TestDefineSpeaksOfGoTypes(t *testing.T) {
 		if got := fmt.Sprint(err); !strings.Contains(got, want) || strings.Contains(got, ".json") {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestDefineHoldsAnAnyToRequired(t *testing.T) {
+	intent, err := loader.Define[string, struct {
+		V any `json:"v" jsonschema:"required"`
+	}]("Read it.")
+	must(t, err)
+	if must(t, intent.Verify(t.Context(), "x", `{"v":0}`).Err()); intent.Verify(t.Context(), "x", `{"v":null}`).Success {
+		t.Error("null passed")
 	}
 }

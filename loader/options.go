@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -98,7 +99,9 @@ func newOptions(opts []Option) (*options, error) {
 		watching:  true, poll: 2 * time.Second, settle: 2 * time.Second, quiet: 15 * time.Millisecond,
 	}
 	for _, apply := range opts {
-		apply(o)
+		if apply != nil {
+			apply(o)
+		}
 	}
 	o.config = cmp.Or(o.config, new(spec.Config))
 	o.engine.Logger = cmp.Or(o.engine.Logger, slog.Default())
@@ -110,7 +113,12 @@ func newOptions(opts []Option) (*options, error) {
 	if err := cmp.Or(loop.CheckLimits(o.config.Limits), loop.CheckLimits(o.config.Ceilings)); err != nil {
 		return nil, err
 	}
-	switch mode := o.engine.JudgeMode; {
+	for model, price := range o.config.Prices {
+		if least := min(price.Input, price.Output, *cmp.Or(price.CachedInput, &price.Input), *cmp.Or(price.CacheWrite, &price.Input)); least < 0 || math.IsNaN(least) {
+			return nil, fmt.Errorf("the price of %s must be a number that is not below zero", model)
+		}
+	}
+	switch mode := cmp.Or(o.engine.JudgeMode, o.config.JudgeMode); {
 	case o.poll <= 0:
 		return nil, errors.New("the poll interval must be more than zero; WithoutWatching turns polling off")
 	case o.settle < 0:
@@ -129,7 +137,7 @@ func (o *options) configures(provider string) bool {
 // settings joins the options, the config and the environment.
 func (o *options) settings(dir string) (*compile.Settings, error) {
 	config, e := o.config, o.engine
-	e.Prices, e.JudgeModels, e.Limits, e.Ceilings, e.Timezone = config.Prices, config.JudgeModels, config.Limits, config.Ceilings, config.Timezone
+	e.Prices, e.JudgeModels, e.Limits, e.Ceilings, e.Timezone = maps.Clone(config.Prices), slices.Clone(config.JudgeModels), config.Limits, config.Ceilings, config.Timezone
 	e.JudgeMode = cmp.Or(e.JudgeMode, config.JudgeMode)
 	if e.Cache == nil && config.Cache.RedisURLEnv != "" {
 		e.Logger.Warn("answers are cached in this process only: set the variable that cache.redis_url_env names or, in a Go app, pass loader.WithCache",
@@ -139,7 +147,9 @@ func (o *options) settings(dir string) (*compile.Settings, error) {
 		e.Cache = loop.NewMemoryCache(config.Cache.MaxBytes)
 	}
 	e.Aliases = map[string][]string{}
-	maps.Copy(e.Aliases, config.Models)
+	for alias, models := range config.Models {
+		e.Aliases[alias] = slices.Clone(models)
+	}
 	if models := strings.Fields(strings.ReplaceAll(os.Getenv("INTENTD_MODEL"), ",", " ")); len(models) > 0 {
 		e.Aliases[compile.DefaultAlias] = models
 	}

@@ -30,6 +30,14 @@ func (c *Catalog) newRevision(unit *compile.Unit) *Revision {
 	return new(hidden.With(Revision{unit: unit}, loop.Intent{Pipeline: unit.Pipeline, Engine: c.engine}))
 }
 
+// copy is what leaves the catalog, so that not even an assignment through the pointer reaches what serves.
+func (r *Revision) copy() *Revision {
+	if r == nil {
+		return nil
+	}
+	return new(*r)
+}
+
 // Name returns the intent's name.
 func (r *Revision) Name() string { return r.unit.Name }
 

@@ -3,7 +3,10 @@
 // The reference pages are beside this file.
 package spec
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Params are sampling settings. Only those that are set are sent.
 type Params struct {
@@ -46,6 +49,15 @@ type Limits struct {
 	OutputTokens int           // for one reply
 	Tokens       int
 	CostUSD      float64
+}
+
+// Or returns l with the limits that it does not set taken from others.
+func (l Limits) Or(others Limits) Limits {
+	return Limits{
+		Attempts: cmp.Or(l.Attempts, others.Attempts), ModelCalls: cmp.Or(l.ModelCalls, others.ModelCalls),
+		Time: cmp.Or(l.Time, others.Time), RequestTime: cmp.Or(l.RequestTime, others.RequestTime),
+		OutputTokens: cmp.Or(l.OutputTokens, others.OutputTokens), Tokens: cmp.Or(l.Tokens, others.Tokens), CostUSD: cmp.Or(l.CostUSD, others.CostUSD),
+	}
 }
 
 // Outcome is how a call ended.

@@ -38,17 +38,29 @@ func Is(reply jsonval.Value) bool {
 	})
 }
 
+// Paths returns where a sound edit makes its changes.
+func Paths(edit jsonval.Value) (paths []string) {
+	changes, _ := changesIn(listIn(edit))
+	for _, c := range changes {
+		paths = append(paths, c.path)
+	}
+	return paths
+}
+
+func listIn(edit jsonval.Value) jsonval.Value {
+	if edit.Kind() == jsonval.Array {
+		return edit
+	}
+	return edit.Get(field)
+}
+
 // Apply returns the answer with all of an edit's changes. An error is in words for the model.
 func Apply(answer, edit jsonval.Value) (jsonval.Value, error) {
-	listed, inTurn := edit, edit.Kind() == jsonval.Array
-	if !inTurn {
-		listed = edit.Get(field)
-	}
-	changes, err := changesIn(listed)
+	changes, err := changesIn(listIn(edit))
 	if err != nil {
 		return jsonval.Value{}, err
 	}
-	if !inTurn {
+	if edit.Kind() != jsonval.Array {
 		return apply(answer, changes, 0)
 	}
 	// Each change copies the lists and objects above it.

@@ -68,7 +68,10 @@ func tryWriting(t reflect.Type) (_ jsonval.Value, err error) {
 // decode reads a number, and refuses one that the type would round.
 func (d *decimal) decode(v jsonval.Value, to reflect.Value) *Mismatch {
 	n, ok := numberIn(v)
-	if !ok {
+	switch {
+	case !ok && v.Text() != "" && strings.Trim(v.Text(), "+-.0123456789eE") == "" && !d.mayBeCode():
+		return want(v, "a number in plain digits") // some types make one of `.-5`, or take any exponent
+	case !ok:
 		return unmarshal(v, to) // it may have a spelling of its own
 	}
 	digits := n.Text()

@@ -88,6 +88,11 @@ func TestNumbersAreNeverRounded(t *testing.T) {
 	if m := gotype.Decode(parse(t, "1.005"), new(cents)); m == nil || m.Message != want {
 		t.Errorf("got %v, want %s", m, want)
 	}
+	for _, garbled := range []string{`".-5"`, `"1e5000000"`} {
+		if m := gotype.Decode(parse(t, garbled), new(cents)); m == nil || !strings.Contains(m.Message, "plain digits") {
+			t.Errorf("%s: got %v", garbled, m)
+		}
+	}
 	if got, err := gotype.Encode(big.NewRat(1, 3), shape(t, `{"type":"number"}`)); got.Kind() == jsonval.Number {
 		t.Errorf("a third became %s, %v", got, err)
 	}

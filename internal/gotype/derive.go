@@ -173,7 +173,9 @@ func (d *deriver) field(f field, tag reflect.StructTag) (s *jsonschema.Schema, r
 	if len(d.problems) == before { // otherwise these would only echo a mistake
 		d.vet(keywords, s, f.plan.typ)
 	}
-	required = keywords.has("required")
+	if required = keywords.has("required"); required && f.plan.typ.Kind() == reflect.Interface {
+		s = &jsonschema.Schema{AllOf: []*jsonschema.Schema{s}, Not: &jsonschema.Schema{Type: "null"}}
+	}
 	if keywords.has("nullable") || f.plan.nullable() && !required {
 		s = orNull(s)
 	}

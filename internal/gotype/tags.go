@@ -36,7 +36,9 @@ var (
 	schemaTags   = []string{"jsonschema", "jsonschema_description", "jsonschema_extras"}
 
 	tagPair = regexp.MustCompile(`([^\s:"]+):"(?:[^"\\]|\\.)*"`)
-	tagPart = regexp.MustCompile(`(?s)(?:\\,|[^,])+`)
+	// strayKeyword finds one where nothing reads it: in another tag, or inside the value of another keyword.
+	strayKeyword = regexp.MustCompile(`(?:^|[ ,;"])(` + strings.Join(commonKeywords, "|") + `)=`)
+	tagPart      = regexp.MustCompile(`(?s)(?:\\,|[^,])+`)
 )
 
 // readTag returns the keywords of a field's tag.
@@ -55,6 +57,8 @@ func (d *deriver) readTag(tag reflect.StructTag) (read keywords) {
 				"a description starts with `description=`, a comma in a value is written `\\\\,`, and each choice has its own `enum=`")
 		case !known:
 			d.refuse(fmt.Sprintf("`%s` in the jsonschema tag is not a keyword", name), diag.Suggest(name, "keywords", allKeywords))
+		case name != "pattern" && strayKeyword.MatchString(value):
+			d.refuse(fmt.Sprintf("`%s` is read as a part of the %s", strayKeyword.FindStringSubmatch(value)[1], name), "put a comma before it")
 		case isFlag && hasValue:
 			d.refuse(fmt.Sprintf("`%s` takes no value", name), "write it alone, or leave it out")
 		case !isFlag && !hasValue:
@@ -72,6 +76,8 @@ func (d *deriver) readTag(tag reflect.StructTag) (read keywords) {
 			d.refuse(fmt.Sprintf("Go reads only the first `%s` tag", key), "join them with a comma")
 		case !ours && diag.Closest(key, schemaTags) != "":
 			d.refuse(fmt.Sprintf("the tag `%s` is not read", key), diag.Suggest(key, "tags", schemaTags))
+		case !ours && strayKeyword.MatchString(pair[0]):
+			d.refuse(fmt.Sprintf("`%s` is not read in the tag `%s`", strayKeyword.FindStringSubmatch(pair[0])[1], key), "move it to the `jsonschema` tag")
 		case slices.Contains(commonKeywords, key) && !read.has(key) && tag.Get("jsonschema_"+key) == "":
 			d.refuse(fmt.Sprintf("the tag `%s` is not read", key), fmt.Sprintf("write `jsonschema:\"%s=...\"`", key))
 		}

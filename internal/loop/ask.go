@@ -160,7 +160,11 @@ func (c *call) noReply(ctx, requestCtx context.Context, m *model, sent sending, 
 		return spent, haltf(engine.EndOutOfTime, engine.FromGuardrail, engine.CheckRequestTime,
 			"%s did not answer within %v. Raise limits.request_time to wait longer.", m.fullName, allowed.Round(time.Millisecond)).because(err)
 	}
-	fault = haltf(engine.EndProviderDown, engine.FromProvider, engine.CheckProvider, "%s gave no answer: %v", m.fullName, err).because(err)
+	said := err.Error()
+	if !described { // so it is from an app's own provider, and not written for callers
+		said = c.errorText(engine.CheckProvider, err)
+	}
+	fault = haltf(engine.EndProviderDown, engine.FromProvider, engine.CheckProvider, "%s gave no answer: %s", m.fullName, said).because(err)
 	switch fault.retryAfter = failure.RetryAfter; failure.Fault {
 	case provider.Rejected:
 		fault.ending = engine.EndProviderRejected

@@ -13,6 +13,7 @@ import (
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/reply"
 	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/provider"
 )
 
 // TakesEdits reports whether a repair may come as changes to the last answer.
@@ -27,21 +28,55 @@ func editPays(answer jsonval.Value, findings int) bool {
 	return 2*(bytesPerEdit+bytesPerChange*findings) <= size
 }
 
-// applyEdit returns the whole reply that an edit amounts to, so that it can be
-// read and checked as any other. If text is no edit, isEdit is false.
-func (p *Pipeline) applyEdit(text string, dialect dialect, to jsonval.Value) (whole string, isEdit bool, err error) {
-	if to.IsNull() || !p.TakesEdits() || !strings.Contains(text, `"op"`) && !strings.Contains(text, `"edits"`) {
-		return "", false, nil
+// editIn returns the edit that a reply holds, or null.
+func (p *Pipeline) editIn(text string) jsonval.Value {
+	if p.TakesEdits() && (strings.Contains(text, `"op"`) || strings.Contains(text, `"edits"`)) {
+		if sent, _, problem := reply.Read(text, reply.Want{Types: schema.Object | schema.Array}); problem == nil && edit.Is(sent) {
+			return sent
+		}
 	}
-	sent, _, problem := reply.Read(text, reply.Want{Types: schema.Object | schema.Array})
-	if problem != nil || !edit.Is(sent) {
-		return "", false, nil
-	}
-	edited, err := edit.Apply(to, sent)
+	return jsonval.Value{}
+}
+
+// readEdit turns an edit into the whole reply that it amounts to, and reads that as any other.
+func (c *call) readEdit(sent jsonval.Value, dialect dialect, h *history) reading {
+	edited, err := edit.Apply(h.coaching.answer, sent)
 	if err != nil {
-		return "", true, err
+		r := unread(repairable(engine.FromVerification, engine.CheckEdit, "", fmt.Sprintf("The edit was not made, because %v.", err)))
+		r.edited = true
+		return r
 	}
-	return p.format(dialect).write(edited), true, nil
+	r := c.readWhole(&modelReply{Reply: provider.Reply{Text: c.pipeline.format(dialect).write(edited)}, dialect: dialect}, &h.cutOff)
+	r.edited = true
+	r.unasked = unasked(edit.Paths(sent), h.coaching.latest)
+	return r
+}
+
+// unasked returns the places that are neither inside nor around that of any advice.
+func unasked(paths []string, asked []advice) (places []string) {
+	named, around := make(map[string]bool), make(map[string]bool)
+	for _, a := range asked {
+		named[a.Path] = true
+		for _, outer := range enclosing(a.Path) {
+			around[outer] = true
+		}
+	}
+	for _, path := range paths {
+		if !around[path] && !slices.ContainsFunc(enclosing(path), func(outer string) bool { return named[outer] }) {
+			places = append(places, clip(jsonval.Dotted("/output"+path)))
+		}
+	}
+	return places
+}
+
+// enclosing returns a JSON Pointer and those of all that holds it.
+func enclosing(path string) []string {
+	paths := []string{path}
+	for path != "" {
+		path = path[:strings.LastIndexByte(path, '/')]
+		paths = append(paths, path)
+	}
+	return paths
 }
 
 // editing is a model's record with edits. One whose edits keep failing is
@@ -70,9 +105,18 @@ func (e *editing) note(helped bool) {
 	}
 }
 
-// shortened warns of the lists that repairs left shorter than an earlier answer had them.
-func shortened(attempts []engine.Attempt, final jsonval.Value) (warnings []string) {
+// sideEffects warns of what repairs may have lost on the way to the last
+// answer: lists that are shorter, and edits at places that no finding named,
+// as when a model miscounts the lines.
+func (h *history) sideEffects() (warnings []string) {
 	const most = 5
+	if places := distinct(slices.Clone(h.unasked)); len(places) > 0 {
+		more := ""
+		if len(places) > most {
+			places, more = places[:most], fmt.Sprintf(" and %d more", len(places)-most)
+		}
+		warnings = append(warnings, fmt.Sprintf("A repair also changed `%s`%s, which no finding named.", strings.Join(places, "`, `"), more))
+	}
 	var paths []string
 	var compare func(path string, before, after jsonval.Value)
 	compare = func(path string, before, after jsonval.Value) {
@@ -100,8 +144,8 @@ func shortened(attempts []engine.Attempt, final jsonval.Value) (warnings []strin
 			compare(jsonval.Join(path, member.Name), member.Value, now[member.Name])
 		}
 	}
-	for _, attempt := range attempts {
-		compare("", hidden.Get(attempt.Answer), final)
+	for _, attempt := range h.attempts[:len(h.attempts)-1] {
+		compare("", hidden.Get(attempt.Answer), h.last.read.value)
 	}
 	return warnings
 }

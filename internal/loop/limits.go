@@ -25,21 +25,20 @@ var errTimeLimit = errors.New("time limit")
 // limitsFor takes each limit from the call, the intent, the engine or the
 // defaults, whichever sets it first, and holds it under the ceiling.
 func (e *Engine) limitsFor(call, intent spec.Limits) spec.Limits {
-	engine, ceiling := e.config.Limits, e.config.Ceilings
-	attempts := capped(ceiling.Attempts, call.Attempts, intent.Attempts, engine.Attempts, DefaultAttempts)
+	set, ceiling := call.Or(intent).Or(e.config.Limits), e.config.Ceilings
+	attempts := capped(ceiling.Attempts, cmp.Or(set.Attempts, DefaultAttempts))
 	return spec.Limits{
 		Attempts:     attempts,
-		ModelCalls:   capped(ceiling.ModelCalls, call.ModelCalls, intent.ModelCalls, engine.ModelCalls, attempts*modelCallsPerAttempt),
-		Time:         capped(ceiling.Time, call.Time, intent.Time, engine.Time, defaultTime),
-		RequestTime:  capped(ceiling.RequestTime, call.RequestTime, intent.RequestTime, engine.RequestTime),
-		OutputTokens: capped(ceiling.OutputTokens, call.OutputTokens, intent.OutputTokens, engine.OutputTokens),
-		Tokens:       capped(ceiling.Tokens, call.Tokens, intent.Tokens, engine.Tokens),
-		CostUSD:      capped(ceiling.CostUSD, call.CostUSD, intent.CostUSD, engine.CostUSD),
+		ModelCalls:   capped(ceiling.ModelCalls, cmp.Or(set.ModelCalls, attempts*modelCallsPerAttempt)),
+		Time:         capped(ceiling.Time, cmp.Or(set.Time, defaultTime)),
+		RequestTime:  capped(ceiling.RequestTime, set.RequestTime),
+		OutputTokens: capped(ceiling.OutputTokens, set.OutputTokens),
+		Tokens:       capped(ceiling.Tokens, set.Tokens),
+		CostUSD:      capped(ceiling.CostUSD, set.CostUSD),
 	}
 }
 
-func capped[T int | float64 | time.Duration](ceiling T, choices ...T) T {
-	limit := cmp.Or(choices...)
+func capped[T int | float64 | time.Duration](ceiling, limit T) T {
 	if ceiling > 0 && (limit == 0 || limit > ceiling) {
 		return ceiling
 	}

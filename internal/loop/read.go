@@ -17,6 +17,7 @@ type reading struct {
 	value       jsonval.Value // null if it could not be read
 	resendable  string        // the reply, if showing it to the model again would help
 	edited      bool          // the reply was changes to the answer before it
+	unasked     []string      // the places of those changes that no finding had named
 	findings    []finding
 	adjustments []engine.Adjustment
 	warnings    []string
@@ -30,16 +31,12 @@ func (c *call) read(got *modelReply, h *history) reading {
 	if got.Stop != provider.Complete {
 		return unread(c.unfinished(got))
 	}
-	whole, edited, err := c.pipeline.applyEdit(got.Text, got.dialect, h.coaching.answer)
-	if !edited {
-		return c.readWhole(got, &h.cutOff)
+	if !h.coaching.answer.IsNull() {
+		if sent := c.pipeline.editIn(got.Text); !sent.IsNull() {
+			return c.readEdit(sent, got.dialect, h)
+		}
 	}
-	r := unread(repairable(engine.FromVerification, engine.CheckEdit, "", fmt.Sprintf("The edit was not made, because %v.", err)))
-	if err == nil {
-		r = c.readWhole(&modelReply{Reply: provider.Reply{Text: whole}, dialect: got.dialect}, &h.cutOff)
-	}
-	r.edited = true
-	return r
+	return c.readWhole(got, &h.cutOff)
 }
 
 func (c *call) readWhole(got *modelReply, cutOff *reply.Lists) reading {

@@ -23,6 +23,7 @@ type history struct {
 	issues     []engine.Issue
 	causes     []error
 	warnings   []string // of the models that were asked
+	unasked    []string // what edits have changed unasked, since the last whole answer
 	spent      spending
 
 	// What the next attempt goes by.
@@ -48,6 +49,9 @@ func (h *history) add(a *attempt) engine.Attempt {
 	h.models.answerers, h.models.judges = firstSet(a.asked.models, h.models.answerers), firstSet(a.verdict.asked.models, h.models.judges)
 	if a.asked.reply != nil {
 		h.last = a
+	}
+	if h.unasked = append(h.unasked, a.read.unasked...); !a.read.edited && !a.read.value.IsNull() {
+		h.unasked = nil
 	}
 
 	if h.ending = a.ending; a.halt != nil {
@@ -136,7 +140,7 @@ func fill[T any](result *engine.Result[T], c *call, h *history) {
 		r.WarnIssues = numbered(issuesOf(a.checked.warned), a.number)
 		r.Warnings = append(r.Warnings, a.read.warnings...)
 		if r.Outcome != engine.Failed {
-			r.Warnings = append(r.Warnings, shortened(h.attempts[:len(h.attempts)-1], a.read.value)...)
+			r.Warnings = append(r.Warnings, h.sideEffects()...)
 		}
 		for _, issue := range r.WarnIssues {
 			r.Warnings = append(r.Warnings, issue.Message)

@@ -23,6 +23,7 @@ func (s spending) plus(more spending) spending {
 }
 
 func (m *model) bill(usage provider.Usage, replies int) spending {
+	usage.InputTokens, usage.OutputTokens = max(0, usage.InputTokens), max(0, usage.OutputTokens) // a count below zero buys no room
 	spent := spending{modelCalls: replies, usage: usage, unpriced: m.price == nil}
 	if m.price == nil {
 		return spent
