@@ -3,6 +3,7 @@ package celrules
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/intentd/intentd/internal/celrules/internal/check"
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
@@ -25,6 +26,25 @@ type Change struct {
 	Path     string // a JSON Pointer
 	From, To jsonval.Value
 	Reason   string
+
+	by *assignment
+}
+
+// Blame returns advice for the app if the value at a JSON Pointer is not the model's doing, and otherwise "".
+func (a Adjusted) Blame(pointer string) string {
+	at := check.OutputPath + check.Path(pointer)
+	for _, change := range slices.Backward(a.Changes) {
+		switch changed := check.OutputPath + check.Path(change.Path); {
+		case !at.Within(changed):
+		case change.by.fact != "":
+			return checkFact(change.by.fact)
+		case change.by.fromAnswer:
+			return ""
+		default:
+			return "That is not the model's to repair: correct the adjustment in the intent's file."
+		}
+	}
+	return ""
 }
 
 type adjustment struct {
@@ -38,6 +58,8 @@ type assignment struct {
 	target      check.Path
 	dropsNull   bool // the field may be absent but not null
 	fromContext bool
+	fromAnswer  bool       // its value depends on the answer
+	fact        check.Path // the part of the input or context that its value is taken from, or ""
 	literal     jsonval.Value
 	template    template // gives the value instead, if it has holes
 }
@@ -116,7 +138,7 @@ func (adj *adjustment) apply(s *eval.State, result *Adjusted) (failedAt check.Pa
 			}
 			if !from.Equal(to) {
 				s.Keep(recordBytes)
-				changes = append(changes, Change{Path: target.Pointer(), From: from, To: to, Reason: adj.reason})
+				changes = append(changes, Change{Path: target.Pointer(), From: from, To: to, Reason: adj.reason, by: set})
 			}
 		}
 	})
@@ -127,6 +149,8 @@ func (adj *adjustment) apply(s *eval.State, result *Adjusted) (failedAt check.Pa
 }
 
 func (set *assignment) evaluate(s *eval.State) (jsonval.Value, error) {
+	s.Setting = true
+	defer func() { s.Setting = false }()
 	switch {
 	case len(set.template.holes) == 0:
 		return set.literal, s.Err()

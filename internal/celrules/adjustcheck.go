@@ -1,6 +1,7 @@
 package celrules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,7 +55,11 @@ func (c *compiler) assignment(sel selected, written intentfile.Assignment) (assi
 	}
 	for _, e := range exprs {
 		set.fromContext = set.fromContext || c.drawsOnContext(&e.Info)
+		set.fromAnswer, set.fact = set.fromAnswer || e.Sources&check.Output != 0, cmp.Or(set.fact, e.Fact())
 		c.addRisks(sel, e.Risks)
+	}
+	if set.fromAnswer && !set.template.only() { // text that is partly the model's
+		set.fact = ""
 	}
 	switch text := set.literal.Text(); {
 	case len(exprs) == 0 && c.readsLikeExpression(sel, text):
@@ -65,7 +70,7 @@ func (c *compiler) assignment(sel selected, written intentfile.Assignment) (assi
 		exprs[0].Assignable(name, shape, &c.problems)
 		set.template.holes[0].code = exprs[0].Fitting(shape)
 		if fact := exprs[0].Fact(); fact != "" && sel.guard == nil {
-			c.copiedFacts = append(c.copiedFacts, copiedFact{target, fact})
+			c.copiedFacts = append(c.copiedFacts, copiedFact{target, fact, exprs[0].IsOptional()})
 		}
 	case shape.Types&schema.String == 0 && len(set.template.holes) == len(exprs):
 		c.errorf(at, "put the whole value inside one `${...}`, which keeps its type", "`%s` must be %s, but this is text", name, shape.Types)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -34,12 +35,13 @@ const (
 // spent, or the context is done, every remaining rule fails. It is for one goroutine.
 type Attempt struct {
 	program *Program
+	context jsonval.Value
 	state   *eval.State // nil if the program has nothing to run
 }
 
 // Begin starts an attempt.
 func (p *Program) Begin(ctx context.Context, vars Vars) *Attempt {
-	a := &Attempt{program: p}
+	a := &Attempt{program: p, context: vars.Context}
 	if len(p.rules)+len(p.adjustments) > 0 {
 		a.state = p.state(ctx, vars)
 	}

@@ -16,7 +16,10 @@ type cause struct {
 }
 
 // copiedFact is a field of the answer that an adjustment always sets from a fact.
-type copiedFact struct{ target, fact check.Path }
+type copiedFact struct {
+	target, fact check.Path
+	optional     bool // the call goes on without it
+}
 
 func (p *Program) causeOf(err error) cause {
 	failure, ok := errors.AsType[*eval.Failure](err)
@@ -68,9 +71,13 @@ func (c cause) describe() string {
 	if c.failure.Key != "" {
 		text += " for " + strconv.Quote(eval.Shorten(c.failure.Key, longestSource))
 	}
-	text += ". That is not the model's to repair: check `" + c.fact.Fixed().String() + "` in what the app sends."
+	text += ". " + checkFact(c.fact)
 	if c.failure.Key != "" && c.lookedUpIn() != "" {
 		text += " If it is the answer that is wrong, add a rule that says so, as in `... in " + c.fact.String() + "`."
 	}
 	return text
+}
+
+func checkFact(fact check.Path) string {
+	return "That is not the model's to repair: check `" + fact.Fixed().String() + "` in what the app sends."
 }

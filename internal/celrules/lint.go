@@ -21,6 +21,9 @@ func (c *compiler) lintRule(r rule, sel selected, test *check.Expr) {
 	if test.AlwaysTrue {
 		c.warnf(test.Span(), "change it so that a wrong answer makes it false, or remove it", "this rule is always true, so it checks nothing")
 	}
+	if test.NeverTrue && test.Sources != 0 {
+		c.warnf(test.Span(), "change it so that a right answer makes it true", "this rule is never true, so every answer that it applies to fails")
+	}
 	if r.onFail.ReachesModel() && test.Raised.Within(check.OutputPath) && strings.Contains(strings.ToLower(string(test.Raised)), "confidence") {
 		c.warnf(test.Span(), "use `on_fail: review`, so that a person sees the doubtful answer",
 			"this rule asks the model to raise its own confidence, which it will do without being any surer")
@@ -36,6 +39,11 @@ func (c *compiler) lintRule(r rule, sel selected, test *check.Expr) {
 // warnIfSkipped warns of a rule that can fail only if all of needed is present.
 func (c *compiler) warnIfSkipped(r rule, e *check.Expr, needed []check.Path) {
 	for _, path := range needed {
+		for _, copied := range c.copiedFacts {
+			if copied.optional && copied.target == path {
+				path = copied.fact
+			}
+		}
 		if path.Within(check.ContextPath) && path == path.Fixed() && !slices.Contains(c.ensured, path) {
 			c.warnf(e.Span(), "make the field required under `context`, so that a caller who forgets it gets an error",
 				"this `%s` rule is skipped when `%s` is missing", r.onFail, path)

@@ -29,6 +29,7 @@ type rule struct {
 	pointer string // the one part of the answer that it is about, if evident
 
 	reads []check.Read
+	needs []*eval.Origin // optional facts without which the model cannot meet it
 
 	// A rule with no usable message says what it demands, and what the answer has there.
 	demand       string
@@ -52,6 +53,10 @@ func (c *compiler) rule(written intentfile.Rule) rule {
 	if r.onFail.ReachesModel() {
 		for _, hole := range holes {
 			c.keepContextOut(hole, "this message", "leave it out of the message, or use `on_fail: review`, `stop` or `warn`, whose messages no model sees")
+		}
+		c.addRisks(sel, test.Needs)
+		for _, need := range test.Needs {
+			r.needs = append(r.needs, &eval.Origin{Source: need.Source, Fact: string(need.Path), Context: true})
 		}
 		r.hidesIndex, r.readsPrivate = sel.privateList, c.setFromContext(&check.Info{Reads: r.reads}) != ""
 		if r.hidesHints = c.drawsOnContext(&test.Info); r.hidesHints {
@@ -141,6 +146,11 @@ func (a *Attempt) check(r *rule, output jsonval.Value, failures []failure) []fai
 		}
 		if holds {
 			return
+		}
+		for _, need := range r.needs {
+			if fact, _ := a.context.At(check.Path(need.Fact).Pointer()); err == nil && fact.IsNull() {
+				err = need.Missing()
+			}
 		}
 		hint, f := s.TakeHint(), failure{cause: a.program.causeOf(err)}
 		item := r.itemPointer(s, output, index)

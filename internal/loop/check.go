@@ -110,8 +110,13 @@ func (c *call) adjust(ctx context.Context, k *checked, rules *celrules.Attempt, 
 		return true
 	}
 	for i, f := range k.findings {
-		k.findings[i].Message = "After the adjustments: " + f.Message
-		k.findings[i].advice = k.withoutContext(k.findings[i].Message)
+		f.Message = "After the adjustments: " + f.Message
+		f.advice = k.withoutContext(f.Message)
+		if blame := adjusted.Blame(f.Path); blame != "" {
+			f.Message, f.blocked = f.Message+" "+blame, celrules.MissingFact
+			f = f.meaning(spec.Stop)
+		}
+		k.findings[i] = f
 	}
 	return false
 }

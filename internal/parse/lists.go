@@ -19,6 +19,9 @@ func (r *reader) expressionOrList(e entry) intentfile.Text {
 	if e.Kind != jsonval.Array || e.Faulty {
 		return r.text(e)
 	}
+	if len(e.Items) == 0 {
+		r.Warn(e.Span, "this list is empty, so a rule finds nothing in it", "fill it in, or remove it and the rules that use it")
+	}
 	literals := make([]string, len(e.Items))
 	for i, n := range e.Items {
 		switch item := e.item(n); {
@@ -31,6 +34,11 @@ func (r *reader) expressionOrList(e entry) intentfile.Text {
 			r.Fail(n.Span, code(n.Value)+" would be taken as text, since a YAML list holds plain values",
 				"for text, put quotes around this item; to have it worked out, "+listAsExpression(e))
 		default:
+			r.RefuseCurlyQuotes(n)
+			// In a list with one item to a line, a comma is most likely part of a phrase.
+			if n.Plain && (strings.ContainsAny(n.Value, "、;；") || strings.ContainsAny(n.Value, ",，") && (e.Flow || len(e.Items) == 1)) {
+				r.Warn(n.Span, code(n.Value)+" is one item, not several", "part items with plain commas, as in `[a, b]`; if it is one phrase, put quotes around it")
+			}
 			literals[i] = literal(n)
 		}
 	}

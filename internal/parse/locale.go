@@ -4,10 +4,16 @@ import (
 	"strings"
 
 	"golang.org/x/text/language"
+
+	"github.com/intentd/intentd/internal/jsonval"
 )
 
 // locale reads a BCP 47 tag, and returns it in its standard spelling.
 func (r *reader) locale(e entry) string {
+	if e.Kind == jsonval.Array {
+		r.Fail(e.Span, "a file has one `locale`", "name one, or leave it out if your texts come from several countries")
+		return ""
+	}
 	written := r.word(e).Value
 	if written == "" {
 		return ""

@@ -20,6 +20,7 @@ func TestLocale(t *testing.T) {
 	for written, advice := range map[string]string{
 		"german": "`de-DE`", "Deutsch": "`de-DE`", "en-England": "`de-DE`", "de-DEU-x": "`de-DE`", "und": "`de-DE`", "x-ours": "`de-DE`",
 		"de DE": "`de-DE`", "de-YY": "`de-DE`", "UK": "as in `en-GB`", "us": "as in `en-US`", "CH": "as in `de-CH`", "BR": "as in `pt-BR`",
+		"[de-DE, fr-FR]": "leave it out",
 	} {
 		_, problems := parse.Intent("x.yaml", []byte("prompt: Read the bill.\nlocale: "+written))
 		if !problems.HasErrors() || !strings.Contains(problems.Error(), advice) {

@@ -143,6 +143,11 @@ func (x *expander) keywords(e entry) part {
 			x.unsure = x.unsure || x.loosened > before && (name == "not" || name == "if" || name == "oneOf")
 		}
 	}
+	for i, p := range parts {
+		if p.place.name == "pattern" && p.value.Kind() == jsonval.String {
+			parts[i].value = jsonval.NewString(schema.RestoreWordEdges(p.value.Text()))
+		}
+	}
 	return object(e, parts)
 }
 

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"regexp/syntax"
 	"slices"
@@ -47,6 +48,63 @@ func (l *linter) looseBranch(schema jsonval.Value, pointer string) {
 	}
 }
 
+// foreignPattern finds a pattern that does not say what it would in a program's source.
+func (l *linter) foreignPattern(source, pointer string) bool {
+	switch {
+	case source == "":
+		return false
+	case IsSlashed(source):
+		l.doubt(pointer, false, "the slashes around this pattern are looked for in the text",
+			"leave the slashes out, and write `[Rr]` for a letter in either case; for a slash that is meant, write `[/]`")
+	case RestoreWordEdges(source) != source:
+		l.doubt(pointer, false, "with one backslash, `\\b` is a backspace here and not the edge of a word", "write `\\\\b`")
+	default:
+		return false
+	}
+	return true
+}
+
+// neverAsked finds the values under `not` or `if` that the schemas around them rule out.
+func (l *linter) neverAsked(schema jsonval.Value, pointer string, around setting) {
+	values, at := schema.Get("enum").Items(), func(i int) string { return pointer + "/enum/" + strconv.Itoa(i) }
+	if only, found := schema.Lookup("const"); found {
+		values, at = []jsonval.Value{only}, func(int) string { return pointer + "/const" }
+	}
+	var found []Problem
+	for i, value := range values {
+		if help := l.ruledOut(value, around); help != "" {
+			found = append(found, Problem{Pointer: at(i), Message: fmt.Sprintf("the value here can never be %s, so this never applies", value.Brief()), Help: help})
+		}
+	}
+	if len(found) < len(values) { // the others still check something
+		l.doubts = append(l.doubts, found...)
+		return
+	}
+	for _, problem := range found {
+		l.add(problem)
+	}
+}
+
+// ruledOut returns how to mend a value that cannot stand in a setting, or "".
+func (l *linter) ruledOut(value jsonval.Value, around setting) string {
+	if value.IsNull() { // often refused twice, to be safe
+		return ""
+	}
+	if !around.types.Admits(value) {
+		return retypeHelp(value, around.types)
+	}
+	for _, peer := range around.peers {
+		if allowed := peer.Get("enum").Items(); len(allowed) > 0 && l.mayCompare(len(allowed)) && !slices.ContainsFunc(allowed, value.Equal) {
+			names := make([]string, len(allowed))
+			for i, v := range allowed {
+				names[i] = cmp.Or(v.Text(), v.String())
+			}
+			return l.suggest(value.Text(), "values", names)
+		}
+	}
+	return ""
+}
+
 func (l *linter) loosePattern(source, pointer string) {
 	tree, err := syntax.Parse(source, syntax.Perl)
 	if err != nil || source == "" || !l.pattern(source, pointer, false) {
@@ -91,9 +149,6 @@ func ChecksNothing(schema jsonval.Value) bool {
 
 // looksLikeACheck tells a slip in a standard schema from the notes that tools add to one.
 func (d draft) looksLikeACheck(member jsonval.Member, schema jsonval.Value) bool {
-	if strings.HasPrefix(member.Name, "_") { // switched off on purpose
-		return false
-	}
 	meant := d.meantKeyword(member.Name, schema)
 	if meant == "fields" {
 		return member.Value.Kind() == jsonval.Object

@@ -109,7 +109,7 @@ func TestDoubts(t *testing.T) {
 
 func TestSlips(t *testing.T) {
 	golden(t, "slips", func(_ *testing.T, out io.Writer, doc jsonval.Value, _ []txtar.File) {
-		writeProblems(out, schema.Slips(doc))
+		writeProblems(out, schema.Slips(doc, true))
 	})
 }
 

@@ -13,26 +13,26 @@ import (
 // Lint finds what the standard lets pass but an author cannot have meant:
 // unknown keywords and formats, and keywords that contradict each other or do
 // nothing. It also vets each keyword's value as [Compile] does, giving equal Problems.
-func Lint(doc jsonval.Value) []Problem { return lint(doc, false).problems }
+func Lint(doc jsonval.Value) []Problem { return new(linter).run(doc).problems }
 
 // Doubts finds what checks less than it seems to, but may be meant so.
-func Doubts(doc jsonval.Value) []Problem { return lint(doc, false).doubts }
+func Doubts(doc jsonval.Value) []Problem { return new(linter).run(doc).doubts }
 
-// Slips is [Lint] and [Doubts] for a schema that other tools may have written.
-// It passes over their own keywords, and finds only what looks like a check and is none.
-func Slips(doc jsonval.Value) []Problem {
-	l := lint(doc, true)
+// Slips is [Lint] and [Doubts] for a schema in JSON, less what [Compile] reports. In a file
+// that is shared with other tools it passes over their keywords, unless one looks like a check.
+func Slips(doc jsonval.Value, shared bool) []Problem {
+	l := (&linter{standard: true, shared: shared}).run(doc)
 	return append(l.problems, l.doubts...)
 }
 
 type linter struct {
 	vetter
-	standard bool // unknown keywords are allowed
+	standard bool // it is JSON, where a key is switched off by a leading _
+	shared   bool // unknown keywords are allowed
 	doubts   []Problem
 }
 
-func lint(doc jsonval.Value, standard bool) *linter {
-	l := &linter{standard: standard}
+func (l *linter) run(doc jsonval.Value) *linter {
 	l.lint(doc, "", draft2020, settingOf(doc))
 	return l
 }
@@ -62,7 +62,7 @@ func (l *linter) lint(schema jsonval.Value, pointer string, d draft, around sett
 			if !l.standard || isCheck(member.Name) {
 				l.idle(at, fmt.Sprintf("`%s` belongs to another draft of JSON Schema, and would be ignored here", member.Name), otherDraftHelp(member.Name))
 			}
-		case strings.HasPrefix(member.Name, "x-"), l.standard && !d.looksLikeACheck(member, schema):
+		case strings.HasPrefix(member.Name, "x-"), l.standard && strings.HasPrefix(member.Name, "_"), l.shared && !d.looksLikeACheck(member, schema):
 		case l.standard && member.Name == "fields":
 			l.idle(at, "`fields` checks nothing in a JSON Schema file", "write `properties` and `required`, or make this a YAML file")
 		case l.standard && typeNamed(member.Value.Text()) != 0 && d.meantKeyword(member.Name, schema) == "":
@@ -85,8 +85,11 @@ func (l *linter) lint(schema jsonval.Value, pointer string, d draft, around sett
 		l.wordEdges(schema.Get("pattern").Text(), pointer+"/pattern")
 		l.content(schema, pointer)
 		l.looseBranch(schema, pointer)
-		if !around.asks {
-			l.loosePattern(schema.Get("pattern").Text(), pointer+"/pattern")
+		if around.asks {
+			l.neverAsked(schema, pointer, around)
+		}
+		if pattern := schema.Get("pattern").Text(); !l.foreignPattern(pattern, pointer+"/pattern") && !around.asks {
+			l.loosePattern(pattern, pointer+"/pattern")
 		}
 	}
 	inside := around.inside(schema)
@@ -112,6 +115,8 @@ func (d draft) suggestKeyword(member jsonval.Member, schema jsonval.Value) strin
 	switch member.Name {
 	case "nullable":
 		return "to allow null, add it to the type, as in `type: [string, null]`"
+	case "formatMinimum", "formatMaximum", "formatExclusiveMinimum", "formatExclusiveMaximum":
+		return dateBoundHelp
 	case "optional":
 		return "to make a field optional, end its name with `?`"
 	}
@@ -132,7 +137,7 @@ func (d draft) meantKeyword(word string, schema jsonval.Value) string {
 			return word + "Items"
 		}
 		return word + "imum"
-	case "values", "options", "choices":
+	case "values", "options", "choices", "allowed":
 		return "enum"
 	case "regex", "regexp", "matches":
 		return "pattern"
@@ -142,11 +147,11 @@ func (d draft) meantKeyword(word string, schema jsonval.Value) string {
 		return "description"
 	case "ge", "gte", "minValue", "min_value":
 		return "minimum"
-	case "le", "lte", "maxValue", "max_value":
+	case "le", "lte", "maxValue", "max_value", "limit":
 		return "maximum"
-	case "gt":
+	case "gt", "greaterThan":
 		return "exclusiveMinimum"
-	case "lt":
+	case "lt", "lessThan":
 		return "exclusiveMaximum"
 	}
 	names := []string{"fields"}
@@ -174,16 +179,9 @@ func (l *linter) format(schema jsonval.Value, pointer string) {
 func (l *linter) enum(schema jsonval.Value, pointer string) {
 	types := declaredTypes(schema)
 	check := func(value jsonval.Value, at string) {
-		if types.Admits(value) {
-			return
+		if !types.Admits(value) {
+			l.report(at, fmt.Sprintf("%s can never be given, because `type` asks for %s", value.Brief(), types), retypeHelp(value, types))
 		}
-		help := "change the value or the `type`"
-		if value.IsNull() {
-			help = "to allow null, add it to the type, as in `type: [string, null]`"
-		} else if types&String != 0 && value.Kind() < jsonval.String {
-			help = fmt.Sprintf("put it in quotes: \"%s\"", value)
-		}
-		l.report(at, fmt.Sprintf("%s can never be given, because `type` asks for %s", value.Brief(), types), help)
 	}
 	if only, found := schema.Lookup("const"); found {
 		check(only, pointer+"/const")
@@ -199,6 +197,16 @@ func (l *linter) enum(schema jsonval.Value, pointer string) {
 				"leave out the brackets, as in `enum: '${input.categories}'` or `enum: '${input.categories + [\"other\"]}'`")
 		}
 	}
+}
+
+func retypeHelp(value jsonval.Value, types Types) string {
+	switch {
+	case value.IsNull():
+		return "to allow null, add it to the type, as in `type: [string, null]`"
+	case types&String != 0 && value.Kind() < jsonval.String:
+		return fmt.Sprintf("put it in quotes: \"%s\"", value)
+	}
+	return "change the value or the `type`"
 }
 
 func (l *linter) required(schema jsonval.Value, pointer string, around setting) {

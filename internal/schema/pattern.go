@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"regexp/syntax"
+	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -70,4 +71,24 @@ func patternMistake(err error) string {
 		}
 	}
 	return "its brackets, groups or backslashes do not add up"
+}
+
+var slashed = lazyPattern(`^/(\^.*/[gimsu]*|.*\$/[gimsu]*|.+/(g|i|gi|ig))$`)
+
+// IsSlashed reports whether a pattern is written between slashes, as in JavaScript.
+func IsSlashed(pattern string) bool { return slashed().MatchString(pattern) }
+
+var classOrBackspace = lazyPattern(`\\.|\[(?:\\.|[^\]])*\]|\x08`)
+
+// RestoreWordEdges puts back each \b that double quotes have made a backspace.
+func RestoreWordEdges(pattern string) string {
+	if !strings.Contains(pattern, "\b") {
+		return pattern
+	}
+	return classOrBackspace().ReplaceAllStringFunc(pattern, func(part string) string {
+		if part == "\b" {
+			return `\b`
+		}
+		return part
+	})
 }

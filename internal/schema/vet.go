@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -66,6 +67,8 @@ func (v *vetter) schema(value jsonval.Value, pointer string) bool {
 	}
 }
 
+const dateBoundHelp = "a schema cannot limit a date: add a rule, as in `output.due >= date(\"2026-01-01\")`"
+
 // keyword reports whether a keyword has the kind of value that it takes. The
 // schemas inside the value are left to the caller.
 func (v *vetter) keyword(member jsonval.Member, t takes, pointer string) bool {
@@ -82,6 +85,9 @@ func (v *vetter) keyword(member jsonval.Member, t takes, pointer string) bool {
 	case aNumber:
 		if kind == jsonval.Bool {
 			return want(false, "a number", fmt.Sprintf("give the bound itself, as in `%s: 0`", member.Name))
+		}
+		if _, err := time.Parse(time.DateOnly, fmt.Sprintf("%.10s", value.Text())); err == nil {
+			return want(false, "a number", dateBoundHelp)
 		}
 		return want(kind == jsonval.Number, "a number", bareNumber)
 	case aStep:

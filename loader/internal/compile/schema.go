@@ -51,11 +51,13 @@ func (c *compiler) schema(data *intentfile.Data) *schema.Schema {
 // often written by other tools, so there a slip gets only a warning.
 func (c *compiler) lint(file string, data *intentfile.Data, document jsonval.Value) jsonval.Value {
 	const mostWarnings = 20 // each is repeated on every result
-	doubts := schema.Slips
-	if !isJSON(file) {
-		document, doubts = c.reportSchema(data, document, schema.Lint(document)), schema.Doubts
+	var found []schema.Problem
+	if isJSON(file) {
+		found = schema.Slips(document, file != c.Files[0].Path)
+	} else {
+		document = c.reportSchema(data, document, schema.Lint(document))
+		found = schema.Doubts(document)
 	}
-	found := doubts(document)
 	for i, doubt := range found[:min(len(found), mostWarnings)] {
 		if i == mostWarnings-1 && len(found) > mostWarnings {
 			doubt.Message += fmt.Sprintf(" (and %d more warnings about this schema are not shown)", len(found)-mostWarnings)

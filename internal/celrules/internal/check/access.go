@@ -58,21 +58,26 @@ func (c *checker) access(e ast.Expr, lenient bool) node {
 	}
 	switch call, args := e.AsCall(), e.AsCall().Args(); call.FunctionName() {
 	case operators.OptSelect:
-		return c.member(e, c.access(args[0], true), args[1].AsLiteral().Value().(string), c.tree.Name(args[1].ID()), true)
+		return excused(c.member(e, c.access(args[0], true), args[1].AsLiteral().Value().(string), c.tree.Name(args[1].ID()), true))
 	case operators.Index:
 		return c.subscript(e, c.access(args[0], lenient), c.check(args[1]), lenient)
 	case operators.OptIndex:
-		return c.subscript(e, c.access(args[0], true), c.check(args[1]), true)
+		return excused(c.subscript(e, c.access(args[0], true), c.check(args[1]), true))
 	default:
 		return c.call(e)
 	}
+}
+
+func excused(n node) node {
+	n.mayLack = true
+	return n
 }
 
 // part returns the node for a step below parent.
 func (c *checker) part(e ast.Expr, parent node, step string, shape *schema.Shape, at syntax.Range, lenient bool) node {
 	n := node{Info: Info{Shape: shape, Sources: parent.Sources, Path: parent.Path.Join(step), Reads: parent.Reads, Risks: parent.Risks}}
 	n.at, n.local, n.costly = c.tree.Extent(e, parent.at, at), parent.local, parent.costly
-	n.lenient, n.takenFrom = lenient || parent.lenient, parent.takenFrom
+	n.lenient, n.mayLack, n.takenFrom = lenient || parent.lenient, parent.mayLack, parent.takenFrom
 	if !n.lenient {
 		n.Risks = c.withRisk(n.Risks, parent)
 	} else if parent.Shape.Types&schema.Null != 0 {
@@ -117,13 +122,20 @@ func (c *checker) subscript(e ast.Expr, parent, key node, lenient bool) node {
 		shape = schema.Anything
 	}
 	n := c.combine(e, shape, parent, key)
+	// To ask whether a table of facts has a key is to take it that there is a table.
+	isTable := !isWritten && parent.isOneFact() && !parent.mayLack
 	if isWritten {
 		n = c.part(e, parent, eval.KeyName(written), shape, key.at, lenient)
 	} else if n.lenient = lenient || parent.lenient; !n.lenient {
 		n.Risks = c.withRisk(c.withRisk(n.Risks, parent), key)
+	} else if isTable {
+		n.Risks = c.withRisk(n.Risks, parent)
+	}
+	if key.local != 0 {
+		c.locals[key.local-1].isKey = true
 	}
 	n.takenFrom, n.traits = parent.Fact(), parent.traits
-	access := &eval.Access{Origin: *c.origin(n), From: c.origin(parent), Key: c.origin(key), Lenient: n.lenient}
+	access := &eval.Access{Origin: *c.origin(n), From: c.origin(parent), Key: c.origin(key), Lenient: n.lenient, NeedsTable: isTable}
 	n.code = c.Builder.Apply(access.Subscript, c.codes(n, parent, key)...)
 	switch {
 	case kinds&(eval.List|eval.Object) == 0:
@@ -183,6 +195,8 @@ func (c *checker) notObjectHelp(parent node, name string) string {
 		return fmt.Sprintf("each item has one: write `%s.map(x, x.%s)` for all of them, or `%[1]s[0].%[2]s` for the first", source, name)
 	case name == "length" || name == "len" || name == "count" || name == "size":
 		return fmt.Sprintf("write `size(%s)`", source)
+	case eval.Library()[name] != nil && eval.Library()[name].Wants(0, []eval.Kind{eval.Any})&eval.KindsOf(parent.Shape) != 0:
+		return fmt.Sprintf("`%s` is a function, so it needs brackets: `%s.%[1]s()`", name, source)
 	case eval.Library()[name] != nil:
 		return fmt.Sprintf("`%s` is a function, so it needs brackets: `%s`", name, eval.Library()[name].Example)
 	case foreignFunction(name) != "":

@@ -60,7 +60,9 @@ func (c *checker) call(e ast.Expr) node {
 		n.takenFrom = operands[0].Fact()
 	}
 	n.traits = traitsOf(name, function, operands[0])
+	n.neverNull = !slices.Contains(mayGiveNull, name)
 	c.vetPlainText(name, operands)
+	c.vetSearch(name, operands)
 	c.matchCase(name, operands)
 	c.vet(name, function, operands)
 	c.infer(&n, name, operands)
@@ -185,8 +187,8 @@ func (c *checker) infer(n *node, name string, operands []node) {
 		n.IfTrue, n.alwaysTrue = a.presence(), a.required()
 	case operators.In:
 		if isWritten := len(b.literals) > 0; isWritten && eval.ItemsOf(b.Shape).Types&schema.Null == 0 {
-			n.IfTrue = a.presence()
-		} else if key, ok := a.written(); ok && b.Path != "" && b.Shape.Is(schema.Object) {
+			n.IfTrue = a.presenceIfEqual()
+		} else if key, ok := a.written(); ok && (b.Path == ContextPath || b.Path != "" && b.Shape.Is(schema.Object)) {
 			n.IfTrue = []Path{b.Path.Join(key.Text())}
 		}
 	case operators.Equals, operators.NotEquals:
@@ -194,9 +196,12 @@ func (c *checker) infer(n *node, name string, operands []node) {
 		case isWritten && value.IsNull():
 			n.IfFalse, n.neverTrue = a.presence(), a.required()
 		case isWritten || b.required():
-			n.IfTrue = a.presence()
+			n.IfTrue = a.presenceIfEqual()
 		case a.required():
-			n.IfTrue = b.presence()
+			n.IfTrue = b.presenceIfEqual()
+		}
+		if name == operators.Equals {
+			n.Needs = union(c.needs(a, b), c.needs(b, a))
 		}
 		if n.alwaysTrue = c.quote(a) == c.quote(b); isWritten {
 			n.equals = &equation{c.quote(a), value}
@@ -221,6 +226,14 @@ func (c *checker) infer(n *node, name string, operands []node) {
 	case "size":
 		n.isSize = true
 	}
+}
+
+// needs returns the optional part of the context, if fact is one, that a part of the answer is to equal.
+func (c *checker) needs(fact, other node) []Risk {
+	if !fact.isOneFact() || fact.Sources&Context == 0 || fact.mayLack || other.Sources&Output == 0 {
+		return nil
+	}
+	return c.withRisk(nil, fact)
 }
 
 // required reports whether a schema says that n is never absent or null.

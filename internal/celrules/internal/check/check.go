@@ -42,9 +42,14 @@ type Info struct {
 	// when the value is true, and when it is false.
 	IfTrue, IfFalse []Path
 
+	// Needs are the optional facts without which no value that the answer gives makes it true.
+	Needs []Risk
+
 	traits
+	mayLack   bool            // the file says, with `.?` or `[?...]`, that it need not be there
+	neverNull bool            // a function or loop makes it
 	takenFrom Path            // the part of the input or context that it is picked or worked out from, with no part of the answer in it
-	named     []jsonval.Value // the literals that it or its items can be, if it is a name under `let`
+	named     []jsonval.Value // the literals that it or its items can be, if it is a name under `let` or an `each`
 }
 
 // AllReads returns every part that the value depends on.
@@ -168,11 +173,9 @@ func (s *Scope) Check(text diag.Text, from, to int, want Want, problems *diag.Li
 	expr.Info, expr.Code = root.Info, planned
 	expr.AlwaysTrue, expr.Raised, expr.literals = root.alwaysTrue, root.raised, root.literals
 	expr.NeverTrue, expr.origin = root.neverTrue, c.origin(root)
-	if want.Once {
-		expr.named = nil
-		for _, l := range root.knownValues() {
-			expr.named = append(expr.named, l.value)
-		}
+	expr.named = nil
+	for _, l := range root.knownValues() {
+		expr.named = append(expr.named, l.value)
 	}
 	return expr
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,7 +70,11 @@ func (c *checker) vetOrder(name string, a, b node) {
 	if name == operators.Greater || name == operators.GreaterEquals {
 		a, b = b, a
 	}
-	c.vetBound(a, b, name == operators.LessEquals || name == operators.GreaterEquals)
+	orEqual := name == operators.LessEquals || name == operators.GreaterEquals
+	c.vetBound(a, b, orEqual)
+	if !c.vetRanks(a, b, true, orEqual) {
+		c.vetRanks(b, a, false, orEqual)
+	}
 }
 
 // vetKinds reports whether the operands can be of the same kind.
@@ -88,7 +93,11 @@ func (c *checker) vetKinds(a, b node, aShape, bShape *schema.Shape) bool {
 	if x == eval.Text && y&(eval.Date|eval.Number) != 0 && len(b.literals) == 0 {
 		culprit, wanted = a, y
 	}
-	c.report(culprit.at, c.conversionHelp(culprit, wanted), "%s cannot be compared with %s", describe(a, aShape), describe(b, bShape))
+	help := c.conversionHelp(culprit, wanted)
+	if part := cmp.Or(a.part, b.part); part != nil {
+		help = "write a number: " + part.Advice()
+	}
+	c.report(culprit.at, help, "%s cannot be compared with %s", describe(a, aShape), describe(b, bShape))
 	return false
 }
 

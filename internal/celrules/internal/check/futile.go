@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"math/big"
 	"regexp"
 	"slices"
@@ -28,6 +29,7 @@ var (
 	// keepsTraits give their first argument, or parts or items of it.
 	keepsTraits  = strings.Fields("trim substring split first last slice reverse sort distinct duplicates without flatten value dyn")
 	comparesSets = strings.Fields("isSubsetOf isPermutationOf without sets.contains sets.equivalent sets.intersects")
+	mayGiveNull  = strings.Fields("first last regex.extract dyn optional.of optional.ofNonZeroValue")
 	seeksText    = strings.Fields("contains quotes startsWith endsWith indexOf lastIndexOf")
 )
 
@@ -59,10 +61,17 @@ func (n node) knownValues() []literal {
 func (c *checker) vetPart(subject, other node) {
 	for _, l := range other.knownValues() {
 		if part := subject.part; part != nil && l.value.Kind() == jsonval.Number {
+			c.vetYear(part, l)
 			if n, ok := l.value.Int64(); !ok || n < part.Low || n > part.High {
 				c.report(l.at, part.Advice(), "`%s` can never be %s", c.brief(subject), l.value)
 			}
 		}
+	}
+}
+
+func (c *checker) vetYear(part *eval.DatePart, l literal) {
+	if n, _ := l.value.Int64(); part.High == eval.LastYear && 10 <= n && n <= 99 {
+		c.report(l.at, fmt.Sprintf("write all four digits, as in %d", 2000+n), "this is the year %d, two thousand years ago", n)
 	}
 }
 
@@ -77,6 +86,7 @@ func (c *checker) vetBound(low, high node, orEqual bool) {
 		if part == nil || l.value.Kind() != jsonval.Number {
 			continue
 		}
+		c.vetYear(part, l)
 		toLow, toHigh := l.value.Rat().Cmp(big.NewRat(part.Low, 1)), l.value.Rat().Cmp(big.NewRat(part.High, 1))
 		never := isUpper && (toLow < 0 || toLow == 0 && !orEqual) || !isUpper && (toHigh > 0 || toHigh == 0 && !orEqual)
 		// `< 12` ends a range well, but whoever writes `<= 12` is counting from 1.
@@ -103,9 +113,54 @@ func (c *checker) vetDatePart(name string, part *eval.DatePart, operands []node)
 
 // vetMember reports a name that is sought in an object which cannot have it.
 func (c *checker) vetMember(key, object node) {
-	if name, ok := key.written(); ok && object.Shape.Is(schema.Object) && object.Shape.Others == nil && object.Shape.Field(eval.KeyName(name)) == nil {
+	name, isWritten := key.written()
+	namesField := func(v jsonval.Value) bool { return object.Shape.Field(eval.KeyName(v)) != nil }
+	if !isWritten && !slices.ContainsFunc(slices.Concat(key.Shape.Enum, key.named), namesField) {
+		c.vetFieldNames(object, "`in` looks among")
+	} else if isWritten && object.Shape.Is(schema.Object) && object.Shape.Others == nil && !namesField(name) {
 		c.report(key.at, diag.Suggest(eval.KeyName(name), "fields", object.Shape.FieldNames()), "`%s` has no field `%s`", c.brief(object), eval.KeyName(name))
 	}
+}
+
+// vetFieldNames doubts a use of an object's field names, which the schema has fixed, where its fields hold lists.
+func (c *checker) vetFieldNames(object node, use string) {
+	i := slices.IndexFunc(object.Shape.Fields, func(f schema.Field) bool { return f.Shape.Is(schema.Array) })
+	if i >= 0 && object.Shape.Is(schema.Object) && object.Path != "" {
+		c.warn(object.at, fmt.Sprintf("name the list, as in `%s.%s`, and join several with `+`; if the names are meant, write them as a list", c.brief(object), object.Shape.Fields[i].Name),
+			fmt.Sprintf("%s the names of the fields of `%s`, not what they hold", use, c.brief(object)))
+	}
+}
+
+// vetRanks reports an order among the words of an enum, which is the alphabet's and not the list's.
+func (c *checker) vetRanks(subject, bound node, isBelow, orEqual bool) (reported bool) {
+	var words []string
+	for _, v := range subject.Shape.Enum {
+		if v.Kind() == jsonval.String {
+			words = append(words, v.Text())
+		}
+	}
+	areNumbered := !slices.ContainsFunc(words, func(word string) bool { return !strings.ContainsAny(word, "0123456789") })
+	areLetters := !slices.ContainsFunc(words, func(word string) bool { return len(word) > 1 })
+	if areNumbered || areLetters && slices.IsSorted(words) {
+		return false
+	}
+	written, _ := bound.written()
+	at := max(0, slices.Index(words, written.Text()))
+	if isBelow == orEqual {
+		at++
+	}
+	passing := words[at:]
+	if isBelow {
+		passing = words[:at]
+	}
+	help := fmt.Sprintf("list the values that pass, as in `%s in [\"%s\"]`", c.brief(subject), strings.Join(passing, `", "`))
+	message := fmt.Sprintf("the values of `%s` have no rank, and would be ordered by the alphabet", c.brief(subject))
+	if areLetters || slices.IsSorted(words) || subject.Sources&bound.Sources&Output != 0 { // which may be what is meant
+		c.warn(subject.at, help, message)
+	} else {
+		c.report(subject.at, help, "%s", message)
+	}
+	return true
 }
 
 // vetPresence reports has() of what is always there.
@@ -113,8 +168,10 @@ func (c *checker) vetPresence(of node) {
 	switch {
 	case of.isTest:
 		c.report(of.at, "remove `has(` and its `)`", "`has` is true whether `%s` is true or false", c.brief(of))
-	case of.isLoop && of.Shape.Types == schema.Array:
-		c.report(of.at, "to ask whether any item passes, write `list.exists(x, ...)`", "`has` is true even if `%s` is an empty list", c.brief(of))
+	case of.neverNull && of.Shape.Types == schema.Array:
+		c.report(of.at, "write `size(...) > 0` for some items, or `size(...) == 0` for none", "`has` is true even if `%s` is an empty list", c.brief(of))
+	case of.neverNull && len(of.Risks) == 0:
+		c.report(of.at, "compare it with something, or give `has` the field alone", "`has` is always true of `%s`, even if it is empty or 0", c.brief(of))
 	}
 }
 
@@ -136,7 +193,38 @@ func (c *checker) vetPlainText(name string, operands []node) {
 	}
 }
 
-var slashed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^/(\^.*/[gimsu]*|.*\$/[gimsu]*|.+/(g|i|gi|ig))$`) })
+var (
+	wildcard  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\pL\|\pL|^\*?[^*]+\pL\.?\*$`) })
+	fieldLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(input|output|context|item)\.\w+$`) })
+)
+
+// vetSearch doubts a search of a text that looks for something other than it seems to.
+func (c *checker) vetSearch(name string, operands []node) {
+	if name != "mentions" && name != "quotes" && name != "contains" {
+		return
+	}
+	text, sought := operands[0], operands[1]
+	for _, l := range sought.knownValues() {
+		if wildcard().MatchString(l.value.Text()) {
+			c.warn(l.at, "list each word by itself; `contains` also finds a part of a word, and `matches` takes a pattern",
+				fmt.Sprintf("`%s` looks for the very characters %s, in which `*` and `|` mean nothing special", name, l.value.Brief()))
+		}
+	}
+	written, _ := sought.written()
+	_, hasItem := c.Variables["item"]
+	namesItem := hasItem && written.Text() == "item" || slices.ContainsFunc(c.locals, func(l local) bool { return l.name == written.Text() })
+	if namesItem && !text.varies() || fieldLike().MatchString(written.Text()) {
+		c.warn(sought.at, "remove the quotes", fmt.Sprintf("this looks for the text %s, not for the value of `%s`", written.Brief(), written.Text()))
+	}
+	const longestWord = 24
+	isLong := func(l literal) bool { return len(l.value.Text()) > longestWord }
+	// `"ABC".contains(output.grade)` is a way to list letters.
+	seeksAnswer := sought.Path == OutputPath || name != "contains" && sought.Sources&Output != 0
+	if known := text.knownValues(); seeksAnswer && len(known) > 0 && !slices.ContainsFunc(known, isLong) {
+		c.warn(text.at, fmt.Sprintf("the text to search comes first: `%s.%s(%s)`", c.brief(sought), name, c.brief(text)),
+			fmt.Sprintf("this looks for all of `%s` inside `%s`", c.brief(sought), c.brief(text)))
+	}
+}
 
 // vetPattern compiles a pattern that is written out, so that the call need not.
 func (c *checker) vetPattern(name string, operand *node) {
@@ -152,7 +240,7 @@ func (c *checker) vetPattern(name string, operand *node) {
 		return
 	case strings.HasPrefix(name, "regex.extract") && pattern.Groups > 1:
 		c.report(operand.at, "keep `(...)` around the part to extract, and write the others as `(?:...)`", "`%s` %s", name, eval.ManyGroups)
-	case slashed().MatchString(source.Text()):
+	case schema.IsSlashed(source.Text()):
 		c.warn(operand.at, "leave the slashes out, and start with `(?i)` to ignore case; for a slash that is meant, write `[/]`", "the slashes around this pattern are looked for in the text")
 	case name == "matches" && pattern.MatchesAnything():
 		c.warn(operand.at, "to test the whole text, put `^` before it and `$` after it", "this pattern matches every text, since it can match nothing at all")

@@ -26,6 +26,7 @@ func (c *checker) logic(e ast.Expr) node {
 	if name == operators.LogicalAnd {
 		n.Risks = union(Unguarded(a.Risks, b.IfTrue), Unguarded(b.Risks, a.IfTrue))
 		n.IfTrue, n.IfFalse = union(a.IfTrue, b.IfTrue), common(a.IfFalse, b.IfFalse)
+		n.Needs = union(Unguarded(a.Needs, b.IfTrue), Unguarded(b.Needs, a.IfTrue))
 		n.alwaysTrue = a.alwaysTrue && b.alwaysTrue
 		n.neverTrue = a.neverTrue || b.neverTrue || a.equals.excludes(b.equals)
 		return n
@@ -61,6 +62,7 @@ func (c *checker) choice(e ast.Expr) node {
 type local struct {
 	name string
 	Info
+	isKey bool // something is looked up by it
 }
 
 // ItemOf returns what is known of each item of a list, and records that the
@@ -96,13 +98,16 @@ func (c *checker) loop(e ast.Expr) node {
 	case kinds&eval.Object != 0:
 		key.Shape, item.Shape = schema.Anything, schema.Anything
 	}
-	c.locals = append(c.locals, local{loop.AccuVar(), start.Info})
+	c.locals = append(c.locals, local{name: loop.AccuVar(), Info: start.Info})
 	if loop.HasIterVar2() {
-		c.locals = append(c.locals, local{loop.IterVar(), key}, local{loop.IterVar2(), item})
+		c.locals = append(c.locals, local{name: loop.IterVar(), Info: key}, local{name: loop.IterVar2(), Info: item})
 	} else {
-		c.locals = append(c.locals, local{loop.IterVar(), item})
+		c.locals = append(c.locals, local{name: loop.IterVar(), Info: item})
 	}
 	goOn, step := c.check(loop.LoopCondition()), c.check(loop.LoopStep())
+	if !loop.HasIterVar2() && !c.locals[depth+1].isKey {
+		c.vetFieldNames(over, "this goes over")
+	}
 	c.locals = c.locals[:depth+1]
 	if built := &c.locals[depth]; built.name == parser.HiddenAccumulatorName {
 		built.Shape, built.takenFrom, built.traits = step.Shape, step.takenFrom, step.traits
@@ -119,7 +124,10 @@ func (c *checker) loop(e ast.Expr) node {
 		}
 	}
 	n := c.combine(e, result.Shape, walked, start, goOn, step, result)
-	n.costly, n.isLoop = true, true
+	n.costly, n.neverNull = true, result.Shape.Types == schema.Array && loop.AccuVar() == parser.HiddenAccumulatorName
+	if loop.LoopStep().AsCall().FunctionName() == operators.LogicalAnd { // `all`
+		n.Needs = step.Needs
+	}
 	if result.Shape.Is(schema.Array) {
 		n.takenFrom, n.traits = cmp.Or(result.takenFrom, n.takenFrom), result.traits
 	}

@@ -43,7 +43,6 @@ type node struct {
 	declared              bool            // it is a field that a schema lists
 	isSize                bool
 	isTest                bool // it gives true, false or an error, whatever the data
-	isLoop                bool
 	alwaysTrue, neverTrue bool
 	equals, differs       *equation
 	raised                Path

@@ -24,6 +24,9 @@ func (i *Info) Fact() Path {
 	return i.takenFrom
 }
 
+// isOneFact reports whether the value stands at one place in the input or context.
+func (i *Info) isOneFact() bool { return i.Path != "" && i.Path.Fixed() == i.Fact() }
+
 func (c *checker) site(n node, operands []node) *eval.Site {
 	site := &eval.Site{Origin: *c.origin(n)}
 	for _, operand := range operands {

@@ -103,6 +103,11 @@ func Unguarded(risks []Risk, present []Path) []Risk {
 	})
 }
 
+// IsOptional reports whether the value is a field that a schema or the file says may be absent.
+func (i *Info) IsOptional() bool {
+	return i.Path != "" && i.Shape.Types&schema.Null != 0 && (i.Shape.Types != schema.AnyType || i.mayLack)
+}
+
 // withRisk adds n to risks if a schema says that it may be absent.
 func (c *checker) withRisk(risks []Risk, n node) []Risk {
 	if n.Path == "" || n.Shape.Types&schema.Null == 0 || n.Shape.Types == schema.AnyType {
@@ -118,6 +123,14 @@ func (n node) presence() []Path {
 		return nil
 	}
 	return []Path{n.Path}
+}
+
+// presenceIfEqual is presence for a comparison, which a missing field that no schema declares would fail.
+func (n node) presenceIfEqual() []Path {
+	if !n.declared && !n.IsOptional() {
+		return nil
+	}
+	return n.presence()
 }
 
 // OneLine returns source with each run of white space as one space.

@@ -1,6 +1,10 @@
 package eval
 
-import "github.com/google/cel-go/common/types"
+import (
+	"slices"
+
+	"github.com/google/cel-go/common/types"
+)
 
 // Site is a place where a function is called.
 type Site struct {
@@ -68,7 +72,26 @@ func (f *Function) dispatch(s *State, site *Site, values []Value) Value {
 		return site.Args[i].misfit(values[i], wanted)
 	}
 	cause := "cannot be worked out from " + KindOf(asWritten(values[0])).String() + " and " + KindOf(asWritten(values[i])).String()
-	return types.WrapErr(site.blaming(odderOf(site.Args[0], site.Args[i]), cause))
+	culprit := odderOf(site.Args[0], site.Args[i])
+	if wanted := f.Wants(slices.Index(site.Args, culprit), kinds); wanted != 0 {
+		cause += ": `" + culprit.Source + "` must be " + wanted.String()
+		if wanted == Number {
+			cause += ", such as 1250.5, with no quotes"
+		}
+	}
+	return types.WrapErr(site.blaming(culprit, cause))
+}
+
+// Wants returns what the argument at a position can be, given the others.
+func (f *Function) Wants(position int, args []Kind) (wanted Kind) {
+	args = slices.Clone(args)
+	args[position] = Any
+	for _, overload := range f.Overloads {
+		if overload.Fits(args) == len(args) {
+			wanted |= overload.Params[position]
+		}
+	}
+	return wanted
 }
 
 // Fits counts the leading arguments that the overload takes. It is -1 if

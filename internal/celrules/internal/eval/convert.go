@@ -32,7 +32,7 @@ func (s *State) text(v Value) string {
 	case *spelled:
 		return s.text(asWritten(v))
 	case *absent:
-		v.write()
+		v.write(s)
 		return ""
 	case types.Bool:
 		return strconv.FormatBool(bool(v))
@@ -77,7 +77,7 @@ func (s *State) json(v Value) jsonval.Value {
 	case *spelled:
 		return s.weighed(v.json)
 	case *absent:
-		v.write()
+		v.write(s)
 		return jsonval.Value{}
 	case types.Bool:
 		return jsonval.NewBool(bool(v))

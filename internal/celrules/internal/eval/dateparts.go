@@ -8,13 +8,17 @@ import (
 	"github.com/intentd/intentd/internal/celrules/internal/decimal"
 )
 
+// LastYear is the highest year that a date can have.
+const LastYear = 9999
+
 // DatePart is a function that gives one part of a date, as a whole number from Low to High.
 type DatePart struct {
 	Name      string
 	Low, High int64
 	// Instead is the function that counts as people do, if this one does not.
 	Instead string
-	OfClock bool // a whole day has no such part
+	Counts  string // what its numbers stand for, if that is not plain
+	OfClock bool   // a whole day has no such part
 
 	of        func(time.Time) int
 	asWritten bool // it reads a moment at its own offset, not in the configured zone
@@ -28,6 +32,9 @@ func (p *DatePart) has(n decimal.Number) bool {
 // Advice says what the part can be.
 func (p *DatePart) Advice() string {
 	advice := fmt.Sprintf("`%s()` counts from %d to %d", p.Name, p.Low, p.High)
+	if p.Counts != "" {
+		advice += ", where " + p.Counts
+	}
 	if p.Instead != "" {
 		advice += "; write " + p.Instead
 	}
@@ -38,11 +45,11 @@ func (l library) addDateParts() {
 	month := func(t time.Time) int { return int(t.Month()) }
 	fromZero := func(of func(time.Time) int) func(time.Time) int { return func(t time.Time) int { return of(t) - 1 } }
 	for _, part := range []*DatePart{
-		{Name: "year", High: 9999, of: time.Time.Year, asWritten: true},
-		{Name: "month", Low: 1, High: 12, of: month, asWritten: true},
+		{Name: "year", High: LastYear, of: time.Time.Year, asWritten: true},
+		{Name: "month", Low: 1, High: 12, Counts: "January is 1", of: month, asWritten: true},
 		{Name: "day", Low: 1, High: 31, of: time.Time.Day, asWritten: true},
-		{Name: "weekday", Low: 1, High: 7, of: func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }, asWritten: true},
-		{Name: "getFullYear", High: 9999, of: time.Time.Year},
+		{Name: "weekday", Low: 1, High: 7, Counts: "Monday is 1 and Sunday is 7", of: func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 }, asWritten: true},
+		{Name: "getFullYear", High: LastYear, of: time.Time.Year},
 		{Name: "getMonth", High: 11, of: fromZero(month), Instead: "`month()`, for which January is 1 and December is 12"},
 		{Name: "getDate", Low: 1, High: 31, of: time.Time.Day},
 		{Name: "getDayOfMonth", High: 30, of: fromZero(time.Time.Day), Instead: "`day()`, which counts from 1"},

@@ -36,6 +36,9 @@ func (o *Origin) blaming(culprit *Origin, cause string) *Failure {
 	return &Failure{text: "`" + o.Source + "` " + cause, Culprit: culprit, ReadsContext: o.Context}
 }
 
+// Missing returns the failure of a part that has no value.
+func (o *Origin) Missing() *Failure { return o.blaming(o, "has no value") }
+
 func (o *Origin) failure(cause string) Value { return types.WrapErr(o.blaming(o, cause)) }
 
 func failed(v Value) bool {
@@ -52,7 +55,7 @@ func (o *Origin) misfit(v Value, wanted Kind) Value {
 	case failed(v):
 		return v
 	case KindOf(v) == Null:
-		return o.failure("has no value")
+		return types.WrapErr(o.Missing())
 	default:
 		return o.failure("is " + KindOf(asWritten(v)).String() + ", not " + wanted.String())
 	}
@@ -88,15 +91,15 @@ func isUnseen(v Value) bool {
 	return ok && missing.unseen
 }
 
-// write ends the evaluation if writing a as nothing could hide a misspelt name.
-func (a *absent) write() {
-	if a.unseen {
+// write ends the evaluation if writing a as nothing could hide a misspelt name, or take a fact out of the answer.
+func (a *absent) write(s *State) {
+	if a.unseen || a.lookUp && s.Setting {
 		panic(a.failure())
 	}
 }
 
 func (a *absent) failure() *Failure {
-	f := a.origin.blaming(a.origin, "has no value")
+	f := a.origin.Missing()
 	f.Key, f.Undeclared = a.key, !a.lookUp
 	return f
 }

@@ -64,6 +64,8 @@ type Access struct {
 	From, Key *Origin
 	// Lenient makes whatever is not there a plain null, as inside has().
 	Lenient bool
+	// NeedsTable limits that to the key: what it is looked up in must be there.
+	NeedsTable bool
 	// Declared is set if a schema lists the member, and so says whether it can be absent.
 	Declared bool
 	// FromNothing lets null stand for an empty object.
@@ -108,6 +110,8 @@ func (a *Access) Subscript(s *State, f *frame, args operands) Value {
 		return from
 	case failed(key):
 		return key
+	case a.NeedsTable && kind&(List|Object) == 0:
+		return a.From.misfit(from, List|Object)
 	case a.Lenient && kind&(List|Object) == 0:
 		return types.NullValue
 	case a.Lenient && KindOf(key) == Null && !isUnseen(key):
@@ -123,6 +127,8 @@ func (a *Access) Subscript(s *State, f *frame, args operands) Value {
 		return a.Key.misfit(key, Text)
 	case kind != List:
 		return a.From.misfit(from, List|Object)
+	case KindOf(key) == Text && a.Key.Typed && !a.From.Typed:
+		return a.From.misfit(from, Object)
 	case KindOf(key)&Number == 0:
 		return a.Key.misfit(key, Number)
 	}

@@ -100,12 +100,13 @@ func (s *State) dateIn(text string) (Value, bool) {
 
 // clockIn reads a time of day as a number that orders it.
 func (s *State) clockIn(text string) (Value, bool) {
-	if !strings.Contains(text[:min(len(text), len("15:"))], ":") || len(text) > longestDate {
+	if text == "" || text[0] < '0' || text[0] > '9' || len(text) > longestDate || !strings.ContainsAny(text, ":mM") {
 		return nil, false
 	}
-	s.work(20)
-	for _, layout := range []string{"15:04", time.TimeOnly, "15:04:05Z07:00"} {
-		if t, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
+	s.work(40)
+	text = strings.ToUpper(strings.Join(strings.Fields(text), ""))
+	for _, layout := range []string{"15:04", time.TimeOnly, "15:04:05Z07:00", time.Kitchen, "3:04:05PM", "3PM"} {
+		if t, err := time.Parse(layout, text); err == nil {
 			return &number{Number: decimal.Int(t.UnixMicro())}, true
 		}
 	}
@@ -142,15 +143,21 @@ var localFigure = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\d\d?[./-]\d\d?[./-]\d{4}|-?[\d.]+,[\d.,]+|-?\p{Sc} ?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%])$`)
 })
 
+// quantity matches an amount with a unit or a currency's code. A name such as 3M looks the same.
+var quantity = sync.OnceValue(func() *regexp.Regexp {
+	const amount = `-?(0|[1-9]\d*)([.,' ]\d+)*`
+	return regexp.MustCompile(`^(` + amount + `\pZ?\pL+\.?|[A-Z]{3}\pZ` + amount + `)$`)
+})
+
 const misordered = "would order an amount or a date by the alphabet; it must be written like 1250.5 or 2026-11-15"
 
-func (s *State) isFigure(v Value) bool {
+func (s *State) isLike(form *regexp.Regexp, v Value) bool {
 	text, ok := v.(types.String)
 	if !ok || len(text) > longestDate || !strings.ContainsFunc(string(text), unicode.IsDigit) {
 		return false
 	}
 	s.work(15)
-	return localFigure().MatchString(string(text))
+	return form.MatchString(string(text))
 }
 
 // areFigures reports whether values are amounts or dates that forOrdering has left as text.
@@ -158,7 +165,7 @@ func (s *State) areFigures(values []Value) bool {
 	isOther := func(v Value) bool {
 		text, _ := v.(types.String)
 		_, isNumber := s.numberIn(string(text))
-		return !isNumber && !s.isFigure(v)
+		return !isNumber && !s.isLike(localFigure(), v) && !s.isLike(quantity(), v)
 	}
 	return len(values) > 1 && !slices.ContainsFunc(values, isOther)
 }
@@ -171,7 +178,7 @@ func orderTexts(holds func(order int) bool) implementation {
 		for i, arg := range args {
 			if !ok && KindOf(arg) == Text {
 				return problemWith(i, "compares a date with text that is not a date")
-			} else if s.isFigure(arg) {
+			} else if s.isLike(localFigure(), arg) {
 				return problemWith(i, misordered)
 			}
 		}
@@ -185,6 +192,17 @@ func vetOrder(s *State, site *Site, args []Value, _ Value) *Failure {
 		return nil
 	}
 	for i, arg := range args {
+		if !site.Args[i].Answer && s.isLike(quantity(), arg) {
+			return site.blaming(site.Args[i], misordered)
+		}
+	}
+	for i, arg := range args {
+		if s.isLike(quantity(), arg) && s.areFigures(args) {
+			return site.blaming(site.Args[i], misordered)
+		}
+		if _, isClock := s.clockIn(str(args[1-i])); isClock { // had both been, they would no longer be text
+			return site.blaming(site.Args[i], "meets text that is not a time of day, such as 18:30")
+		}
 		text, bound, meant := str(arg), str(args[1-i]), site.Unions&(Number|Date)
 		_, isNumber := s.numberIn(text)
 		_, isDate := s.dateIn(text)

@@ -59,6 +59,9 @@ const (
 // State is the variables, remembered results and budget of a series of
 // evaluations. It is for one goroutine.
 type State struct {
+	// Setting is true while a value for the answer is worked out.
+	Setting bool
+
 	ctx       context.Context
 	now       time.Time
 	frame     interpreter.ExecutionFrame

@@ -46,3 +46,22 @@ func TestAgreesWithRegexpOnASCII(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkAgainstRegexp searches 1 MB of prose in which nothing matches.
+func BenchmarkAgainstRegexp(b *testing.B) {
+	text := strings.Repeat("Please send 14 of the bolts to our café by Monday, and thank Dana for it. ", 14_000)
+	for _, source := range []string{`refund`, `(?i)refund|guarantee`, `\bA-\d+\b`, `[A-Z]{2}\d{6}`, `\w+@\w+\.com`, `^[^<>]*<$`} {
+		ours, _ := regex.Compile(source)
+		stock := regexp.MustCompile(source)
+		b.Run(source+"/ours", func(b *testing.B) {
+			for b.Loop() {
+				ours.Matches(text, func(int) {})
+			}
+		})
+		b.Run(source+"/regexp", func(b *testing.B) {
+			for b.Loop() {
+				stock.MatchString(text)
+			}
+		})
+	}
+}

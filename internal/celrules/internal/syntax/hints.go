@@ -54,6 +54,8 @@ func habits(all []token) (problems []Problem) {
 			problems = append(problems, t.problem("`${` does not belong here, since this is already an expression", "remove the `${` and its `}`"))
 		case help != "" && (t.kind == symbol || !afterDot):
 			problems = append(problems, t.problem(fmt.Sprintf("expressions have no `%s`", t.text), help))
+		case first != '$' && unicode.Is(unicode.Sc, first):
+			problems = append(problems, t.problem("an amount has no currency sign here", fmt.Sprintf("remove the %c, and write the number alone", first)))
 		case t.kind == symbol && first >= utf8.RuneSelf && !unicode.IsGraphic(first), unicode.IsSpace(first):
 			problems = append(problems, t.problem(fmt.Sprintf("there is an invisible character here (%U)", first), "delete it, and type an ordinary space if one is needed"))
 		case (t.kind == word || first == '`') && len(t.text) != utf8.RuneCountInString(t.text):
