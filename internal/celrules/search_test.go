@@ -25,6 +25,7 @@ var searchRules = map[string]string{
 	"words":        "input.mentions(output.x)",
 	"passage":      "input.quotes(output.x)",
 	"number":       "input.mentions(output.x)",
+	"amount":       "input.mentionsAmount(output.x)",
 	"date":         "input.mentions(date(output.x))",
 	"personalData": `input.personalData().map(d, d.kind + " " + d.text) == output.x`,
 }

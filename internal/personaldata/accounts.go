@@ -3,42 +3,8 @@ package personaldata
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
-
-	"golang.org/x/text/language"
 )
-
-// ibanEnd returns the end of the IBAN that starts at that place, or 0.
-func (f *finder) ibanEnd(at int) int {
-	const shortest, longest = 15, 34
-	if region, err := language.ParseRegion(f.text[at : at+2]); err != nil || !region.IsCountry() || !isDigit(f.text[at+3]) {
-		return 0
-	}
-	isPart := func(c byte) bool { return isDigit(c) || isLetter(c) }
-	for _, g := range f.groups(at, isPart, " \u00a0-\r\n", 2, longest) {
-		if len(g.soFar) >= shortest && hasIBANChecksum(g.soFar) {
-			return g.end
-		}
-		if word := f.text[g.end-g.size : g.end]; !strings.ContainsAny(word, "0123456789") && g.size != 4 { // prose has begun
-			break
-		}
-	}
-	return 0
-}
-
-// hasIBANChecksum is the check of ISO 13616.
-func hasIBANChecksum(iban string) bool {
-	remainder := 0
-	for _, c := range []byte(iban[4:] + iban[:4]) {
-		if isDigit(c) {
-			remainder = (10*remainder + int(c-'0')) % 97
-		} else {
-			remainder = (100*remainder + 10 + int(c|0x20-'a')) % 97
-		}
-	}
-	return remainder == 1
-}
 
 // cardNumber has the first digits and the lengths that card networks issue. It
 // leaves out Visa's 13 digits of long ago, which are now the bar codes of goods.
@@ -49,7 +15,7 @@ var cardNumber = sync.OnceValue(func() *regexp.Regexp {
 // cardEnd returns the end of the card number that starts at that place, or 0.
 func (f *finder) cardEnd(at int) int {
 	const shortest, longest = 14, 19
-	groups := f.groups(at, isDigit, " \u00a0-.\r\n", 3, longest)
+	groups := f.groups(at, " \u00a0-.\r\n", longest)
 	for i, g := range groups {
 		if len(g.soFar) >= shortest && hasLuhnChecksum(g.soFar) && cardNumber().MatchString(g.soFar) &&
 			!slices.ContainsFunc(groups[:i], func(g group) bool { return g.size < 4 }) { // such groups are a row of figures

@@ -75,22 +75,26 @@ func (f *finder) add(kind Kind, from, to int) {
 // numberAt returns the end of the IBAN, card number or phone number that starts at that place, or 0.
 func (f *finder) numberAt(at int) (Kind, int) {
 	c := f.text[at]
-	startsNumber := isDigit(c) || c == '+' || c == '('
-	if !startsNumber && (!isLetter(c) || at+3 >= len(f.text) || !isLetter(f.text[at+1]) || !isDigit(f.text[at+2])) {
-		return "", 0
+	if isLetter(c) {
+		return IBAN, textmatch.IBANEnd(f.text, at, f.budget)
 	}
-	if c != '+' && at > 0 && (isDigit(f.text[at-1]) || isLetter(f.text[at-1]) && c != '(' && startsNumber) {
+	if !isDigit(c) && c != '+' && c != '(' || c != '+' && at > 0 && isDigit(f.text[at-1]) {
 		return "", 0
 	}
 	f.budget.Work(16)
-	if !startsNumber {
-		return IBAN, f.ibanEnd(at)
+	// A label may have lost its space, as in card4111…, but letters after other digits make a code.
+	followsLetter := isDigit(c) && at > 0 && isLetter(f.text[at-1])
+	if lead := strings.TrimRightFunc(f.before(at), unicode.IsLetter); followsLetter && lead != "" && isDigit(lead[len(lead)-1]) {
+		return "", 0
 	}
 	if at > 1 && strings.IndexByte(".-/", f.text[at-1]) >= 0 && isDigit(f.text[at-2]) && !f.followsDatum(at) { // the rest of a number or a code
 		return "", 0
 	}
 	if end := f.cardEnd(at); end > 0 {
 		return Card, end
+	}
+	if followsLetter && !f.isLabelled(at) {
+		return "", 0
 	}
 	return Phone, f.phoneEnd(at)
 }
@@ -103,21 +107,21 @@ func (f *finder) followsDatum(at int) bool {
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-// group is a run of characters of a number, which a separator or anything else ends.
+// group is a run of digits of a number, which a separator or anything else ends.
 type group struct {
-	// soFar is its characters and those of the groups before it.
+	// soFar is its digits and those of the groups before it.
 	soFar string
 	size  int
 	end   int
 }
 
-// groups returns the groups from that place on, up to that many characters in all.
-// No more than gap separators stand between two.
-func (f *finder) groups(at int, isPart func(byte) bool, separators string, gap, most int) (groups []group) {
+// groups returns the groups from that place on, up to that many digits in all.
+func (f *finder) groups(at int, separators string, most int) (groups []group) {
+	const widestGap = 3
 	var characters []byte
 	for {
 		from := at
-		for at < len(f.text) && isPart(f.text[at]) && len(characters) <= most {
+		for at < len(f.text) && isDigit(f.text[at]) && len(characters) <= most {
 			characters, at = append(characters, f.text[at]), at+1
 		}
 		if at == from || len(characters) > most {
@@ -125,7 +129,7 @@ func (f *finder) groups(at int, isPart func(byte) bool, separators string, gap, 
 		}
 		f.budget.Work(4)
 		groups = append(groups, group{string(characters), at - from, at})
-		for range gap {
+		for range widestGap {
 			if r, size := utf8.DecodeRuneInString(f.text[at:]); strings.ContainsRune(separators, r) {
 				at += size
 			}
@@ -136,7 +140,7 @@ func (f *finder) groups(at int, isPart func(byte) bool, separators string, gap, 
 var (
 	domain = sync.OnceValue(func() *regexp.Regexp {
 		const letter = `\p{Latin}\p{Cyrillic}\p{Greek}`
-		return regexp.MustCompile(`^(?:[` + letter + `\d][` + letter + `\d-]*\.)+(xn--[a-z\d-]+|[` + letter + `]{2,})`)
+		return regexp.MustCompile(`^(?:[` + letter + `\d](?:[` + letter + `\d-]|[-\x{ad}]\r?\n *)*\.)+(xn--[a-z\d-]+|[` + letter + `]{2,})`)
 	})
 	// fileTypes end the name of a picture such as logo@2x.png.
 	fileTypes = []string{"png", "jpg", "jpeg", "gif", "svg", "webp"}
@@ -155,10 +159,11 @@ func (f *finder) findEmails() {
 		sign += done
 		f.budget.Work(128)
 		before := f.text[max(done, sign-longestName):sign]
-		name := strings.TrimLeft(before[len(strings.TrimRightFunc(before, inName)):], ".'-")
+		unescaped := strings.TrimSuffix(before, `\`) // as Markdown writes ann\@example.com
+		name := strings.TrimLeft(before[len(strings.TrimRightFunc(unescaped, inName)):], ".'-")
 		done = sign + 1
 		match := domain().FindStringSubmatch(f.text[done:min(len(f.text), done+longestDomain)])
-		if name != "" && match != nil && !slices.Contains(fileTypes, match[1]) {
+		if name != "" && name != `\` && match != nil && !slices.Contains(fileTypes, match[1]) {
 			done += len(match[0])
 			f.add(Email, sign-len(name), done)
 		}

@@ -18,13 +18,14 @@ const (
 var (
 	// phoneLabel ends a text that announces a phone number.
 	phoneLabel = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:\b(?:t[eé]l\pL*|phone|mobil\pL*|m[oó]vil|cell\pL*|handy|fax|whatsapp|call|ring|text|dial|reach|rufnummer)|тел\pL*|電話|电话|전화)` +
-			`(?:\.? (?:me|us|him|her|them|on|at|is|number|no|nr))*(?:番号|号码|번호)?[.:\s]*$`)
+		return regexp.MustCompile(`(?i)(?:\b(?:t[eé]l\pL*|phone|mob|mobil\pL*|m[oó]vil|cell\pL*|handy|fax|whatsapp|wa\.me|call|ring|text|dial|reach|rufnummer)|тел\pL*|電話|携帯|电话|전화)` +
+			`(?:(?: \pL+){1,2} (?:on|at))?(?:\.? (?:me|us|him|her|them|on|at|is|ist|lautet|number|no|nr))*(?:番号|号码|번호)?[.:/=\s]*$`)
 	})
 	// otherLabel ends a text that announces another number, or is its first groups.
 	otherLabel = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:(?:\b(?:order|invoice|ref|reference|tracking|isbn|sku|ean|serial|id|bestell\pL*|rechnung\pL*|commande|facture)` +
-			`(?:\.? (?:number|no|nr|is))*|[#$€£])[.: ]*|\pL-|\w{3}\d \d{4} )$`)
+		return regexp.MustCompile(`(?i)(?:(?:\b(?:order|invoice|ref|reference|tracking|isbn|sku|ean|serial|id|bestellung|rechnung|auftrag|commande|facture|` +
+			`(?:customer|account|tax|policy|member|bestell|rechnung|auftrag|kunden|steuer|konto|vertrag|artikel|sendung|mitglied)s?[ -]?(?:number|no|nummer|nr))` +
+			`(?:\.? (?:number|no|nr|is|ist|lautet))*|zip|[#$€£〒])[.: ]*|\pL-|\w{3}\d \d{4} )$`)
 	})
 	// notAPhone is a date, an amount or an IP address.
 	notAPhone = sync.OnceValue(func() *regexp.Regexp {
@@ -34,6 +35,7 @@ var (
 	northAmerican = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}$`)
 	})
+	zipCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{5}-\d{4}$`) })
 	// commonRegions are those whose numbers are known without a locale, if they are written as phone numbers are.
 	commonRegions = strings.Fields("US GB DE FR ES IT NL BE AT CH SE PL PT JP CN KR IN AU BR MX RU TR")
 )
@@ -45,11 +47,24 @@ func (f *finder) phoneEnd(at int) int {
 	if lead == "( " {
 		return 0
 	}
-	groups := f.groups(at+len(lead), isDigit, " \u00a0-./()", 3, longestPhone)
+	const separators = " \u00a0-./()"
+	hasPlus := strings.Contains(lead, "+")
+	onLine := f.groups(at+len(lead), separators, longestPhone)
+	if end := f.longestPhoneIn(onLine, at, hasPlus); end > 0 || len(onLine) == 0 {
+		return end
+	}
+	// Only what is announced as a phone number goes on in the next line, or any column of figures would.
+	if after := strings.TrimLeft(f.text[onLine[len(onLine)-1].end:], " -\r"); !strings.HasPrefix(after, "\n") || !hasPlus && !f.isLabelled(at) {
+		return 0
+	}
+	return f.longestPhoneIn(f.groups(at+len(lead), separators+"\r\n", longestPhone), at, hasPlus)
+}
+
+func (f *finder) longestPhoneIn(groups []group, at int, hasPlus bool) int {
 	if len(groups) == 0 || len(groups[len(groups)-1].soFar) < shortestPhone {
 		return 0
 	}
-	hasPlus, isLabelled := strings.Contains(lead, "+"), f.isLabelled(at)
+	isLabelled := f.isLabelled(at)
 	for _, g := range slices.Backward(groups) {
 		if len(g.soFar) < shortestPhone {
 			break
@@ -70,7 +85,7 @@ func (f *finder) phoneEnd(at int) int {
 // isLabelled reports whether the text before that place announces a phone number.
 func (f *finder) isLabelled(at int) bool {
 	before := f.before(at)
-	if r, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, ".: \r\n")); !unicode.IsLetter(r) {
+	if r, _ := utf8.DecodeLastRuneInString(strings.TrimRight(before, ".:/= \r\n")); !unicode.IsLetter(r) {
 		return false
 	}
 	f.budget.Work(256)
@@ -94,10 +109,10 @@ func (f *finder) isPhone(at int, written, digits string, isLabelled bool) bool {
 	case isAbroad:
 		isValid = (isLabelled || isGrouped) && f.isInternational(rest)
 	case isLabelled:
-		isValid = isIn(false)(f.region) || slices.ContainsFunc(commonRegions, isIn(false))
+		isValid = isIn(false)(f.region) || slices.ContainsFunc(commonRegions, isIn(false)) || f.isInternational(digits)
 	default:
 		isValid = isIn(true)(f.region) || northAmerican().MatchString(written) && isIn(false)("US") ||
-			isGrouped && digits[0] == '0' && len(digits) >= shortestUnlabelled && slices.ContainsFunc(commonRegions, isIn(true))
+			isGrouped && digits[0] == '0' && len(digits) >= shortestUnlabelled && !zipCode().MatchString(written) && slices.ContainsFunc(commonRegions, isIn(true))
 	}
 	if f.budget.Work(8); !isValid {
 		return false

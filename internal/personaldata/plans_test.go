@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,6 +30,17 @@ func examples(region string) (numbers []*phonenumbers.PhoneNumber) {
 	return numbers
 }
 
+// mayOmitTrunk reports whether the format of that number says so, as those of India's mobiles do.
+func mayOmitTrunk(m *metadata.PhoneMetadata, digits string) bool {
+	for _, format := range m.GetNumberFormat() {
+		leading := append([]string{""}, format.GetLeadingDigitsPattern()...)
+		if regexp.MustCompile(`^(?:`+leading[len(leading)-1]+`)`).MatchString(digits) && regexp.MustCompile(`^(?:`+format.GetPattern()+`)$`).MatchString(digits) {
+			return format.GetNationalPrefixOptionalWhenFormatting()
+		}
+	}
+	return false
+}
+
 func TestPlansAreTheLibrarys(t *testing.T) {
 	collection, err := metadata.Collection()
 	if err != nil {
@@ -47,7 +59,8 @@ func TestPlansAreTheLibrarys(t *testing.T) {
 			}
 		}
 		writesTrunk := !slices.ContainsFunc(examples(m.GetId()), func(number *phonenumbers.PhoneNumber) bool {
-			return phonenumbers.NormalizeDigitsOnly(phonenumbers.Format(number, phonenumbers.NATIONAL)) == phonenumbers.GetNationalSignificantNumber(number)
+			digits := phonenumbers.GetNationalSignificantNumber(number)
+			return phonenumbers.NormalizeDigitsOnly(phonenumbers.Format(number, phonenumbers.NATIONAL)) == digits || mayOmitTrunk(m, digits)
 		})
 		fmt.Fprintf(&want, "%s\t%d\t%s\t%t\t%s\n", m.GetId(), m.GetCountryCode(), m.GetNationalPrefix(), writesTrunk, strings.Join(patterns, "|"))
 	}

@@ -41,10 +41,12 @@ func attachesWords(r rune) bool {
 // Small words that are written as part of the next word in Arabic and Hebrew, and of the last one in Korean.
 var (
 	prefixes = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[وف]?[بلك]?|ו?ש?[בלכמ]?ה?)$`)
+		return regexp.MustCompile(`^(?:[وف]?(?:[بك]?ال|لل|[بلك])?|ו?ש?[בלכמ]?ה?)$`)
 	})
 	particles = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:님|씨|들)?(?:은|는|이|가|을|를|의|에|에서|에게|께|께서|한테|와|과|도|만|으?로|으?로서|으?로써|부터|까지|보다|처럼|마다|이?나|이?랑|이?라고|이?라는|이?며|이고|이다|입니다|였다|이었다){0,3}$`)
+		return regexp.MustCompile(`^(?:님|씨|들)?(?:은|는|이|가|을|를|의|에|에서|에게|께|께서|한테|와|과|도|만|으?로|으?로서|으?로써|부터|까지|보다|처럼|마다|이?나|이?랑|이?라고|이?라는|이?며|이고|이다|입니다|였다|이었다){0,3}$|` +
+			// The endings that make a verb of a noun.
+			`^(?:(?:하|되|받|드리|시키)[다고는여며면지기게겠실시세셨으을은어었았]|해[서요야도드주줘]|[했됐돼]|[합됩]니|드[립려릴]|[해한할함된될됨]$)`)
 	})
 )
 
@@ -128,14 +130,18 @@ func (t *Text) splitsNumeral(at int) bool {
 }
 
 // splitsCompound reports whether a passage that starts, or else ends, at that place would take a
-// part of what is read as one: non-refundable, 10:30, 1 200, -5 or ann@example.com.
+// part of what is read as one: non-refundable, 10:30, 1 200, -5, 5 million or ann@example.com.
 func (t *Text) splitsCompound(at int, starts bool) bool {
 	before, after := t.key[:at], t.key[at:]
 	switch gap := t.gap(at); {
 	case before == "" || after == "":
 		return false
-	case gap == hyphen:
+	case gap == hyphen, gap == loose:
 		return isWordCharacter(last(before)) && isWordCharacter(first(after))
+	case !gap.isDash() && t.splitsScale(at):
+		return true
+	case gap == space && isDigit(last(before)) && t.startsFraction(at):
+		return true
 	case gap == space:
 		head := t.wordBefore(at, isWordCharacter)
 		start := at - len(head)
@@ -149,11 +155,47 @@ func (t *Text) splitsCompound(at int, starts bool) bool {
 		case !t.isJoint(mark):
 		case c == '-', c == '_', c == '@':
 			return true
+		case c == '\'' && mark < at: // n'est says the opposite of est
+			return t.wordBefore(mark, isLetter) == "n"
 		case c == ':', c == '/':
 			return isDigit(rune(t.key[mark-1])) && isDigit(rune(t.key[mark+1]))
 		}
 	}
-	sign := last(before)
-	standsAlone := at == 1 || t.gap(at-1) != tight || strings.ContainsRune("(:=$£€", last(before[:at-1]))
-	return starts && isDigit(first(after)) && (sign == '-' || sign == '.') && standsAlone
+	return starts && startsAmount(after) && t.followsSign(at)
+}
+
+// followsSign reports whether the amount at that place goes on from a minus or a decimal point.
+func (t *Text) followsSign(at int) bool {
+	if r := last(t.key[:at]); isCurrencySign(r) { // -$5
+		at -= utf8.RuneLen(r)
+	}
+	sign := last(t.key[:at])
+	if t.gap(at) != tight || sign != '-' && (sign != '.' || !isDigit(first(t.key[at:]))) {
+		return sign == '▲' || sign == '△'
+	}
+	lead := last(t.key[:at-1])
+	return at == 1 || t.gap(at-1) != tight || strings.ContainsRune("(:=", lead) || isCurrencySign(lead) || sign == '-' && isUnspaced(lead)
+}
+
+// splitsScale reports whether a place is inside 5 million or 1億2000万.
+func (t *Text) splitsScale(at int) bool {
+	before, after := t.key[:at], t.key[at:]
+	switch {
+	case !isDigit(last(before)):
+		units := trailing(before, isEastAsianScale)
+		return units != "" && isDigit(last(before[:at-len(units)])) && continuesCompound(pick(t.gap(at) == tight, "", " ")+after[:min(len(after), longestNumeral)])
+	case isEastAsian(first(after)):
+		units, _ := cutEastAsianScale(after)
+		return units != ""
+	}
+	word := t.wordAfter(at, isLetter)
+	return len(word) > 1 && scales[word] > 0
+}
+
+// startsFraction reports whether a fraction such as 1/2 starts at that place.
+func (t *Text) startsFraction(at int) bool {
+	written := t.wordAfter(at, func(r rune) bool { return isDigit(r) || r == '/' })
+	above, _, rest := cutNumber(written)
+	below, digits, rest := cutNumber(strings.TrimPrefix(rest, "/"))
+	return rest == "" && digits <= 2 && above < below && written[0] != '0'
 }

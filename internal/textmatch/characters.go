@@ -71,6 +71,10 @@ func Simplify(text string, budget Budget) string {
 		switch {
 		case r == softHyphen && startsLine(text):
 			out = append(out, character...)
+		case r == '¬' && startsLine(text): // as scans read a hyphen there
+			out = append(out, '-')
+		case (r == 'ー' || r == 'ｰ') && unicode.IsDigit(first(text)) && (before == 0 || out[before-1] < utf8.RuneSelf): // typed for a dash, as it lengthens no kana
+			out = append(out, '-')
 		case properties.Decomposition() == nil || keepsItsForm(r):
 			out = appendSimple(out, r)
 		default:
@@ -136,14 +140,43 @@ func startsLine(text string) bool {
 	return text != "" && (text[0] == '\n' || text[0] == '\r' || text[0] == '\f')
 }
 
+// rejoined mends the words of one sort that a hyphen at the end of a line has broken.
+func rejoined(text string, budget Budget, isOfSort func(word string) bool) string {
+	var out strings.Builder
+	done, at := 0, 0
+	for line := range strings.Lines(text) {
+		at += len(line)
+		line = strings.TrimRight(line, " \t\r\n")
+		mark := last(line)
+		if mark != '-' && mark != softHyphen {
+			continue
+		}
+		budget.Work(16)
+		head, tail := trailing(strings.TrimSuffix(line, string(mark)), isLetter), nextWord(text[at:])
+		if head != "" && tail != "" && isOfSort(head+tail) {
+			out.WriteString(text[done:strings.LastIndex(text[:at], string(mark))])
+			done = len(text) - len(skipBlanks(text[at:]))
+		}
+	}
+	if done == 0 {
+		return text
+	}
+	budget.Build(len(text))
+	return out.String() + text[done:]
+}
+
+func isSuperscript(r rune) bool {
+	return r == '¹' || r == '²' || r == '³' || '⁰' <= r && r <= '⁹' && r != 'ⁱ'
+}
+
 // keepsItsForm reports whether the compatibility form of r would mislead:
 // Acme™ is not AcmeTM, 10² is not 102, and a footnote¹ is no part of its word.
 func keepsItsForm(r rune) bool {
 	switch r {
-	case '™', '℠', '№', '´', '″', '¹', '²', '³', noBreakSpace, '\u2007', '\u2009', '\u202f':
+	case '™', '℠', '№', '´', '″', noBreakSpace, '\u2007', '\u2009', '\u202f':
 		return true
 	}
-	return '⁰' <= r && r <= '⁹' && r != 'ⁱ' || '①' <= r && r <= '⑳'
+	return isSuperscript(r) || '①' <= r && r <= '⑳'
 }
 
 func appendSimple(out []byte, r rune) []byte {

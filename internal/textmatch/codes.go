@@ -14,6 +14,29 @@ const (
 	longestGroup = 5
 )
 
+func isCodeCharacter(r rune) bool { return isDigit(r) || 'A' <= r && r <= 'Z' }
+
+// codeEnd returns the end of the IBAN, or the code such as 27AAPFU0939F1ZV, whose first digit is at that place, or 0.
+func codeEnd(text string, at int, budget Budget) int {
+	from := at - len(trailing(text[:at], isCodeCharacter))
+	if from == at-len("DE") {
+		if end := IBANEnd(text, from, budget); end > 0 {
+			return end
+		}
+	}
+	to := at + len(leading(text[at:], isCodeCharacter))
+	if to-from < longCode {
+		return 0
+	}
+	// 12X500ML is a size, and 2PCS500G or 2PCSRM12.50 has lost its spaces.
+	figures := strings.FieldsFunc(text[from:to], func(r rune) bool { return !isDigit(r) })
+	isSize := strings.Count(text[from:to], "X") >= len(figures)-1
+	if len(figures) < 2 || len(figures) == 2 && isDigit(first(text[from:])) || isSize || numeralEnd(text, to-1) > to {
+		return 0
+	}
+	return to
+}
+
 // code is how far a phrase is a code or an address, rather than words.
 type code struct {
 	// The marks that, with more letters or digits beyond them, would make it part of
@@ -81,6 +104,19 @@ func (c code) mayBeSpaced(t *Text, at int) bool {
 	}
 	group := t.wordBefore(at, func(r rune) bool { return isWordCharacter(r) || r == '-' || r == '.' || r == ',' })
 	return c.length >= longCode && t.gap(at) != wide && len(group) <= longestGroup
+}
+
+var numberLabels = setOf("no nr nro num núm")
+
+// followsNumberLabel reports whether the digits at that place are those of No4711 or Nr-4711.
+func (t *Text) followsNumberLabel(at int) bool {
+	if at == 0 || !isDigit(first(t.key[at:])) {
+		return false
+	}
+	if t.key[at-1] == '-' {
+		at--
+	}
+	return t.gap(at) == tight && numberLabels[t.wordBefore(at, isWordCharacter)]
 }
 
 func (c code) continuesBefore(t *Text, at int) bool {

@@ -49,7 +49,8 @@ func TestReceiptCorpus(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !numbers.Find(strconv.FormatFloat(r.Total, 'f', -1, 64)).Found || !days.Find(day.Date()).Found {
+		amounts := textmatch.ReadAmounts(r.Text, language.Und, textmatch.Unlimited{})
+		if !amounts.Find(strconv.FormatFloat(r.Total, 'f', -1, 64)).Found || !days.Find(day.Date()).Found {
 			missed++
 			t.Logf("receipt %d: %v or %s is not found", i+1, r.Total, r.Date)
 		}

@@ -10,6 +10,8 @@ import (
 // dayWords come before a day and month in digits, and tell 15.03. from a price that ends a sentence.
 var dayWords = setOf("am vom bis zum den ab seit dem datum dne dňa dnia le el il")
 
+var expiryWords = setOf("exp expiry expires thru valid")
+
 func isYear(year, digits int) bool { return digits == 4 && 1000 <= year && year < 3000 }
 
 func (r *dayReader) placeOf(rest string) int { return len(r.text) - len(rest) }
@@ -72,9 +74,13 @@ func (r *dayReader) oneInDigits(at int) (d writtenDate, found bool) {
 	// A fourth part makes it a version or a phone number, unless another date or a time starts there.
 	_, _, beyond := cutNumber(rest[min(1, len(rest)):])
 	goesOn := first(rest) == separator && isDigit(first(rest[1:])) && first(beyond) != ':' && cDigits < 4 && aDigits < 4
-	if word := previousWord(before); separator == '/' && second != '/' && a > 12 && aDigits == 2 && (dayWords.has(word) || beforeDay.has(word)) {
-		d = writtenDate{from: at, to: r.placeOf(afterSecond), day: day{0, b, a}}
-		return d, d.exists()
+	if separator == '/' && second != '/' && aDigits <= 2 {
+		d = writtenDate{from: at, to: r.placeOf(afterSecond), day: pick(a > 12 || b <= 12 && r.locale.order == dayFirst, day{0, b, a}, day{0, a, b})}
+		word := previousWord(strings.TrimSuffix(trimBlanks(before), ":"))
+		isAnnounced := dayWords.has(word) || beforeDay.has(word) || strings.EqualFold(word, "date")
+		// Without a locale, 12/26 is as likely the month in which a card expires.
+		fitsLocale := r.locale.order != 0 && (r.locale.order == dayFirst) == (d.dayOfMonth == a) && numeralEnd(r.text, d.to-1) == d.to && !r.isContinuation(at)
+		return d, d.exists() && (isAnnounced && (a > 12 || fitsLocale) || fitsLocale && d.to-at == len("03/15") && !isReference(before) && !expiryWords.has(word))
 	}
 	if second != separator || goesOn || last(before) == separator && r.isContinuation(at) {
 		return d, false
@@ -94,9 +100,13 @@ func (r *dayReader) oneInDigits(at int) (d writtenDate, found bool) {
 		return d, false
 	case isYear(c, cDigits) && !currencyAfter(pick(isSpaced, rest, "")).found():
 	case cDigits == 2 && !isTime && (separator != '.' || !isReference(before)):
-		if r.locale.order == yearFirst && aDigits == 2 {
-			d.day = day{a, b, c}
+		switch fromYear := (day{a, b, c}); {
+		case aDigits != 2:
+		case r.locale.order == yearFirst, r.mayPutYearFirst && a > 31:
+			d.day = fromYear
 			return d, d.exists()
+		case r.mayPutYearFirst && fromYear.exists():
+			d.yearFirst = fromYear
 		}
 	case separator == '.' && (isSpaced || cDigits == 0):
 		d.to, d.year, d.isShortYear = r.placeOf(afterSecond)+len("."), 0, false
@@ -110,8 +120,63 @@ func (r *dayReader) oneInDigits(at int) (d writtenDate, found bool) {
 	return d, d.exists() || mayBeSwapped && day{c, a, b}.exists()
 }
 
+// statedOrder returns the order that a text spells out, as in MM.DD.YYYY, if it has just one.
+func statedOrder(text string) (stated order) {
+	if !strings.Contains(text, "YY") && !strings.Contains(text, "yy") {
+		return 0
+	}
+	text = strings.NewReplacer(".", "/", "-", "/").Replace(strings.ToLower(text))
+	text = strings.ReplaceAll(text, "yyyy/mm/dd", "") // that says nothing of dates in other forms
+	for pattern, order := range map[string]order{"dd/mm/yy": dayFirst, "mm/dd/yy": monthFirst, "yy/mm/dd": yearFirst} {
+		if strings.Contains(text, pattern) {
+			if stated != 0 {
+				return 0
+			}
+			stated = order
+		}
+	}
+	return stated
+}
+
+// unseparated reads 20260315, unless it is a part or the number of something.
+func (r *dayReader) unseparated(at int) (d writtenDate, found bool) {
+	before, to := r.text[:at], at+len("20260315")
+	if digitsEnd(r.text, at) != to || numeralEnd(r.text, at) != to {
+		return d, false
+	}
+	n, _ := strconv.Atoi(r.text[at:to])
+	d = writtenDate{from: at, to: to, day: day{n / 10000, n / 100 % 100, n % 100}}
+	isPart := isWordCharacter(last(strings.TrimSuffix(before, "-"))) || isWordCharacter(first(strings.TrimPrefix(r.text[to:], "-"))) && r.text[to] != 'T'
+	lead := strings.TrimSuffix(trimBlanks(before), ":")
+	return d, (d.year/100 == 19 || d.year/100 == 20) && d.exists() && !isPart && last(lead) != '#' && !isReference(lead) && !numbered.has(previousWord(lead))
+}
+
 // eras has the year before the first of each era that documents still count in.
-var eras = map[string]int{"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+var eras = map[string]int{"令和": 2018, "R": 2018, "平成": 1988, "H": 1988, "昭和": 1925, "S": 1925, "民國": 1911, "民国": 1911}
+
+// eraBefore returns the year before the first of the era that text ends in, or 0.
+func eraBefore(text string) int {
+	if initial := trailing(text, isWordCharacter); initial != "" {
+		return eras[initial]
+	}
+	text = trimBlanks(text)
+	return eras[text[max(0, len(text)-len("令和")):]]
+}
+
+// inEra reads R8.3.15 and 令和8/03/15.
+func (r *dayReader) inEra(at int) (d writtenDate, found bool) {
+	year, yearDigits, rest := cutNumber(r.text[at:])
+	separator, rest := cutSeparator(rest)
+	month, _, rest := cutNumber(rest)
+	second, rest := cutSeparator(rest)
+	dayOfMonth, digits, rest := cutNumber(rest)
+	if separator == 0 || second != separator || yearDigits > 3 || digits > 2 || first(rest) == separator && isDigit(first(rest[1:])) {
+		return d, false
+	}
+	base := eraBefore(r.text[:at])
+	d = writtenDate{from: at, to: r.placeOf(rest), day: day{base + year, month, dayOfMonth}}
+	return d, base != 0 && d.exists()
+}
 
 // cutUnit reads a number that one of those characters follows.
 func cutUnit(text, units string) (n, digits int, rest string) {
@@ -131,10 +196,8 @@ func (r *dayReader) withUnits(at int) (d writtenDate, found bool) {
 		return d, false
 	}
 	d.from, d.year, d.isShortYear = at, year, yearDigits == 2
-	for era, base := range eras {
-		if yearDigits > 0 && strings.HasSuffix(trimBlanks(r.text[:at]), era) {
-			d.year, d.isShortYear = base+year, false
-		}
+	if base := eraBefore(r.text[:at]); base != 0 && 0 < yearDigits && yearDigits < 4 {
+		d.year, d.isShortYear = base+year, false
 	}
 	start, _, afterStart := cutNumber(rest)
 	d.dayOfMonth, _, rest = cutUnit(rest, dayUnits)

@@ -165,15 +165,19 @@ func (r *dayReader) dayThenMonth(at int) (d writtenDate, found bool) {
 	if strings.ContainsRune(".-/", first(rest)) || first(rest) == '"' && last(before) == '"' { // Russian forms quote the day
 		rest = rest[1:]
 	}
+	rest, isDashed := strings.CutPrefix(rest, " - ")
 	name, word, afterMonth := r.cutMonth(skipFillers(rest), dotsDay)
-	if word == "" {
+	if word == "" || isDashed && !strings.HasPrefix(afterMonth, " - ") {
 		return d, false
+	}
+	if isDashed { // 15 - March - 2026
+		afterMonth = afterMonth[len(" - "):]
 	}
 	year, digits, isSure, rest := r.cutYear(afterMonth)
 	if name.month == 0 && digits == 4 {
 		name = monthWithStem(word)
 	}
-	if name.month == 0 {
+	if name.month == 0 || isDashed && digits == 0 {
 		return d, false
 	}
 	if digits != 4 && name.language == "en" { // the 4 of "Table 4 May 15, 2026" is no day

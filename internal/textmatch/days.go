@@ -1,6 +1,7 @@
 package textmatch
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -27,37 +28,88 @@ func (d day) isBeforeInYear(other day) bool {
 // Days is the days that a text shows.
 type Days struct {
 	shown[day]
-	dated map[day]bool // the days, less their year, that are shown with one
+	dated  map[day]bool // the days, less their year, that are shown with one
+	months map[int]bool // those of the days with a year, counted from the year 0
 }
 
-// Find looks for a day. One that the text never gives a year is in every year.
+func (d day) monthCount() int { return 12*d.year + d.month - 1 }
+
+// Find looks for a day. One that the text never gives a year is within
+// a year of the days that have one, and in every year if none has.
 func (d *Days) Find(year int, month time.Month, dayOfMonth int) Finding {
-	anyYear := day{0, int(month), dayOfMonth}
+	sought, anyYear := day{year, int(month), dayOfMonth}, day{0, int(month), dayOfMonth}
 	if d.dated[anyYear] {
-		return d.find(day{year, int(month), dayOfMonth})
+		return d.find(sought)
 	}
-	return d.find(anyYear)
+	finding := d.find(anyYear)
+	if !finding.Found || len(d.months) == 0 {
+		return finding
+	}
+	d.budget.Work(16)
+	for distance := range 13 {
+		for _, direction := range [...]int{-1, 1} {
+			near := sought.monthCount() + direction*distance
+			if !d.months[near] {
+				continue
+			}
+			if distance > 6 || near/12 != year {
+				other := day{year + direction, sought.month, dayOfMonth}
+				finding.Ambiguity = &Ambiguity{Written: fmt.Sprint(dayOfMonth, " ", month), Readings: [2]string{sought.String(), other.String()}}
+			}
+			return finding
+		}
+	}
+	return Finding{}
 }
 
 // ReadDays reads a text whose locale is language.Und if it is not known.
 func ReadDays(text string, locale language.Tag, budget Budget) *Days {
-	r := dayReader{Days: Days{newShown[day](budget), map[day]bool{}}, locale: conventionsOf(locale), orders: map[form][2]bool{}}
-	r.text = withDigitsForHanDates(Simplify(text, budget), budget)
-	budget.Work(len(r.text) / readPerStep)
-	for at := nextDigit(r.text, 0); at < len(r.text); at = nextDigit(r.text, at) {
-		budget.Work(12)
-		if d, found := r.dateAt(at); found {
-			r.take(d)
-			at = d.to
-		} else {
-			at = numeralEnd(r.text, at)
-		}
+	r := newDayReader(text, locale, budget)
+	for d := range r.dates {
+		r.take(d)
 	}
 	r.flush()
 	for _, d := range r.undecided {
 		r.decide(d)
 	}
 	return &r.Days
+}
+
+// withoutDates leaves out the dates in words. They need a likely year, since 2 Mars 1,80 is a purchase.
+func withoutDates(text string, locale language.Tag, budget Budget) string {
+	r := newDayReader(text, locale, budget)
+	budget.Build(len(r.text))
+	var out strings.Builder
+	done := 0
+	for d := range r.dates {
+		if written := r.text[d.from:d.to]; d.year >= 1900 && d.year < 2100 && d.from >= done && strings.ContainsFunc(written, isLetter) {
+			out.WriteString(r.text[done:d.from] + ";")
+			done = d.to
+		}
+	}
+	return out.String() + r.text[done:]
+}
+
+func newDayReader(text string, locale language.Tag, budget Budget) *dayReader {
+	r := &dayReader{Days: Days{newShown[day](budget), map[day]bool{}, map[int]bool{}}, locale: conventionsOf(locale), orders: map[form][2]bool{}}
+	r.text = withDigitsForHanDates(Simplify(text, budget), budget)
+	r.text = rejoined(r.text, budget, func(word string) bool { return r.locale.monthNamed(word, false).month != 0 })
+	r.locale.order = cmp.Or(statedOrder(r.text), r.locale.order)
+	r.mayPutYearFirst = r.locale.order == 0 && strings.ContainsFunc(r.text, func(r rune) bool { return r >= '\u3040' && isEastAsian(r) })
+	return r
+}
+
+// dates yields those of the text, in order.
+func (r *dayReader) dates(yield func(writtenDate) bool) {
+	r.budget.Work(len(r.text) / readPerStep)
+	for at := nextDigit(r.text, 0); at < len(r.text); at = nextDigit(r.text, at) {
+		r.budget.Work(12)
+		d, found := r.dateAt(at)
+		if found && !yield(d) {
+			return
+		}
+		at = pick(found, d.to, numeralEnd(r.text, at))
+	}
 }
 
 // writtenDate is one or more days of one month, at text[from:to].
@@ -70,6 +122,8 @@ type writtenDate struct {
 	isShortYear bool
 	// form is set if it is in digits, and month and day may be the other way round.
 	form form
+	// yearFirst is set if it may also start with its year, as 26/03/15 may.
+	yearFirst day
 }
 
 // form is a way to write dates in digits, which a text keeps in one order.
@@ -82,6 +136,8 @@ type dayReader struct {
 	Days
 	text   string
 	locale conventions
+	// mayPutYearFirst is whether the text is in a script whose users do, and has no locale.
+	mayPutYearFirst bool
 	// chain is the last dates, if each is linked to the next as in "28 February to 3 March 2026".
 	chain     []writtenDate
 	undecided []writtenDate
@@ -91,7 +147,8 @@ type dayReader struct {
 
 func (r *dayReader) dateAt(at int) (writtenDate, bool) {
 	for _, read := range [...]func(*dayReader, int) (writtenDate, bool){
-		(*dayReader).inDigits, (*dayReader).withUnits, (*dayReader).dayThenMonth, (*dayReader).monthThenDay,
+		(*dayReader).inEra, (*dayReader).inDigits, (*dayReader).unseparated,
+		(*dayReader).withUnits, (*dayReader).dayThenMonth, (*dayReader).monthThenDay,
 	} {
 		if d, found := read(r, at); found {
 			return d, true
@@ -159,7 +216,7 @@ func (r *dayReader) decide(d writtenDate) {
 	case d.form.separator == '.':
 		r.record(d, nil)
 	default:
-		both := &Ambiguity{r.text[d.from:d.to], [2]string{d.inYears()[0].String(), swapped.inYears()[0].String()}, true}
+		both := &Ambiguity{Written: r.text[d.from:d.to], Readings: [2]string{d.inYears()[0].String(), swapped.inYears()[0].String()}, LocaleSettles: true}
 		r.record(d, both)
 		r.record(swapped, both)
 	}
@@ -190,6 +247,11 @@ func (d writtenDate) inYears() []day {
 
 func (r *dayReader) record(d writtenDate, ambiguity *Ambiguity) {
 	readings := d.inYears()
+	if d.yearFirst != (day{}) && d.yearFirst != d.day {
+		other := writtenDate{from: d.from, to: d.to, day: d.yearFirst, isShortYear: true}
+		ambiguity = &Ambiguity{Written: r.text[d.from:d.to], Readings: [2]string{other.inYears()[0].String(), readings[0].String()}, LocaleSettles: true}
+		r.record(other, ambiguity)
+	}
 	if len(readings) == 2 && ambiguity == nil {
 		ambiguity = &Ambiguity{Written: r.text[d.from:d.to], Readings: [2]string{readings[0].String(), readings[1].String()}}
 	}
@@ -199,6 +261,7 @@ func (r *dayReader) record(d writtenDate, ambiguity *Ambiguity) {
 				r.add(reading, ambiguity)
 				if reading.year != 0 {
 					r.dated[day{0, reading.month, dayOfMonth}] = true
+					r.months[reading.monthCount()] = true
 				}
 			}
 		}

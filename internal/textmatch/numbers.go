@@ -2,6 +2,7 @@ package textmatch
 
 import (
 	"cmp"
+	"maps"
 	"math/big"
 	"strconv"
 	"strings"
@@ -17,7 +18,8 @@ func (n *Numbers) Find(value string) Finding { return n.find(value) }
 
 // ReadNumbers reads a text whose locale is language.Und if it is not known.
 func ReadNumbers(text string, locale language.Tag, budget Budget) *Numbers {
-	r := numberReader{Numbers: Numbers{newShown[string](budget)}, text: Simplify(text, budget), locale: conventionsOf(locale)}
+	r := numberReader{Numbers: Numbers{newShown[string](budget)}, locale: conventionsOf(locale)}
+	r.text = rejoined(Simplify(text, budget), budget, func(word string) bool { return scales[strings.ToLower(word)] != 0 })
 	budget.Work(len(r.text) / readPerStep)
 	for at := nextDigit(r.text, 0); at < len(r.text); at = nextDigit(r.text, at) {
 		at = r.readFrom(at)
@@ -28,6 +30,13 @@ func ReadNumbers(text string, locale language.Tag, budget Budget) *Numbers {
 	return &r.Numbers
 }
 
+// ReadAmounts is ReadNumbers less what is only a part: a figure without its sign or scale, or the year of 15 March 2026.
+func ReadAmounts(text string, locale language.Tag, budget Budget) *Numbers {
+	numbers := ReadNumbers(withoutDates(text, locale, budget), locale, budget)
+	maps.DeleteFunc(numbers.values, func(_ string, a *Ambiguity) bool { return a != nil && a.IsPart })
+	return numbers
+}
+
 // numberReader takes what is certain in one pass, and decides the rest by what that showed.
 type numberReader struct {
 	Numbers
@@ -36,10 +45,11 @@ type numberReader struct {
 	undecided []undecided
 	waiting   map[undecided]bool
 
-	// What numerals show of the decimal mark: for sure, by their currency's decimals, and if they are no times or clauses.
-	sure, implied, likely votes
-	sureByCurrency        map[string]votes
-	groupsWithMarks       bool // so a space is not what groups digits here
+	// What numerals show of the decimal mark: for sure, by their currency's decimals, if they are
+	// amounts and no list such as 10,11, and if they are no times or clauses either.
+	sure, implied, bare, likely votes
+	sureByCurrency              map[string]votes
+	groupsWithMarks             bool // so a space is not what groups digits here
 }
 
 // votes counts the numerals that speak for each decimal mark.
@@ -72,8 +82,7 @@ type amount struct {
 }
 
 func amountOf(n numeral) amount {
-	power, _ := n.scale()
-	return amount{n.isNegative(), power}
+	return amount{n.isNegative(), n.scale()}
 }
 
 // undecided is a numeral such as 1,250, or numerals such as 2 100, that the rest of the text may explain.
@@ -83,15 +92,24 @@ type undecided struct {
 	currency string
 	// usual is the decimal mark that makes it a usual amount of its currency, if one does.
 	usual rune
+	// mayBeRow is whether it stands where a table has a quantity and a price.
+	mayBeRow bool
 }
 
-func (r *numberReader) record(value string, a amount, ambiguity *Ambiguity) {
-	r.add(value, ambiguity)
-	if a.power > 0 { // a field may well count in millions, so the bare figure stays
-		r.record(shifted(value, a.power), amount{isNegative: a.isNegative}, ambiguity)
+// record adds a figure as the text around it makes it. The figure is also
+// found without that, since a field may hold a discount's size or count in millions.
+func (r *numberReader) record(figure string, a amount, ambiguity *Ambiguity) {
+	if a == (amount{}) || figure == "0" {
+		r.add(figure, ambiguity)
+		return
 	}
-	if a.isNegative {
-		r.add("-"+value, ambiguity)
+	sign, size := pick(a.isNegative, "-", ""), shifted(figure, a.power)
+	whole := sign + size
+	r.add(whole, ambiguity)
+	for _, part := range [...]string{size, figure, sign + figure} {
+		if _, known := r.values[part]; !known {
+			r.add(part, &Ambiguity{Readings: [2]string{whole, part}, IsPart: true})
+		}
 	}
 }
 
@@ -108,11 +126,14 @@ func (r *numberReader) postpone(u undecided) {
 // readFrom reads the numeral whose first digit is at from, and returns its end.
 func (r *numberReader) readFrom(from int) (to int) {
 	r.budget.Work(12)
+	if end := r.nonNumberEnd(from); end > from {
+		return end
+	}
 	to = numeralEnd(r.text, from)
 	if lead, isPoint := strings.CutSuffix(r.text[:from], "."); isPoint && !isLetter(last(lead)) && !strings.ContainsRune(".)0123456789", last(lead)) {
 		from-- // .5
 	}
-	if end := r.spacedEnd(from, to); end > to {
+	if end := spacedEnd(r.text, from, to); end > to {
 		r.readSpaced(numeralAt(r.text, from, end))
 		return end
 	}
@@ -120,6 +141,9 @@ func (r *numberReader) readFrom(from int) (to int) {
 	if first(n.after) == fractionSlash || last(n.before) == fractionSlash {
 		r.readFraction(n)
 		return to
+	}
+	if rest, found := r.readCompound(n); found {
+		return len(r.text) - len(rest)
 	}
 	// Commas may also part a list: 3,40,12.50, or a row of a CSV file.
 	isRow := last(n.before) == ',' || first(n.after) == ',' && isLetter(first(n.after[1:])) ||
@@ -132,8 +156,24 @@ func (r *numberReader) readFrom(from int) (to int) {
 			}
 		}
 	}
-	r.readCompound(n)
 	return to
+}
+
+// nonNumberEnd returns the end of the time, date or code whose first digit is at that place, or else 0.
+func (r *numberReader) nonNumberEnd(at int) int {
+	switch after := r.text[digitsEnd(r.text, at):]; first(after) {
+	case ':':
+		return clockEnd(r.text, at)
+	case '/', '-', '.':
+		if end := numeralEnd(r.text, at); first(after) == '.' && first(r.text[end:]) != '.' {
+			break
+		}
+		r.budget.Work(12)
+		if d, found := (&dayReader{text: r.text}).oneInDigits(at); found && d.year != 0 {
+			return d.to
+		}
+	}
+	return codeEnd(r.text, at, r.budget)
 }
 
 // read reports whether n is a number in any notation.
@@ -179,14 +219,13 @@ func (r *numberReader) read(n numeral) bool {
 // usualMark returns the decimal mark by which a numeral such as 1,250 has as many decimals as its currency, or 0.
 func usualMark(n numeral, m money, inFront bool) rune {
 	mark := rune(n.written[len(n.written)-len(",250")])
-	power, _ := n.scale()
 	takesPoint := inFront && m.takesPoint()
 	switch {
 	case !m.found():
 		return 0
 	case takesPoint && mark == ',':
 		return '.'
-	case takesPoint && m.symbol != "¥", power > 0, isRate(m.rest): // $3.499 is a price of fuel, or pesos
+	case takesPoint && m.symbol != "¥", n.scale() != 0, isRate(m.rest): // $3.499 is a price of fuel, or pesos
 		return 0
 	case m.decimals < 3:
 		return otherMark(mark)
@@ -203,13 +242,15 @@ func (r *numberReader) vote(n numeral, m money, mark rune) {
 	isAddress := isGrouped && strings.Count(n.written, ".") == 3 && len(n.written) <= len("192.168.100.200")
 	switch {
 	case !m.found() && (n.isLabel() || isAddress):
-	case m.found() || isGrouped || !n.mayBeLabel() && (len(fraction) == 2 || n.written[0] == '0'):
+	case m.found() || isGrouped:
 		r.groupsWithMarks = r.groupsWithMarks || isGrouped
 		r.sure = r.sure.with(mark)
 		if r.sureByCurrency == nil {
 			r.sureByCurrency = map[string]votes{}
 		}
 		r.sureByCurrency[m.symbol] = r.sureByCurrency[m.symbol].with(mark)
+	case !n.mayBeLabel() && (len(fraction) == 2 || n.written[0] == '0'):
+		r.bare = r.bare.with(mark)
 	default:
 		r.likely = r.likely.with(mark)
 	}
@@ -221,91 +262,30 @@ func (r *numberReader) decide(u undecided) {
 		r.decideSpaced(u)
 		return
 	}
-	mark := r.sureByCurrency[u.currency].winner()
-	if u.usual != 0 { // an amount in another currency may follow another custom
-		mark = cmp.Or(mark, r.sureByCurrency[""].winner(), u.usual)
-	}
-	if mark = cmp.Or(mark, r.sure.winner(), r.implied.winner(), r.locale.decimalMark, r.likely.winner()); mark != 0 {
+	if mark := r.decimalMark(u); mark != 0 {
 		r.record(valueOf(u.written, mark), u.amount, nil)
 		return
 	}
-	both := &Ambiguity{u.written, [2]string{valueOf(u.written, '.'), valueOf(u.written, ',')}, true}
+	both := &Ambiguity{Written: u.written, Readings: [2]string{valueOf(u.written, '.'), valueOf(u.written, ',')}, LocaleSettles: r.locale.decimalMark == 0}
 	for _, value := range both.Readings {
 		r.record(value, u.amount, both)
 	}
 }
 
-// spacedEnd returns the end of the groups that may continue text[from:to] beyond ordinary spaces, as in 1 250,50.
-func (r *numberReader) spacedEnd(from, to int) int {
-	lead := r.text[:from]
-	isTail := strings.ContainsRune(":/-+", last(lead)) && isWordCharacter(last(lead[:from-1])) || // 10:30 250
-		isLetter(last(lead)) && !isUnspaced(last(lead)) && !currencyBefore(lead).found() // A4 500
-	if to-from > 3 || r.text[from] == '0' || isTail {
-		return to
+// decimalMark returns that of u, or 0 if nothing shows it or the signs disagree.
+func (r *numberReader) decimalMark(u undecided) rune {
+	others := pick(u.usual == 0, r.sure, r.sureByCurrency[""]) // an amount in another currency may follow another custom
+	if mark := cmp.Or(r.sureByCurrency[u.currency].winner(), others.winner()); mark != 0 {
+		return mark
 	}
-	for end := to; digitsEnd(r.text, from) == end && strings.HasPrefix(r.text[end:], " ") && digitsEnd(r.text, end+1) == end+len(" 250"); {
-		from, end = end+1, numeralEnd(r.text, end+1)
-		if fraction := r.text[from+3 : end]; fraction != "" && (digitsEnd(fraction, 1) < len(fraction) || len(fraction) > longestNumeral) {
-			break
-		}
-		to = end
+	byCurrency, byFigures := cmp.Or(u.usual, r.implied.winner()), r.bare.winner()
+	switch custom := cmp.Or(byCurrency, r.locale.decimalMark); {
+	case custom == 0:
+		return cmp.Or(byFigures, r.likely.winner())
+	case byFigures != otherMark(custom), byCurrency == r.locale.decimalMark:
+		return custom
 	}
-	return to
-}
-
-// readSpaced reads groups that may be one number, or the columns of a table.
-func (r *numberReader) readSpaced(n numeral) {
-	r.budget.Work(24 + len(n.written))
-	groups := strings.Split(n.written, " ")
-	tail := numeral{n.before, groups[len(groups)-1], n.after}
-	m, inFront := n.currency()
-	if mark := first(tail.written[3:]); mark == '.' || mark == ',' {
-		r.vote(tail, m, mark)
-	}
-	u := undecided{written: n.written, amount: amountOf(n)}
-	// In a table, a quantity and a price come before an amount.
-	isAlone := m.found() && (inFront || tail.written[3:] == "" || tail.written[3] == ',') && (inFront || !isDigit(first(skipBlanks(m.rest))))
-	if value := spacedValue(groups); value != "" && (isAlone || u.isNegative || groups[1][0] == '0') {
-		r.record(value, u.amount, nil)
-	} else {
-		r.postpone(u)
-	}
-}
-
-func spacedValue(groups []string) string {
-	const mostGroups = 6
-	if len(groups) > mostGroups {
-		return ""
-	}
-	joined := strings.Join(groups, "")
-	return valueOf(strings.Replace(joined, ",", ".", 1), '.')
-}
-
-func (r *numberReader) decideSpaced(u undecided) {
-	groups := strings.Split(u.written, " ")
-	r.budget.Work(12 * len(groups))
-	whole := spacedValue(groups)
-	isOne, isSeveral := whole != "", true
-	if known := r.locale.decimalMark != 0; isOne && (known || r.groupsWithMarks) {
-		isOne = r.locale.groupsWithSpaces
-		isSeveral = !isOne
-	}
-	var both *Ambiguity
-	if isOne && isSeveral {
-		both = &Ambiguity{u.written, [2]string{whole, "the separate numbers " + strings.Join(groups, " and ")}, true}
-	}
-	if isOne {
-		r.record(whole, u.amount, both)
-	}
-	for i := 0; isSeveral && i < len(groups); i++ {
-		// The first columns may be quantities before a grouped number: 2 100 000.
-		if value := spacedValue(groups[i:]); i > 0 && groups[i][0] != '0' && value != "" {
-			r.record(value, amount{power: u.power}, both)
-		}
-		if i+1 < len(groups) && groups[i+1][0] != '0' {
-			r.record(spacedValue(groups[i:i+1]), amount{}, both)
-		}
-	}
+	return 0
 }
 
 // readFraction reads the ¾ or 1½ whose numerator n is. Its parts are no numbers of their own.
@@ -317,41 +297,12 @@ func (r *numberReader) readFraction(n numeral) {
 	}
 	if sum, ok := new(big.Rat).SetString(n.written + "/" + leading(rest, isDigit)); ok {
 		whole, _ := strconv.Atoi(trailing(strings.TrimSuffix(n.before, " "), isDigit))
-		r.recordExact(sum.Add(sum, big.NewRat(int64(whole), 1)))
+		r.recordExact(sum.Add(sum, big.NewRat(int64(whole), 1)), amount{})
 	}
 }
 
-// readCompound reads the number that n starts if it has further parts, as 1億2000万 has.
-func (r *numberReader) readCompound(n numeral) {
-	if !isHanNumeral(first(n.after)) && !isHangul(first(n.after)) || scales[string(last(n.before))] > 0 && last(n.before) != 'k' {
-		return
-	}
-	sum, section := new(big.Rat), new(big.Rat)
-	for parts := 0; parts < 8 && n.written != ""; parts++ {
-		r.budget.Work(24)
-		value := valueOf(n.written, '.')
-		power, rest := n.scale()
-		part, ok := new(big.Rat).SetString(value)
-		if !ok {
-			return
-		}
-		if power == 3 { // the thousands of 1万2千500
-			section.Add(section, part.Mul(part, big.NewRat(1000, 1)))
-		} else {
-			unit, _ := new(big.Rat).SetString("1e" + strconv.Itoa(power))
-			sum.Add(sum, unit.Mul(unit, part.Add(part, section)))
-			section.SetInt64(0)
-		}
-		if power == 0 {
-			break
-		}
-		n = numeralAt(rest, 0, min(numeralEnd(rest, 0), digitsEnd(rest, 0)*longestNumeral))
-	}
-	r.recordExact(sum.Add(sum, section))
-}
-
-func (r *numberReader) recordExact(value *big.Rat) {
+func (r *numberReader) recordExact(value *big.Rat, a amount) {
 	if places, ends := value.FloatPrec(); ends {
-		r.add(value.FloatString(places), nil)
+		r.record(value.FloatString(places), a, nil)
 	}
 }

@@ -82,46 +82,6 @@ func plainNumber(whole, fraction string) string {
 	return whole + "." + fraction
 }
 
-// scales are the powers of ten that follow a number.
-var scales = map[string]int{
-	"k": 3, "thousand": 3, "tsd": 3, "lakh": 5, "lakhs": 5, "crore": 7, "crores": 7,
-	"million": 6, "millions": 6, "millionen": 6, "millones": 6, "millón": 6, "milioni": 6, "milione": 6, "milhões": 6, "miljoen": 6, "mio": 6, "mln": 6, "mn": 6, "млн": 6,
-	"billion": 9, "bn": 9, "milliard": 9, "milliards": 9, "milliarde": 9, "milliarden": 9, "mrd": 9, "млрд": 9,
-	"千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8, "천": 3, "만": 4, "억": 8,
-}
-
-// scale returns the power of ten that follows n, as in 2.5 million or 3万, and the text after that.
-func (n numeral) scale() (power int, rest string) {
-	rest = skipBlanks(n.after)
-	word := leading(rest, isLetter)
-	if r := first(word); isEastAsian(r) {
-		// 千万 is both at once, while 千克 is a kilogram and 만큼 means "as much as".
-		for ; scales[string(r)] > 0; r = first(rest) {
-			power, rest = power+scales[string(r)], rest[utf8.RuneLen(r):]
-		}
-		if strings.ContainsRune("克米瓦큼", first(rest)) {
-			return 0, n.after
-		}
-		return power, rest
-	}
-	if len(word) == 1 { // 5k, and $5m; but 5m alone is metres
-		if rest != n.after || isDigit(first(rest[1:])) {
-			return 0, n.after
-		}
-		if (word == "m" || word == "M") && currencyBefore(n.before).found() {
-			return 6, rest[1:]
-		}
-	}
-	return scales[strings.ToLower(word)], rest[len(word):]
-}
-
-// shifted multiplies a plain number by a power of ten.
-func shifted(value string, power int) string {
-	whole, fraction, _ := strings.Cut(value, ".")
-	fraction += strings.Repeat("0", power)
-	return plainNumber(whole+fraction[:power], fraction[power:])
-}
-
 // spelledNumber matches the end of a number or an amount in words, which a contract repeats in brackets.
 var spelledNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|` +
@@ -132,11 +92,15 @@ var spelledNumber = sync.OnceValue(func() *regexp.Regexp {
 func (n numeral) isNegative() bool {
 	const reach = len("-US$ ") + len("руб")
 	before, after := n.before, n.after
+	if strings.HasPrefix(skipBlanks(after), "€-") {
+		after = skipBlanks(after)[len("€"):]
+	}
 	if first(after) != '-' && !strings.ContainsAny(before[max(0, len(before)-reach):], "-(") && last(before) < '▲' {
 		return false
 	}
-	if c := currencyBefore(before); c.found() {
-		before = c.rest
+	inFront := currencyBefore(before)
+	if inFront.found() {
+		before = inFront.rest
 	}
 	if lead, isMinus := strings.CutSuffix(before, "-"); isMinus {
 		if c := currencyBefore(lead); c.found() { // EUR-5, but not the range 5€-10€
@@ -150,6 +114,9 @@ func (n numeral) isNegative() bool {
 	}
 	hasMarks := digitsEnd(n.written, 0) < len(n.written)
 	if rest, isMinus := strings.CutPrefix(after, "-"); isMinus {
+		if inFront.symbol == "¥" && !strings.Contains(n.written, ".") { // the dash of ¥12,800- only closes it
+			return false
+		}
 		return endsLine(rest) || hasMarks && isBlank(first(rest)) && !isDigit(first(skipBlanks(rest)))
 	}
 	if c := currencyAfter(after); c.found() {
@@ -170,6 +137,22 @@ func (n numeral) isNegative() bool {
 	column = column[numeralEnd(column, 0):]
 	return !isYear && n.written[0] != '0' && !isWordCharacter(last(before)) &&
 		(endsLine(after) || next == '(' || next == '|' || isDigit(next) && endsLine(column))
+}
+
+// clockEnd returns the end of the time such as 9:30 or 18:32:36 that starts at that place, or 0.
+func clockEnd(text string, at int) (end int) {
+	hour, digits, rest := cutNumber(text[at:])
+	if digits > 2 || hour > 24 {
+		return 0
+	}
+	for parts := 1; parts < 3 && first(rest) == ':'; parts++ {
+		n, digits, after := cutNumber(rest[1:])
+		if digits != 2 || n > 59 || parts == 1 && first(after) != ',' && numeralEnd(rest, 1) > len(":30") { // Item 1:12.50
+			break
+		}
+		rest, end = after, len(text)-len(after)
+	}
+	return end
 }
 
 var clockWords = setOf("uhr uur pm a.m p.m o'clock")

@@ -12,10 +12,50 @@ type question struct {
 }
 
 // Mentions reports whether the text has those whole words, in any letter case.
-func (t *Text) Mentions(phrase string) bool { return t.answer(question{phrase, false}) }
+func (t *Text) Mentions(phrase string) bool { return t.has(question{phrase, false}) }
 
 // Quotes reports whether the text has that passage, from the start of a word to the end of one.
-func (t *Text) Quotes(passage string) bool { return t.answer(question{passage, true}) }
+func (t *Text) Quotes(passage string) bool { return t.has(question{passage, true}) }
+
+// has looks a second time without Markdown's emphasis, which a phrase may also be a search for.
+func (t *Text) has(q question) bool {
+	if t.answer(q) {
+		return true
+	}
+	if t.unmarked == nil {
+		t.unmarked = t
+		if source := withoutEmphasis(t.source, t.budget); len(source) < len(t.source) {
+			t.unmarked = New(source, t.budget)
+		}
+	}
+	return t.unmarked != t && t.unmarked.answer(q)
+}
+
+// withoutEmphasis drops the marks around the words of **this** or _that_.
+func withoutEmphasis(text string, budget Budget) string {
+	const marks = "*_`"
+	budget.Work(len(text) / searchedPerStep)
+	var out strings.Builder
+	done := 0
+	for at := 0; ; {
+		skipped := strings.IndexAny(text[at:], marks)
+		if skipped < 0 {
+			break
+		}
+		budget.Work(2)
+		from := at + skipped
+		at = len(text) - len(strings.TrimLeft(text[from:], marks))
+		if left, right := last(text[:from]), first(text[at:]); isLetter(left) && !isWordCharacter(right) || isLetter(right) && !isWordCharacter(left) {
+			out.WriteString(text[done:from])
+			done = at
+		}
+	}
+	if done == 0 {
+		return text
+	}
+	budget.Build(len(text))
+	return out.String() + text[done:]
+}
 
 func (t *Text) answer(q question) bool {
 	if found, known := t.known[q]; known {
@@ -78,6 +118,8 @@ func (s *search) startsWell(at int) bool {
 	switch {
 	case s.phrase.gap(0).isDash() && !t.gap(at).isDash() && last(t.key[:at]) != '-':
 		return false
+	case !s.isQuote && t.followsNumberLabel(at):
+		return true
 	case t.splitsWord(at, true):
 		return false
 	case s.isQuote:
@@ -124,9 +166,10 @@ func (s *search) gapsAgree(inText, inPhrase int) bool {
 	before, after := s.phrase.key[:inPhrase], s.phrase.key[inPhrase:]
 	switch {
 	case narrow != tight:
-		return narrow.isDash() == broad.isDash()
+		isCompound := !s.isQuote && (broad == hyphen || broad == broken) // money-back
+		return narrow.isDash() == broad.isDash() || isCompound
 	case broad.isDash():
-		return broad == broken
+		return broad == broken || broad == loose
 	case isInsideNumeral(before, after):
 		return false
 	case !sameWord(before, after), isUnspaced(first(after)):

@@ -20,6 +20,8 @@ type Text struct {
 	budget Budget
 	index  *Index
 	known  map[question]bool
+	// unmarked is the text less its emphasis, once that is needed. It is the text itself if it has none.
+	unmarked *Text
 }
 
 // trait is what a key leaves out at the start of a character: the gap before it, and its case.
@@ -33,6 +35,7 @@ const (
 	lineBreak       // white space with the end of a line
 	hyphen          // a dash with no space around it
 	broken          // a hyphen at the end of a line, which may or may not belong to the word
+	loose           // the same, where lines were joined with a space: un- limited
 	dash            // any other dash
 	gapBits   trait = 7
 )
@@ -78,6 +81,11 @@ func prepare(source string, budget Budget) Text {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[at:])
+		if isSuperscript(r) && takesFootnote(text[:at]) {
+			budget.Work(2)
+			gap, at = space, at+len(leading(text[at:], isSuperscript))
+			continue
+		}
 		if lower := plainLower(r); lower != 0 || !isBetweenWords(r) {
 			if lower == 0 {
 				gap |= writeFolded(&key, text[:at], r)
@@ -95,7 +103,10 @@ func prepare(source string, budget Budget) Text {
 		end := len(text) - len(strings.TrimLeftFunc(text[at:], isBetweenWords))
 		between := text[at:end]
 		gap = gapOf(between)
-		if gap.isDash() && (isDigit(last(text[:at])) || isDigit(first(text[end:]))) { // it may be a minus, or part of a code
+		if between == "- " && isLetter(last(text[:at])) && unicode.IsLower(first(text[end:])) && !linkWords.has(nextWord(text[end:])) { // not pre- and post-tax
+			gap = loose
+		}
+		if gap.isDash() && (isDigit(last(text[:at])) || startsAmount(text[end:])) { // it may be a minus, or part of a code
 			var before trait
 			before, gap = gapsAroundDash(between)
 			key.WriteByte('-')
@@ -104,6 +115,20 @@ func prepare(source string, budget Budget) Text {
 		at = end
 	}
 	return Text{source: source, key: key.String(), traits: append(traits, gap), budget: budget}
+}
+
+// takesFootnote reports whether a raised digit after that text marks a footnote, and is no power as in cm³.
+func takesFootnote(before string) bool {
+	word := trailing(strings.TrimSuffix(before, trailing(before, func(r rune) bool { return strings.ContainsRune(`.,;:"`, r) })), isLetter)
+	return utf8.RuneCountInString(word) > len("cm")
+}
+
+// startsAmount reports whether text starts as 5 or $5 does.
+func startsAmount(text string) bool {
+	if r := first(text); isCurrencySign(r) {
+		text = text[utf8.RuneLen(r):]
+	}
+	return isDigit(first(text))
 }
 
 func isDash(r rune) bool         { return r == '-' || r == longDash }
@@ -174,6 +199,9 @@ func foldCharacter(r rune, written string) (string, trait) {
 	lower := unicode.ToLower(r)
 	if lower != r {
 		letterCase, written = capital, string(lower)
+	}
+	if i := strings.IndexRune("άέήίόύώ", lower); i >= 0 { // Greek capitals leave out the accent
+		return "αεηιουω"[i : i+len("α")], letterCase | respelt
 	}
 	if lower == 'ß' || unicode.ToLower(unicode.ToUpper(lower)) != lower {
 		return cases.Fold().String(written), letterCase | respelt

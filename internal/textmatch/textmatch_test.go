@@ -21,6 +21,7 @@ func readAll(text, phrase string, budget textmatch.Budget) {
 		words.Difference(phrase)
 	}
 	textmatch.ReadNumbers(text, language.Und, budget)
+	textmatch.ReadAmounts(text, language.Und, budget)
 	textmatch.ReadDays(text, language.Und, budget)
 	personaldata.Find(text, language.German, budget)
 }
@@ -93,7 +94,7 @@ type counter struct{ steps int }
 func (c *counter) Work(steps int)  { c.steps += steps }
 func (c *counter) Build(bytes int) { c.steps += bytes / 64 }
 
-var repetitive = []string{"a", "a ", "1", "1,", "100 ", "1-", "A-11-B ", "1 May ", "1.1.", "-", "\u0301", "가", "1万", "a@", "DE89 ", "(0", "1⁄"}
+var repetitive = []string{"a", "a ", "1", "1,", "100 ", "1-", "A-11-B ", "1 May ", "1.1.", "-", "\u0301", "가", "1万", "a@", "DE89 ", "(0", "1⁄", "A1", "a-\n", "*a ", "abc¹", "1万 ", "+1\n", "1:"}
 
 func TestWorkIsLinear(t *testing.T) {
 	for _, unit := range repetitive {

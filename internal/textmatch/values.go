@@ -15,6 +15,16 @@ type Ambiguity struct {
 	Readings [2]string
 	// LocaleSettles reports whether knowing the text's locale would leave one reading.
 	LocaleSettles bool
+	// IsPart reports that the second reading is only the figure of the first, less its sign or scale. Written is then empty.
+	IsPart bool
+}
+
+// doubt ranks the ways in which a text can show one value.
+func (a *Ambiguity) doubt() int {
+	if a == nil {
+		return 0
+	}
+	return pick(a.IsPart, 2, 1)
 }
 
 // shown holds the values of a text. One that is certain maps to nil.
@@ -36,7 +46,7 @@ func (s shown[K]) add(value K, ambiguity *Ambiguity) {
 	if !known && ambiguity != nil {
 		s.budget.Build(2 * entryBytes)
 	}
-	if !known || earlier != nil && ambiguity == nil {
+	if !known || ambiguity.doubt() < earlier.doubt() {
 		s.values[value] = ambiguity
 	}
 }

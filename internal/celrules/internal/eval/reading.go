@@ -36,6 +36,7 @@ type document struct {
 	exact    *textmatch.Index
 	words    *textmatch.Text
 	numbers  *textmatch.Numbers
+	amounts  *textmatch.Numbers
 	days     *textmatch.Days
 	personal *list
 }
@@ -104,6 +105,9 @@ func (s *State) accept(finding textmatch.Finding) bool {
 		return finding.Found
 	}
 	warning := fmt.Sprintf("%q in the text can be read as %s or as %s, and `mentions` accepts both.", a.Written, a.Readings[0], a.Readings[1])
+	if a.IsPart {
+		warning = fmt.Sprintf("The text has %s and not %s, but `mentions` accepts both. To check a number's sign and scale too, write `mentionsAmount`.", a.Readings[0], a.Readings[1])
+	}
 	if a.LocaleSettles {
 		warning += " To settle it, say in the intent file how its texts are written, as in `locale: en-US` or `locale: de-DE`."
 	}

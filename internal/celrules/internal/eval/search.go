@@ -16,6 +16,7 @@ func (l library) addSearches() {
 	l.add("contains", `input.email.contains("order")`, givesBool, contains, Text, Text)
 	l.add("quotes", `input.email.quotes("order")`, givesBool, quotes, Text, Text)
 	l.add("mentions", `input.email.mentions("order")`, givesBool, mentions, Text, Text|Number|Date)
+	l.add("mentionsAmount", `input.email.mentionsAmount(output.total)`, givesBool, mentionsAmount, Text, Number)
 	l.add("personalData", "output.personalData()", gives(ListOf(personalDatumShape())), personalData, Text)
 
 	rewrite := func(name string, rewritten func(s *State, text string) string) {
@@ -60,6 +61,20 @@ func quotes(s *State, args []Value) Value {
 	return types.Bool(found)
 }
 
+func mentionsAmount(s *State, args []Value) Value {
+	text := str(args[0])
+	d := s.document(text)
+	if d.amounts == nil {
+		d.amounts = textmatch.ReadAmounts(text, s.reading.locale, s.budgetFor(text))
+	}
+	return s.hasNumber(d.amounts, args[1].(*number))
+}
+
+func (s *State) hasNumber(numbers *textmatch.Numbers, sought *number) Value {
+	s.work(16)
+	return types.Bool(s.accept(numbers.Find(sought.String())))
+}
+
 func mentions(s *State, args []Value) Value {
 	text := str(args[0])
 	switch sought := args[1].(type) {
@@ -68,8 +83,7 @@ func mentions(s *State, args []Value) Value {
 		if d.numbers == nil {
 			d.numbers = textmatch.ReadNumbers(text, s.reading.locale, s.budgetFor(text))
 		}
-		s.work(16)
-		return types.Bool(s.accept(d.numbers.Find(sought.String())))
+		return s.hasNumber(d.numbers, sought)
 	case date:
 		if !sought.wholeDay {
 			return problem("looks for a time of day; give it the day alone, with `date(...)`")
