@@ -82,6 +82,14 @@ tests:
       outcome: review
       failed: [money-needs-a-person]
 
+  - name: a hyphen does not hide talk of money
+    input: {name: Sam, message: The lamp came broken., facts: We will send another.}
+    replies:
+      - text: Hi Sam, our money-back promise covers the lamp. The support team
+    expect:
+      outcome: review
+      failed: [money-needs-a-person]
+
   - name: a card number is not repeated back
     input: {name: Sam, message: Did you charge 4111 1111 1111 1111?, facts: The payment arrived.}
     replies:

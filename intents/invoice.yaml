@@ -7,8 +7,8 @@ input:
 
 system: You copy invoices into the books. Copy each figure as printed, even if it looks wrong.
 prompt: |
-  Extract this invoice. Shipping and fees are lines too, and a discount is a line with a negative price.
-  A line that prints no quantity has a quantity of 1.
+  Extract this invoice. Shipping and fees are lines too, and a discount on a line of its own has a negative price.
+  A line that prints no quantity has a quantity of 1. A total printed with a minus is negative.
 
   ${input.text}
 
@@ -24,6 +24,8 @@ output:
           description: string
           quantity: number
           unit_price: number
+          discount_percent?: {type: number, description: 'Only if the line prints one, such as 10 for 10%.'}
+          discount?: {type: number, description: Only if the line prints an amount that is taken off it and no percentage.}
           amount: number
     taxes:
       description: Each amount of tax that is added to the lines. Empty if there is none or the prices include it.
@@ -33,7 +35,12 @@ output:
 # Names for the rules below to use.
 let:
   sum: output.lines.map(line, line.amount).sum() + output.taxes.sum()
-  figures: output.lines.map(line, [line.quantity, line.unit_price, line.amount]).flatten() + output.taxes + [output.total]
+  # A quantity of 1 and a price of 0 often go unprinted.
+  figures: |
+    output.lines.map(line, line.quantity).without([1]) + output.taxes.without([0]) +
+    output.lines.map(line, [line.unit_price, line.discount_percent.orValue(0), line.discount.orValue(0), line.amount]).flatten().without([0])
+  # A line is rounded to a cent, or to a whole unit where there are no cents.
+  rounding: 'output.currency in ["JPY", "KRW", "VND", "CLP", "ISK", "HUF", "IDR", "TWD"] ? 0.99 : 0.01'
 
 # An invoice can itself be wrong. With retry_then_review the model looks once
 # more, and if the problem is still there, a person gets the answer.
@@ -45,8 +52,9 @@ rules:
 
   - name: line-arithmetic
     each: output.lines
-    rule: near(item.quantity * item.unit_price, item.amount, 0.01) # a cent for rounding
-    message: In line ${index + 1}, ${item.quantity} times ${item.unit_price} is not ${item.amount}. Read that line again.
+    rule: |
+      near(item.quantity * item.unit_price * (1 - item.discount_percent.orValue(0) / 100) - item.discount.orValue(0), item.amount, rounding)
+    message: In line ${index + 1}, ${item.quantity} times ${item.unit_price}, less any discount, is not ${item.amount}. Read that line again.
     on_fail: retry_then_review
 
   - name: adds-up
@@ -54,13 +62,18 @@ rules:
     message: The lines and taxes come to ${sum}, but the total is ${output.total}. Look for a missed or misread line.
     on_fail: retry_then_review
 
-  # Without this rule, the model could satisfy the two above by making up a figure.
-  # `mentions` finds 1250.5 whether it is printed 1,250.50, 1.250,50 or 1 250,50.
+  # Without the next two rules, the model could satisfy the two above by making up a figure.
+  # `mentionsAmount` finds 1250.5 whether it is printed 1,250.50, 1.250,50 or 1 250,50.
   # It shows that a figure is somewhere in the text, not that it is in the right place.
   - name: figures-are-printed
     each: figures.distinct()
-    rule: item in [0, 1] || input.text.mentions(math.abs(item)) # 0 and 1 often go unprinted
+    rule: input.text.mentionsAmount(item) || input.text.mentionsAmount(-item) # a discount may be printed with no minus
     message: The invoice does not show the figure ${item}. Copy figures as printed; do not work them out.
+    on_fail: retry_then_review
+
+  - name: total-is-printed
+    rule: input.text.mentionsAmount(output.total)
+    message: The invoice does not show the total ${output.total}. Copy it as printed, with its sign and in full.
     on_fail: retry_then_review
 
 # The replies are scripted. &name marks a value, and *name uses it again.
@@ -113,7 +126,7 @@ tests:
       - answer: *as-printed
     expect:
       outcome: review
-      failed: [line-arithmetic, figures-are-printed]
+      failed: [line-arithmetic, figures-are-printed, total-is-printed]
       output: {total: 1300}
 
   - name: one misread line is repaired by an edit
@@ -161,5 +174,48 @@ tests:
           lines: [{description: chairs, quantity: 2, unit_price: 1250, amount: 2500}]
           total: 2500
     expect:
-      failed: [figures-are-printed]
+      failed: [figures-are-printed, total-is-printed]
       output: {total: 2500}
+
+  - name: a total of 1 must be printed too
+    input: {text: 'Alder Office, invoice 12. Chair 1,000 USD. Total 1,000 USD'}
+    replies:
+      - answer: {<<: *misread, lines: [{description: Chair, quantity: 1, unit_price: 1, amount: 1}], total: 1}
+      - answer: {<<: *misread, lines: [{description: Chair, quantity: 1, unit_price: 1000, amount: 1000}], total: 1000}
+    expect:
+      failed: [figures-are-printed, total-is-printed]
+      output: {total: 1000}
+
+  - name: a credit note keeps its minus
+    input: {text: 'Birke GmbH, Gutschrift 77. 2 Stühle -400,00 -800,00. MwSt -152,00. Gesamt -952,00 €'}
+    replies:
+      - answer: &charge {<<: *as-printed, lines: [{description: Stühle, quantity: 2, unit_price: 400, amount: 800}], taxes: [152], total: 952}
+      - answer: &credit {<<: *as-printed, lines: [{description: Stühle, quantity: 2, unit_price: -400, amount: -800}], taxes: [-152], total: -952}
+    expect:
+      failed: [total-is-printed]
+      output: {total: -952}
+
+  - name: an invoice gains no minus
+    input: {text: 'Birke GmbH, Rechnung 77. 2 Stühle 400,00 800,00. MwSt 152,00. Gesamt 952,00 €'}
+    replies:
+      - answer: *credit
+      - answer: *charge
+    expect:
+      failed: [total-is-printed]
+      output: {total: 952}
+
+  - name: a discount column and a line rounded to whole yen pass
+    input: {text: "さくら商事 請求書 8\nネジ 3個 33.5 101円\n椅子 2脚 400 10% 720円\n机 1台 900 値引 50 850円\n合計 1,671円"}
+    replies:
+      - answer:
+          supplier: さくら商事
+          number: '8'
+          currency: JPY
+          lines:
+            - {description: ネジ, quantity: 3, unit_price: 33.5, amount: 101}
+            - {description: 椅子, quantity: 2, unit_price: 400, discount_percent: 10, amount: 720}
+            - {description: 机, quantity: 1, unit_price: 900, discount: 50, amount: 850}
+          taxes: []
+          total: 1671
+    expect:
+      attempts: 1

@@ -12,7 +12,7 @@ input:
 system: You copy receipts into an expense report. Copy only what is printed.
 prompt: |
   Extract this receipt. The total is what was paid in the end, after tax, discounts and rounding.
-  It is not the cash handed over, and not the change.
+  It is not the cash handed over, and not the change. A total printed with a minus is negative.
 
   ${input.text}
 
@@ -26,8 +26,8 @@ output:
 # more, and if the problem is still there, a person gets the answer.
 rules:
   - name: total-is-printed
-    rule: input.text.mentions(output.total)
-    message: The receipt does not show the total ${output.total}. Copy it as printed; do not work it out.
+    rule: input.text.mentionsAmount(output.total)
+    message: The receipt does not show the total ${output.total}. Copy it as printed, with its sign and in full; do not work it out.
     on_fail: retry_then_review
 
   - name: date-is-printed
@@ -65,6 +65,15 @@ tests:
     expect:
       failed: [total-is-printed]
       output: {total: 1250}
+
+  - name: a refund keeps its minus
+    input: {text: 'Möbel Birke, 15.03.2026. Gutschrift -1.250,00 €'}
+    replies:
+      - answer: {company: Möbel Birke, date: 2026-03-15, total: 1250}
+      - answer: {company: Möbel Birke, date: 2026-03-15, total: -1250}
+    expect:
+      failed: [total-is-printed]
+      output: {total: -1250}
 
   - name: a Japanese receipt passes
     input: {text: 'さくら書店 ２０２６年３月１５日 合計１，２８０円'}
