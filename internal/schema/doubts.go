@@ -85,6 +85,25 @@ func (l *linter) neverAsked(schema jsonval.Value, pointer string, around setting
 	}
 }
 
+// neverThere finds the fields under `not` or `if` that a closed object around them does not have.
+func (l *linter) neverThere(schema jsonval.Value, pointer string, around setting) {
+	for _, peer := range around.peers {
+		if !peer.Get("additionalProperties").Equal(jsonval.NewBool(false)) || !peer.Get("patternProperties").IsNull() {
+			continue
+		}
+		var names []string
+		for _, field := range peer.Get("properties").Members() {
+			names = append(names, field.Name)
+		}
+		for _, asked := range schema.Get("properties").Members() {
+			if l.mayCompare(len(names)) && !slices.Contains(names, asked.Name) {
+				l.doubt(jsonval.Join(pointer+"/properties", asked.Name), true,
+					fmt.Sprintf("there is no field `%s`, so nothing is tested here", asked.Name), l.suggest(asked.Name, "fields", names))
+			}
+		}
+	}
+}
+
 // ruledOut returns how to mend a value that cannot stand in a setting, or "".
 func (l *linter) ruledOut(value jsonval.Value, around setting) string {
 	if value.IsNull() { // often refused twice, to be safe

@@ -87,6 +87,7 @@ func (l *linter) lint(schema jsonval.Value, pointer string, d draft, around sett
 		l.looseBranch(schema, pointer)
 		if around.asks {
 			l.neverAsked(schema, pointer, around)
+			l.neverThere(schema, pointer, around)
 		}
 		if pattern := schema.Get("pattern").Text(); !l.foreignPattern(pattern, pointer+"/pattern") && !around.asks {
 			l.loosePattern(pattern, pointer+"/pattern")
