@@ -8,6 +8,10 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (net/http.ResponseWriter).Write]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # An embedded hidden.Part is reached only through that package's generic functions, which the linter does not follow.
+      - linters: [unused]
+        text: (field|type) (recipient|answerShape|runnable|parsed) is unused
 formatters:
   enable: [gofmt]
 issues:

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"testing/synctest"
 	"time"
 
@@ -59,7 +60,9 @@ func isFallbackWarning(warning string) bool {
 
 func TestCallersWhoGiveUpOnAHungModelSoonGetTheFallback(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := newPair(t, hung)
+		p := newPair(t, 8*time.Second)
+		p.call(t, hung) // one slow reply must not excuse the silence that follows
+		p.latency.Store(int64(hung))
 		results := make([]result, 45)
 		var calls sync.WaitGroup
 		for i := range results {
@@ -129,6 +132,24 @@ func TestAHealthyModelKeepsItsPlace(t *testing.T) {
 		equal(t, "who answers after "+string(fault), p.call(t, hung).Provider, "a")
 		equal(t, "log", p.log.String(), "")
 	}
+}
+
+func TestSilenceCountsForOtherIntentsOnceTwoHaveMetIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		intents, primary := fstest.MapFS{"1.yaml": {Data: []byte(orders)}, "2.yaml": {Data: []byte(orders)}, "3.yaml": {Data: []byte(orders)}}, model(stalls)
+		catalog, err := loader.OpenFS(intents, loader.WithModels("a/m", "b/m"), loader.WithLogger(slog.New(slog.DiscardHandler)),
+			loader.WithProvider("a", primary), loader.WithProvider("b", model(says(good))))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var askedPrimary []bool
+		for _, intent := range []string{"1", "1", "1", "1", "2", "3"} {
+			before := len(primary.requests)
+			catalog.Run(t.Context(), intent, "x", engine.WithLimits(spec.Limits{RequestTime: 5 * time.Second}))
+			askedPrimary = append(askedPrimary, len(primary.requests) > before)
+		}
+		equal(t, "asked the primary", askedPrimary, []bool{true, true, true, false, true, false})
+	})
 }
 
 func limited(context.Context) (provider.Reply, error) {

@@ -138,7 +138,7 @@ func TestEveryCutWaits(t *testing.T) {
 			live := lookup(t, s.Catalog, "a")
 			for cut := range len(strings.TrimSpace(rewrite.text)) {
 				s.write(rewrite.file, rewrite.text[:cut])
-				if s.Scan(); lookup(t, s.Catalog, "a") != live {
+				if s.Scan(); lookup(t, s.Catalog, "a").ID() != live.ID() {
 					t.Fatalf("this went live:\n%s", rewrite.text[:cut])
 				}
 			}
@@ -172,7 +172,7 @@ func TestWhichEditsWait(t *testing.T) {
 			s := newSite(t, files{"a.yaml": guarded, "_house.yaml": guardedHouse}).open(loader.WithoutWatching(), loader.WithSettleTime(time.Hour))
 			live := lookup(t, s.Catalog, "a")
 			s.write("a.yaml", strings.Replace(guarded, edit.from, edit.to, 1))
-			if waits, kept := s.Scan(), lookup(t, s.Catalog, "a") == live; waits != edit.waits || kept != edit.waits {
+			if waits, kept := s.Scan(), lookup(t, s.Catalog, "a").ID() == live.ID(); waits != edit.waits || kept != edit.waits {
 				t.Errorf("waits: %v, kept the old revision: %v; %v", waits, kept, s.status("a").Problems)
 			}
 		})

@@ -130,18 +130,27 @@ func (c *Catalog) uncallable(revision, live *Revision, draft bool) Diagnostics {
 	}
 	if unpriced, ok := errors.AsType[*loop.UnpricedError](err); ok {
 		return Diagnostics{diag.Errorf(cmp.Or(written.LimitSpans["cost_usd"], at), "the cost cannot be limited, because `%s` has no price", unpriced.Model).
-			WithHelp("add its price under `prices` in intentd.yaml, or limit `tokens` and not `cost_usd`, here and in intentd.yaml")}
+			WithHelp("add its price under `prices` in intentd.yaml, which a running service reads at its next start; or limit `tokens` in place of `cost_usd`")}
 	}
 	problem := diag.Errorf(at, "this program cannot call the model that the intent asks for").WithHelp("%v", err)
 	notReady, lacksSomething := errors.AsType[*loop.NotReadyError](err)
-	switch {
-	case live != nil && loop.Of(live).Ready() == nil:
+	switch spare := lacksSomething && notReady.Spare; {
+	case !spare && live != nil && callable(live):
 	case errors.Is(err, loop.ErrNoModel), lacksSomething && !c.options.configures(notReady.Provider):
 		return nil
+	case spare && !draft:
+		c.options.engine.Logger.Warn("one of an intent's models cannot be called", "intent", revision.Name(), "reason", err)
+		fallthrough
 	case lacksSomething && draft:
 		problem.Severity = diag.Warning
 	}
 	return Diagnostics{problem}
+}
+
+func callable(revision *Revision) bool {
+	err := loop.Of(revision).Ready()
+	notReady, lacksSomething := errors.AsType[*loop.NotReadyError](err)
+	return err == nil || lacksSomething && notReady.Spare
 }
 
 func place(unit *compile.Unit, written *intentfile.Data, misfits []gotype.Misfit, suffix string) (problems Diagnostics) {

@@ -75,7 +75,7 @@ func TestOnlyDependantsRecompileAndTheySwapTogether(t *testing.T) {
 	}).manual()
 	untouched, oldB := lookup(t, s.Catalog, "c"), lookup(t, s.Catalog, "b")
 	s.Subscribe(func(event loader.Event) {
-		if event.Intent == "a" && lookup(t, s.Catalog, "b") == oldB {
+		if event.Intent == "a" && lookup(t, s.Catalog, "b").ID() == oldB.ID() {
 			t.Error("a swapped before b")
 		}
 	})

@@ -86,7 +86,7 @@ func (c *call) takeTurns(ctx context.Context, models []*model) (turns []turn, re
 	}
 	var resting []turn
 	for _, m := range models {
-		if rests, probe := m.health.rests(c.share(ctx, true)); rests {
+		if rests, probe := m.health.rests(c.pipeline.Name, c.share(ctx, true)); rests {
 			resting = append(resting, turn{model: m})
 		} else {
 			turns = append(turns, turn{m, probe})

@@ -1,10 +1,10 @@
 package loop
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/hidden"
@@ -74,12 +74,30 @@ func (i Intent) Models() ([]string, error) {
 	return names, err
 }
 
-// Ready returns why no call could reach a model or its judge, or nil. It sends
+// Ready returns what keeps a call from one of its models, or nil. It sends
 // nothing. The error is [ErrNoModel], an [*UnpricedError], a [*NotReadyError]
 // or a mistake in a model's name.
 func (i Intent) Ready() error {
 	c := newCall(i, nil)
+	judgesAll, _ := c.wantsJudge()
+	c.options.UseJudge = len(i.JudgeModels) > 0 // a file that names a judge expects it to be asked for
 	c.judging, _ = c.wantsJudge()
 	models, err := c.chooseModels()
-	return cmp.Or(err, noneReady(models.answerers), noneReady(models.escalation), noneReady(models.judges))
+	if err != nil {
+		return err
+	}
+	needed := [][]*model{models.answerers}
+	if judgesAll {
+		needed = append(needed, models.judges)
+	}
+	for _, list := range needed {
+		if lacking := notReady(list); len(list) > 0 && len(lacking) == len(list) {
+			return lacking[0]
+		}
+	}
+	if lacking := notReady(slices.Concat(models.answerers, models.escalation, models.judges)); len(lacking) > 0 {
+		lacking[0].Spare = true
+		return lacking[0]
+	}
+	return nil
 }

@@ -33,6 +33,7 @@ func (e *UnpricedError) Error() string {
 type NotReadyError struct {
 	Provider string
 	Cause    error
+	Spare    bool // calls can do without it, until the other models fail
 }
 
 func (e *NotReadyError) Error() string { return e.Cause.Error() }
@@ -92,20 +93,15 @@ func firstSet[T any](lists ...[]T) []T {
 	return nil
 }
 
-// noneReady returns what the first of the models lacks, if all of them lack something.
-func noneReady(models []*model) (first error) {
-	for _, m := range slices.Backward(models) {
-		readier, knows := m.provider.(provider.Readier)
-		if !knows {
-			return nil
+func notReady(models []*model) (lacking []*NotReadyError) {
+	for _, m := range models {
+		if readier, knows := m.provider.(provider.Readier); knows {
+			if err := readier.Ready(); err != nil {
+				lacking = append(lacking, &NotReadyError{Provider: m.providerName, Cause: err})
+			}
 		}
-		err := readier.Ready()
-		if err == nil {
-			return nil
-		}
-		first = &NotReadyError{m.providerName, err}
 	}
-	return first
+	return lacking
 }
 
 // resolve spells out aliases into models, in fallback order.

@@ -60,6 +60,11 @@ func checksOf(unit *compile.Unit) (checks []check) {
 		}
 		checks = append(checks, check{effect("rule", rule.Rule.Value, rule.When.Value, rule.Each.Value, rule.OnFail), identity})
 	}
+	if output := unit.Schemas.Output; output != nil {
+		for _, choices := range output.Choices() {
+			add("choices "+choices.File+choices.Pointer, choices.Template)
+		}
+	}
 	for _, validator := range intent.Validators {
 		add("validator "+validator.Name.Value, validator.With.String(), validator.OnFail)
 	}
