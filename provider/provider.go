@@ -84,6 +84,17 @@ type Request struct {
 	// HasFallback says that another model is ready to take this call, so a
 	// provider should fail at once if the service asks for a pause.
 	HasFallback bool
+	// Watcher is set if someone wants to see the reply as it is written. A
+	// provider that cannot stream ignores it.
+	Watcher Watcher `json:"-"`
+}
+
+// Watcher is told a reply's text as it arrives. Its methods return at once.
+type Watcher interface {
+	// Append takes the next piece of what will be the Reply's Text.
+	Append(text string)
+	// Restart voids the pieces so far, before the provider asks anew.
+	Restart()
 }
 
 // Role says who speaks in a message.

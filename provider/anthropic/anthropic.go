@@ -78,9 +78,9 @@ func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
 }
 
 func (p *Provider) call(req *provider.Request) (wire.Call, error) {
-	call := wire.Call{Request: req, Path: messagesPath, Encode: p.encode, Decode: decode}
+	call := wire.Call{Request: req, Path: messagesPath, Encode: p.encode, Decode: decode, Stream: wire.Stream{Join: newJoiner}}
 	if p.vertex {
-		call.Path = "/models/" + req.Model + ":rawPredict"
+		call.Path, call.Stream.Path = "/models/"+req.Model+":rawPredict", "/models/"+req.Model+":streamRawPredict"
 		return call, wire.CheckPathModel(req.Model)
 	}
 	return call, nil

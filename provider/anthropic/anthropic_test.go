@@ -21,13 +21,14 @@ var service = providertest.Service{
 
 func TestConformance(t *testing.T) { providertest.Run(t, service) }
 func TestReplies(t *testing.T)     { codectest.Readings(t, service) }
+func TestStreams(t *testing.T)     { codectest.Streams(t, service) }
 func FuzzReply(f *testing.F)       { codectest.Fuzz(f, service) }
 func BenchmarkCall(b *testing.B)   { codectest.Benchmark(b, service) }
 
 func TestRequests(t *testing.T) {
 	at := func(base string) transport.Config { return transport.Config{BaseURL: base, APIKey: "KEY"} }
-	codectest.Requests(t, "anthropic", service, at(""), "text", "schema", "sampling", "effort", "no-effort", "image", "files", "history")
-	codectest.Requests(t, "vertex", service, at("https://aiplatform.googleapis.com/v1/projects/shop/locations/global/publishers/anthropic"), "text")
+	codectest.Requests(t, "anthropic", service, at(""), "text", "schema", "sampling", "effort", "no-effort", "image", "files", "history", "watched")
+	codectest.Requests(t, "vertex", service, at("https://aiplatform.googleapis.com/v1/projects/shop/locations/global/publishers/anthropic"), "text", "watched")
 	codectest.Requests(t, "gateway", service, at("http://127.0.0.1:8080"), "text")
 	codectest.Requests(t, "bedrock", service, at("https://bedrock-mantle.us-east-1.api.aws/anthropic/v1"), "text")
 }

@@ -23,9 +23,7 @@ func (p *Provider) encode(b *wire.Body, req *provider.Request) {
 		b.String(`"model":`, req.Model)
 	}
 	b.Int(`"max_tokens":`, cmp.Or(req.MaxOutputTokens, defaultMaxTokens))
-	if p.mayStream {
-		b.Next(`"stream":false`)
-	}
+	b.Stream(p.mayStream)
 
 	cached := wire.WorthCaching(req)
 	if strings.TrimSpace(req.System) != "" {

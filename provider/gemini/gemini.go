@@ -66,7 +66,7 @@ func (p *Provider) Dialect(string) provider.Dialect { return p.client.Dialect(pr
 // Complete implements [provider.Provider]. Gemini sends a long reply in
 // segments, which are fetched and joined.
 func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provider.Reply, error) {
-	path, err := pathOf(req.Model)
+	call, err := callOf(req)
 	if err != nil {
 		return provider.Reply{}, err
 	}
@@ -78,13 +78,11 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 	)
 	for {
 		next := ""
-		reply, err := p.client.Complete(ctx, wire.Call{
-			Request: req, Path: path, Encode: encoder(continuation),
-			Decode: func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
-				next = continuationOf(envelope)
-				return decode(envelope)
-			},
-		})
+		call.Decode = func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
+			next = continuationOf(envelope)
+			return decode(envelope)
+		}
+		reply, err := p.client.Complete(ctx, call)
 		if err != nil {
 			return provider.Reply{}, wire.Billed(err, usage)
 		}
@@ -99,7 +97,7 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 			reply.Text, reply.Usage = strings.Join(texts, ""), usage
 			return reply, nil
 		}
-		continuation = next
+		continuation, call.Encode, call.Request = next, encoder(next), after(texts, req)
 	}
 }
 
@@ -111,14 +109,18 @@ func (p *Provider) Address() string { return p.client.Address() }
 
 // Preview implements [provider.Previewer].
 func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
-	path, err := pathOf(req.Model)
+	call, err := callOf(req)
 	if err != nil {
 		return "", nil, err
 	}
-	return p.client.Preview(wire.Call{Request: req, Path: path, Encode: encoder("")})
+	return p.client.Preview(call)
 }
 
-func pathOf(model string) (string, error) {
-	model = strings.TrimPrefix(model, "models/")
-	return "/models/" + model + ":generateContent", wire.CheckPathModel(model)
+// callOf returns the call for the first segment.
+func callOf(req *provider.Request) (wire.Call, error) {
+	model := strings.TrimPrefix(req.Model, "models/")
+	return wire.Call{
+		Request: req, Path: "/models/" + model + ":generateContent", Encode: encoder(""),
+		Stream: wire.Stream{Path: "/models/" + model + ":streamGenerateContent?alt=sse", Join: newJoiner},
+	}, wire.CheckPathModel(model)
 }

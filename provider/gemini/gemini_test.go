@@ -2,6 +2,7 @@ package gemini_test
 
 import (
 	"errors"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,13 +25,14 @@ var service = providertest.Service{
 
 func TestConformance(t *testing.T) { providertest.Run(t, service) }
 func TestReplies(t *testing.T)     { codectest.Readings(t, service) }
+func TestStreams(t *testing.T)     { codectest.Streams(t, service) }
 func FuzzReply(f *testing.F)       { codectest.Fuzz(f, service) }
 func BenchmarkCall(b *testing.B)   { codectest.Benchmark(b, service) }
 
 func TestRequests(t *testing.T) {
 	at := func(base string) transport.Config { return transport.Config{BaseURL: base, APIKey: "KEY"} }
-	codectest.Requests(t, "gemini", service, at(""), "text", "schema", "sampling", "effort", "no-effort", "image", "files", "history")
-	codectest.Requests(t, "vertex", service, at("https://aiplatform.googleapis.com/v1beta1/projects/shop/locations/global/publishers/google"), "text")
+	codectest.Requests(t, "gemini", service, at(""), "text", "schema", "sampling", "effort", "no-effort", "image", "files", "history", "watched")
+	codectest.Requests(t, "vertex", service, at("https://aiplatform.googleapis.com/v1beta1/projects/shop/locations/global/publishers/google"), "text", "watched")
 }
 
 func fixture(t *testing.T, name string) playback.Response {
@@ -108,4 +110,22 @@ func TestModelNameStaysInItsPlace(t *testing.T) {
 			t.Errorf("%q: got %q and the error %v, want %q", model, url, err, want)
 		}
 	}
+}
+
+func TestARetriedSegmentLeavesTheEarlierOnesWatched(t *testing.T) {
+	stream := func(name string) playback.Response {
+		body, err := os.ReadFile("testdata/streams/" + name + ".txt")
+		if err != nil {
+			t.Fatal(err)
+		}
+		return playback.Response{Status: 200, Body: string(body)}
+	}
+	synctest.Test(t, func(t *testing.T) {
+		server := playback.New(stream("segment"), stream("error-in-200"), stream("answer"))
+		req := codectest.Request(t, "watched", service.Model)
+		reply, err := gemini.New(transport.Config{APIKey: "KEY", HTTPClient: server.Client()}).Complete(t.Context(), req)
+		if shown := req.Watcher.(*codectest.Watcher).Text; err != nil || shown != reply.Text || shown != "six times seven is forty-two" {
+			t.Errorf("got %+v and the error %v, having shown %q", reply, err, shown)
+		}
+	})
 }

@@ -24,7 +24,7 @@ func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value
 		return reply, problem
 	}
 
-	text, reasoned := wire.JoinText(candidate.Get("content").Get("parts"), func(part jsonval.Value) bool { return !part.Get("thought").Bool() })
+	text, reasoned := textOf(candidate)
 	reason := wire.String(candidate.Get("finishReason"))
 	reply.Text, reply.Stop = text, stopOf(reason)
 	switch {
@@ -36,6 +36,10 @@ func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value
 		reply.Detail = wire.OnlyReasoning
 	}
 	return reply, problem
+}
+
+func textOf(candidate jsonval.Value) (text string, reasoned bool) {
+	return wire.JoinText(candidate.Get("content").Get("parts"), func(part jsonval.Value) bool { return !part.Get("thought").Bool() })
 }
 
 // continuationOf returns the token that fetches the next segment, or "".

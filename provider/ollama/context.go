@@ -56,7 +56,9 @@ func (p *Provider) completeWhole(ctx context.Context, req *provider.Request) (pr
 			}
 			largest = known.maxContext
 			if next := nextContext(req, size, largest, reply.Usage, tooLong); next > 0 {
-				size = next
+				if size = next; req.Watcher != nil {
+					req.Watcher.Restart()
+				}
 				continue
 			}
 		}

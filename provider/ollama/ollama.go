@@ -95,7 +95,7 @@ func (p *Provider) Preview(req *provider.Request) (string, []byte, error) {
 // call asks with a context of that size, or with the server's own if it is 0.
 func call(req *provider.Request, contextTokens int) wire.Call {
 	return wire.Call{
-		Request: req, Path: chatPath, Decode: decode,
+		Request: req, Path: chatPath, Decode: decode, Stream: stream,
 		Encode: func(b *wire.Body, req *provider.Request) { encode(b, req, contextTokens) },
 	}
 }

@@ -29,6 +29,7 @@ var service = providertest.Service{
 
 func TestConformance(t *testing.T) { providertest.Run(t, service) }
 func TestReplies(t *testing.T)     { codectest.Readings(t, service) }
+func TestStreams(t *testing.T)     { codectest.Streams(t, service) }
 func BenchmarkCall(b *testing.B)   { codectest.Benchmark(b, service) }
 
 func FuzzReply(f *testing.F) {
@@ -38,7 +39,7 @@ func FuzzReply(f *testing.F) {
 }
 
 func TestRequests(t *testing.T) {
-	codectest.Requests(t, "ollama", service, transport.Config{}, "text", "schema", "sampling", "effort", "no-effort", "image", "files", "history")
+	codectest.Requests(t, "ollama", service, transport.Config{}, "text", "schema", "sampling", "effort", "no-effort", "image", "files", "history", "watched")
 }
 
 // server stands in for an Ollama whose model makes a token of each byte. The

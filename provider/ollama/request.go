@@ -20,8 +20,9 @@ func encode(b *wire.Body, req *provider.Request, contextTokens int) {
 		writeTurn(b, turn)
 	}
 	b.Raw("]")
+	b.Stream(true)
 	// Truncating drops input that does not fit, and shifting drops it to make room for the reply.
-	b.Next(`"stream":false,"truncate":false,"shift":false`)
+	b.Next(`"truncate":false,"shift":false`)
 
 	if req.Schema != nil {
 		b.Value(`"format":`, req.Schema)

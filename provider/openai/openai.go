@@ -64,7 +64,7 @@ func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provide
 	}
 	fromOllama := false
 	reply, err := p.client.Complete(ctx, wire.Call{
-		Request: req, Path: path, Encode: p.encode,
+		Request: req, Path: path, Encode: p.encode, Stream: stream,
 		Decode: func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
 			fromOllama = isOllama(envelope)
 			return decode(envelope, req)

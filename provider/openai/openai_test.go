@@ -26,6 +26,7 @@ func service(model string, opts ...openai.Option) providertest.Service {
 
 func TestConformance(t *testing.T) { providertest.Run(t, service("gpt-6-luna")) }
 func TestReplies(t *testing.T)     { codectest.Readings(t, service("gpt-6-luna")) }
+func TestStreams(t *testing.T)     { codectest.Streams(t, service("gpt-6-luna")) }
 func FuzzReply(f *testing.F)       { codectest.Fuzz(f, service("gpt-6-luna")) }
 func BenchmarkCall(b *testing.B)   { codectest.Benchmark(b, service("gpt-6-luna")) }
 
@@ -37,7 +38,7 @@ func TestRequests(t *testing.T) {
 	codectest.Requests(t, "always-reasons", service("gpt-6.2-astra"), keyed, "no-effort")
 	codectest.Requests(t, "azure", service("orders"), transport.Config{BaseURL: "https://shop.openai.azure.com/", APIKey: "KEY"}, "schema")
 	codectest.Requests(t, "openrouter", service("openai/gpt-6-luna", openai.WithFlavor(openai.OpenRouter)), keyed, "schema", "sampling")
-	codectest.Requests(t, "compatible", service("qwen"), transport.Config{BaseURL: "http://127.0.0.1:9000/v1"}, "schema", "sampling", "history")
+	codectest.Requests(t, "compatible", service("qwen"), transport.Config{BaseURL: "http://127.0.0.1:9000/v1"}, "schema", "sampling", "history", "watched")
 	codectest.Requests(t, "prefixed", service("us.openai.gpt-6-luna"), transport.Config{BaseURL: "http://127.0.0.1:9000/v1"}, "sampling")
 	codectest.Requests(t, "mistral", service("mistral-small"), transport.Config{BaseURL: "https://api.mistral.ai/v1", APIKey: "KEY"}, "schema")
 	for _, flavor := range []openai.Flavor{openai.VLLM, openai.LlamaCpp} {

@@ -19,8 +19,8 @@ func (p *Provider) encode(b *wire.Body, req *provider.Request) {
 		b.Limit(req.MaxOutputTokens, "max_completion_tokens", "max_tokens")
 	}
 	writeParams(b, req, model)
-	if !p.traits.official {
-		b.Next(`"stream":false`) // some servers stream unless told not to
+	if b.Stream(!p.traits.official); b.Streams && b.TakesStreamOptions() {
+		b.Next(`"stream_options":{"include_usage":true}`)
 	}
 	b.Raw("}")
 }

@@ -1,6 +1,8 @@
 package scripted
 
 import (
+	"strings"
+
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 )
@@ -69,6 +71,11 @@ func (r Reply) play(req *provider.Request) (provider.Reply, error) {
 		sent += len(message.Text)
 	}
 	reply := r.reply
+	if req.Watcher != nil {
+		for word := range strings.SplitAfterSeq(reply.Text, " ") {
+			req.Watcher.Append(word)
+		}
+	}
 	reply.Model = Model
 	reply.Usage = provider.Usage{InputTokens: tokens(sent), OutputTokens: tokens(len(reply.Text))}
 	return reply, nil

@@ -32,8 +32,8 @@ func New(replies ...Reply) *Provider {
 // Dialect is PromptOnly, so a scripted answer is written as the schema has it.
 func (*Provider) Dialect(string) provider.Dialect { return provider.PromptOnly }
 
-// Complete plays the next reply. If there is none, or it is of the wrong kind,
-// the call fails and [Provider.Err] says so too.
+// Complete plays the next reply, word by word for a watcher. If there is none,
+// or it is of the wrong kind, the call fails and [Provider.Err] says so too.
 func (p *Provider) Complete(ctx context.Context, req *provider.Request) (provider.Reply, error) {
 	if err := ctx.Err(); err != nil {
 		return provider.Reply{}, err
@@ -100,6 +100,7 @@ func countReplies(n int) string {
 
 func clone(req *provider.Request) provider.Request {
 	kept := *req
+	kept.Watcher = nil
 	kept.Schema = slices.Clone(req.Schema)
 	kept.Messages = slices.Clone(req.Messages)
 	for i := range kept.Messages {

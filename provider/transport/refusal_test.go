@@ -11,6 +11,7 @@ import (
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/anthropic"
 	"github.com/intentd/intentd/provider/gemini"
+	"github.com/intentd/intentd/provider/internal/codectest"
 	"github.com/intentd/intentd/provider/internal/playback"
 	"github.com/intentd/intentd/provider/ollama"
 	"github.com/intentd/intentd/provider/openai"
@@ -197,5 +198,25 @@ func TestAddressTellsSettingsApart(t *testing.T) {
 			t.Errorf("%s comes twice", p.Address())
 		}
 		seen[p.Address()] = true
+	}
+}
+
+func TestAStreamGivesWayBeforeAnythingElse(t *testing.T) {
+	const asked = `"stream":true,"stream_options":{"include_usage":true}}`
+	for body, ending := range map[string]string{
+		`{"error":{"message":"Unrecognized request argument supplied: stream_options"}}`:                                               `"stream":true}`,
+		`{"detail":[{"type":"extra_forbidden","loc":["body","stream_options"],"msg":"Extra inputs are not permitted"}]}`:               `"stream":true}`,
+		`{"error":{"message":"Your organization must be verified to stream this model.","param":"stream","code":"unsupported_value"}}`: `"stream":false}`,
+		`{"error":{"message":"response_format does not support streaming"}}`:                                                           `"stream":false}`,
+	} {
+		p, server := speaking(t, "openai", transport.Config{}, playback.Response{Status: 400, Body: body})
+		req := fullRequest()
+		req.Watcher = new(codectest.Watcher)
+		ask(t, p, req)
+		reply, sent := ask(t, p, req), server.Requests()
+		rest, found := strings.CutSuffix(sent[0].Body, asked)
+		if !found || len(sent) != 3 || sent[2].Body != rest+ending || len(reply.Warnings) != 1 {
+			t.Errorf("after %s: got %+v, having sent %+v", body, reply, sent)
+		}
 	}
 }

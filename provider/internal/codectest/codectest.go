@@ -53,17 +53,24 @@ func Request(t testing.TB, name, model string) *provider.Request {
 	if err != nil {
 		t.Fatal(err)
 	}
-	req := &provider.Request{Model: model}
-	if err := json.Unmarshal(data, req); err != nil {
+	call := struct {
+		provider.Request
+		Watched bool
+	}{Request: provider.Request{Model: model}}
+	if err := json.Unmarshal(data, &call); err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
-	return req
+	if call.Watched {
+		call.Watcher = new(Watcher)
+	}
+	return &call.Request
 }
 
 // Requests compares what is sent for the named calls with testdata/VARIANT.golden.
 func Requests(t *testing.T, variant string, service providertest.Service, config transport.Config, calls ...string) {
 	t.Helper()
 	var out strings.Builder
+	var firstURL string
 	for i, name := range calls {
 		server := playback.New(playback.Load(t, service.Replies, "answer.http"))
 		config.HTTPClient = server.Client()
@@ -75,6 +82,7 @@ func Requests(t *testing.T, variant string, service providertest.Service, config
 		requests := server.Requests()
 		sent := requests[len(requests)-1] // a codec may first ask about the model
 		if i == 0 {
+			firstURL = sent.URL
 			fmt.Fprintf(&out, "POST %s\n", sent.URL)
 			for _, header := range slices.Sorted(maps.Keys(sent.Header)) {
 				fmt.Fprintf(&out, "%s: %s\n", header, sent.Header.Get(header))
@@ -84,6 +92,9 @@ func Requests(t *testing.T, variant string, service providertest.Service, config
 			t.Errorf("%s: the body is not usable JSON: %v", name, err)
 		}
 		fmt.Fprintf(&out, "\n# %s\n%s\n", name, sent.Body)
+		if sent.URL != firstURL {
+			fmt.Fprintf(&out, "to %s\n", sent.URL)
+		}
 		for _, warning := range reply.Warnings {
 			fmt.Fprintf(&out, "warning: %s\n", warning)
 		}
@@ -152,13 +163,20 @@ func Fuzz(f *testing.F, service providertest.Service) {
 		seed := playback.Load(f, service.Replies, name)
 		f.Add(uint16(seed.Status), seed.Body)
 	}
+	for _, stream := range streams(f) {
+		f.Add(uint16(http.StatusOK), stream)
+	}
 	f.Add(uint16(http.StatusUnauthorized), `{"error":"`+key+`"}`)
 	stops := []provider.Stop{provider.Complete, provider.CutOff, provider.Refused, provider.Interrupted, provider.BrokeSchema}
 
 	f.Fuzz(func(t *testing.T, status uint16, body string) {
 		server := playback.New(playback.Response{Status: int(status), Body: body}.With("X-Should-Retry", "false"))
-		reply, err := connect(service, server.Client()).Complete(t.Context(), question(service))
-		if strings.Contains(fmt.Sprint(reply, err), key) {
+		req, watcher := question(service), new(Watcher)
+		if strings.Contains(body, "data:") || strings.Contains(body, "}\n{") {
+			req.Watcher = watcher
+		}
+		reply, err := connect(service, server.Client()).Complete(t.Context(), req)
+		if strings.Contains(fmt.Sprint(reply, err, watcher.Ever), key) {
 			t.Errorf("the key is in %+v or %v", reply, err)
 		}
 		usage := reply.Usage

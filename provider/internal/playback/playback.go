@@ -27,6 +27,7 @@ type Response struct {
 	Err       error         // returned instead of a response
 	Stall     bool          // no response until the request's context ends
 	BreaksOff bool          // the connection is lost after Body
+	SplitAt   int           // one read of Body ends at this offset
 }
 
 // Load reads a file that holds an HTTP response as it travels: a status line,
@@ -115,7 +116,7 @@ func (s *Service) RoundTrip(request *http.Request) (*http.Response, error) {
 	if next.Err != nil {
 		return nil, next.Err
 	}
-	var body io.Reader = strings.NewReader(next.Body)
+	body := io.MultiReader(strings.NewReader(next.Body[:next.SplitAt]), strings.NewReader(next.Body[next.SplitAt:]))
 	if next.BreaksOff {
 		body = io.MultiReader(body, iotest.ErrReader(io.ErrUnexpectedEOF))
 	}

@@ -17,6 +17,8 @@ type Body struct {
 	JSON []byte
 	// WantsJSON says to ask for JSON of any shape, as the schema is in the prompt.
 	WantsJSON bool
+	// Streams says to ask for the reply piece by piece.
+	Streams bool
 
 	model        string
 	refused      []choice
@@ -146,10 +148,23 @@ func (b *Body) LeaveOutSampling(req *provider.Request, because string) {
 }
 
 // TakesCacheOptions reports whether the request may say which part of it to cache.
-func (b *Body) TakesCacheOptions() bool {
-	takes := b.takes(cacheOptions, "")
+func (b *Body) TakesCacheOptions() bool { return b.takesOrWarns(cacheOptions, "prompt_cache_options") }
+
+// TakesStreamOptions reports whether the request may ask for usage in its stream.
+func (b *Body) TakesStreamOptions() bool { return b.takesOrWarns(streamOptions, "stream_options") }
+
+// Stream appends whether the reply is to be streamed. Some servers stream
+// unless told not to; others need not be told.
+func (b *Body) Stream(evenIfNot bool) {
+	if b.Streams || evenIfNot {
+		b.Next(`"stream":` + strconv.FormatBool(b.Streams))
+	}
+}
+
+func (b *Body) takesOrWarns(f field, param string) bool {
+	takes := b.takes(f, "")
 	if !takes {
-		b.leaveOut("prompt_cache_options", b.model+" refuses it")
+		b.leaveOut(param, b.model+" refuses it")
 	}
 	return takes
 }

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -19,6 +20,25 @@ type Call struct {
 	// to the system text if it cannot be sent as such.
 	Encode func(*Body, *provider.Request)
 	Decode Decoder
+	Stream Stream // for a request that has a Watcher
+}
+
+// parcel is a request that is ready to post, and how to read its response.
+type parcel struct {
+	path        string
+	body        []byte
+	decode      Decoder
+	hasFallback bool
+	stream      Stream
+	watcher     provider.Watcher // nil unless the body asks for a stream
+}
+
+func (call Call) parcel(body *Body) *parcel {
+	p := &parcel{path: call.Path, body: body.JSON, decode: call.Decode, hasFallback: call.Request.HasFallback}
+	if body.Streams {
+		p.path, p.stream, p.watcher = cmp.Or(call.Stream.Path, call.Path), call.Stream, call.Request.Watcher
+	}
+	return p
 }
 
 // Complete makes the call. If the service refuses fields by name, it is made
@@ -32,7 +52,7 @@ func (c *Client) Complete(ctx context.Context, call Call) (provider.Reply, error
 		if err != nil {
 			return provider.Reply{}, err
 		}
-		reply, complaint, err := c.post(ctx, call.Path, body.JSON, call.Decode, call.Request.HasFallback)
+		reply, complaint, err := c.post(ctx, call.parcel(body))
 		billed.Add(reply.Usage)
 		if err == nil {
 			// Only an answer proves that those fields were the trouble.
@@ -57,15 +77,16 @@ func (c *Client) Preview(call Call) (string, []byte, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	return c.shownURL(call.Path), body.JSON, nil
+	return c.shownURL(call.parcel(body).path), body.JSON, nil
 }
 
 // Look posts a question that is no model call, and returns the JSON that answers it.
 func (c *Client) Look(ctx context.Context, path string, body []byte, hasFallback bool) (answer jsonval.Value, err error) {
-	_, _, err = c.post(ctx, path, body, func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
+	keep := func(envelope jsonval.Value) (provider.Reply, jsonval.Value) {
 		answer = envelope
 		return provider.Reply{Stop: provider.Complete}, envelope.Get("error")
-	}, hasFallback)
+	}
+	_, _, err = c.post(ctx, &parcel{path: path, body: body, decode: keep, hasFallback: hasFallback})
 	return answer, err
 }
 
@@ -85,6 +106,7 @@ func (c *Client) encode(call Call, refused []choice) (*Body, error) {
 			req, b.WantsJSON = withSchemaInPrompt(req), mode == spec.SchemaJSON
 		}
 	}
+	b.Streams = req.Watcher != nil && b.takesOrWarns(streaming, "stream")
 	call.Encode(b, req)
 	if len(c.extraBody.Members()) == 0 {
 		return b, nil

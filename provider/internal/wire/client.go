@@ -133,7 +133,7 @@ func (c *Client) Address() string {
 
 // shownURL returns the URL that a request for path goes to, less credentials.
 func (c *Client) shownURL(path string) string {
-	shown := c.address(path)
+	shown := c.base
 	shown.User = nil
 	query := shown.Query()
 	for name := range query {
@@ -142,13 +142,18 @@ func (c *Client) shownURL(path string) string {
 		}
 	}
 	shown.RawQuery = query.Encode()
-	return shown.String()
+	return below(shown, path).String()
 }
 
-func (c *Client) address(path string) *url.URL {
-	address := c.base
-	address.Path += path
-	return &address
+// eventsQuery may end a path. It is Google's way to ask for server-sent events.
+const eventsQuery = "alt=sse"
+
+func below(base url.URL, path string) *url.URL {
+	path, events := strings.CutSuffix(path, "?"+eventsQuery)
+	if base.Path += path; events {
+		base.RawQuery = strings.TrimPrefix(base.RawQuery+"&"+eventsQuery, "&")
+	}
+	return &base
 }
 
 // CheckPathModel refuses a model name that, put in a URL, would lead elsewhere.

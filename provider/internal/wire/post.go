@@ -30,9 +30,9 @@ const (
 // Either way reply.Usage is what was billed.
 type Decoder func(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value)
 
-// post sends body to path, with retries. The reply's usage covers every try,
+// post sends a parcel, with retries. The reply's usage covers every try,
 // also beside an error. The complaint is the service's last, or nil.
-func (c *Client) post(ctx context.Context, path string, body []byte, decode Decoder, hasFallback bool) (provider.Reply, *complaint, error) {
+func (c *Client) post(ctx context.Context, p *parcel) (provider.Reply, *complaint, error) {
 	if err := c.Ready(); err != nil {
 		return provider.Reply{}, nil, err
 	}
@@ -41,7 +41,7 @@ func (c *Client) post(ctx context.Context, path string, body []byte, decode Deco
 		earlier *failure
 	)
 	for try := 1; ; try++ {
-		reply, failed := c.queue.run(ctx, func() (provider.Reply, *failure) { return c.try(ctx, path, body, decode) })
+		reply, failed := c.queue.run(ctx, func() (provider.Reply, *failure) { return c.try(ctx, p) })
 		billed.Add(reply.Usage)
 		reply.Usage = billed
 		if failed == nil {
@@ -51,7 +51,7 @@ func (c *Client) post(ctx context.Context, path string, body []byte, decode Deco
 			earlier.err.Cause = ctx.Err()
 			return reply, nil, &earlier.err
 		}
-		if err := failed.pause(ctx, try, hasFallback); err != nil {
+		if err := failed.pause(ctx, try, p.hasFallback); err != nil {
 			return reply, failed.complaint, err
 		}
 		earlier = failed
@@ -59,7 +59,7 @@ func (c *Client) post(ctx context.Context, path string, body []byte, decode Deco
 }
 
 // try makes one request. With a failure, only the reply's usage counts.
-func (c *Client) try(ctx context.Context, path string, body []byte, decode Decoder) (provider.Reply, *failure) {
+func (c *Client) try(ctx context.Context, p *parcel) (provider.Reply, *failure) {
 	x := exchange{Client: c}
 	if c.config.Token != nil {
 		token, err := c.config.Token(ctx)
@@ -68,13 +68,13 @@ func (c *Client) try(ctx context.Context, path string, body []byte, decode Decod
 		}
 		x.token = strings.TrimSpace(token)
 	}
-	response, err := c.http.Do(x.request(ctx, path, body))
+	response, err := c.http.Do(x.request(ctx, p.path, p.body))
 	if err != nil {
 		return provider.Reply{}, x.unreachable(err)
 	}
 	defer response.Body.Close()
 
-	reply, failed := x.read(response, decode)
+	reply, failed := x.read(response, p)
 	if failed != nil {
 		failed.heed(response)
 	}
@@ -90,7 +90,7 @@ type exchange struct {
 func (x exchange) request(ctx context.Context, path string, body []byte) *http.Request {
 	request := http.Request{
 		Method:        http.MethodPost,
-		URL:           x.address(path),
+		URL:           below(x.base, path),
 		Header:        x.header,
 		Body:          io.NopCloser(bytes.NewReader(body)),
 		GetBody:       func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil },
@@ -106,23 +106,30 @@ func (x exchange) request(ctx context.Context, path string, body []byte) *http.R
 	return request.WithContext(ctx)
 }
 
-func (x exchange) read(response *http.Response, decode Decoder) (provider.Reply, *failure) {
+func (x exchange) read(response *http.Response, p *parcel) (provider.Reply, *failure) {
 	if response.StatusCode/100 != 2 {
 		// The status says enough if the body breaks off.
 		text, _ := readText(response, maxErrorBytes)
 		return x.explain(complaintIn(response.StatusCode, text), provider.Usage{})
+	}
+	if p.watcher != nil {
+		return x.readStream(response.Body, p)
 	}
 	if response.ContentLength > maxEnvelopeBytes {
 		return provider.Reply{}, tooLarge()
 	}
 	text, err := readText(response, maxEnvelopeBytes+1)
 	if err != nil {
-		return provider.Reply{}, transient(fmt.Sprintf("the reply from %s broke off (%s); try again later", x.base.Host, x.quote(err.Error())))
+		return provider.Reply{}, x.brokeOff(err)
 	}
 	if len(text) > maxEnvelopeBytes {
 		return provider.Reply{}, tooLarge()
 	}
-	return x.decode(text, decode)
+	return x.decode(text, p.decode)
+}
+
+func (x exchange) brokeOff(err error) *failure {
+	return transient(fmt.Sprintf("the reply from %s broke off (%s); try again later", x.base.Host, x.quote(err.Error())))
 }
 
 func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure) {
@@ -130,6 +137,16 @@ func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure)
 	if err != nil {
 		return provider.Reply{}, x.noAnswer(describeBody(text))
 	}
+	reply, failed := x.open(envelope, mended, decode)
+	// A part of the envelope would keep all of it in memory, for as long as a cache keeps the reply.
+	if len(reply.Text) < len(text)/2 {
+		reply.Text = strings.Clone(reply.Text)
+	}
+	return reply, failed
+}
+
+// open takes the reply out of an envelope, whether that came whole or was joined from a stream.
+func (x exchange) open(envelope jsonval.Value, mended bool, decode Decoder) (provider.Reply, *failure) {
 	reply, problem := decode(envelope)
 	// Parts larger than their whole would make a cost negative.
 	usage := &reply.Usage
@@ -146,11 +163,6 @@ func (x exchange) decode(text string, decode Decoder) (provider.Reply, *failure)
 		return reply, transient(fmt.Sprintf("the reply from %s holds broken characters; try again later", x.base.Host))
 	case x.leaksKey(reply.Text):
 		return reply, final(provider.Rejected, fmt.Sprintf("the reply from %s repeats the API key or a secret header, so it was discarded; check the base URL, and that no prompt or input holds the key", x.base.Host))
-	}
-
-	// A part of the envelope would keep all of it in memory, for as long as a cache keeps the reply.
-	if len(reply.Text) < len(text)/2 {
-		reply.Text = strings.Clone(reply.Text)
 	}
 	reply.Model, reply.Detail = strings.Clone(x.redact(reply.Model, minSecretInName)), x.quote(reply.Detail)
 	return reply, nil

@@ -84,12 +84,33 @@ func (x exchange) quote(text string) string {
 }
 
 // leaksKey reports whether an answer holds a credential. Such an answer cannot
-// be redacted, for that would change the value. A header that holds a phrase
-// or an address, such as an app's name or site, is none.
+// be redacted, for that would change the value.
 func (x exchange) leaksKey(answer string) bool {
-	leaked := func(secret string) bool {
-		return len(secret) >= minSecretInAnswer && strings.Contains(answer, secret) &&
-			(secret == x.config.APIKey || !strings.Contains(secret, " ") && !strings.Contains(secret, "://"))
-	}
+	leaked := func(secret string) bool { return x.isCredential(secret) && strings.Contains(answer, secret) }
 	return leaked(x.token) || slices.ContainsFunc(x.secrets, leaked)
+}
+
+// isCredential is false of a header that holds a phrase or an address, such as an app's name or site.
+func (x exchange) isCredential(secret string) bool {
+	return len(secret) >= minSecretInAnswer && (secret == x.config.APIKey || !strings.Contains(secret, " ") && !strings.Contains(secret, "://"))
+}
+
+// keyStart returns the offset from which text may yet turn out to be a credential, or its length.
+func (x exchange) keyStart(text string) int {
+	start := len(text)
+	look := func(secret string) {
+		if !x.isCredential(secret) {
+			return
+		}
+		for at := max(0, len(text)-len(secret)); at < start; at++ {
+			if strings.HasPrefix(secret, text[at:]) {
+				start = at
+			}
+		}
+	}
+	look(x.token)
+	for _, secret := range x.secrets {
+		look(secret)
+	}
+	return start
 }

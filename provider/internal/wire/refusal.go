@@ -20,6 +20,8 @@ const (
 	topP
 	effort
 	cacheOptions
+	streaming
+	streamOptions
 )
 
 // choice is a field with the value that it was sent with. Among refusals, one
@@ -79,13 +81,15 @@ var wordings = sync.OnceValue(func() map[field]wording {
 	}
 	refusal, badChoice, aboutSchema := words(unsupported), words(notAChoice), words(inSchema)
 	return map[field]wording{
-		nativeSchema: {words(`(response format .*|response )?json schema|response format (.* )?type|structured outputs?|output (config|format|config format)`), badChoice, aboutSchema},
-		anyFormat:    {words(`response format|json (object|mode)|response mime type`), badChoice, aboutSchema},
-		limit:        {words(`max (completion )?tokens`), refusal, words(`(unsupported|invalid) value|value (for|of|[0-9]+)|range|too (large|high|big)|exceeds?|at most|greater|larger`)},
-		temperature:  {words(`temperature`), refusal, nil},
-		topP:         {words(`top p`), refusal, nil},
-		effort:       {words(`(reasoning |output config )?effort|output config|thinking (level|config)|think|support thinking`), badChoice, nil},
-		cacheOptions: {words(`prompt cache (options|breakpoint)`), refusal, nil},
+		nativeSchema:  {words(`(response format .*|response )?json schema|response format (.* )?type|structured outputs?|output (config|format|config format)`), badChoice, aboutSchema},
+		anyFormat:     {words(`response format|json (object|mode)|response mime type`), badChoice, aboutSchema},
+		limit:         {words(`max (completion )?tokens`), refusal, words(`(unsupported|invalid) value|value (for|of|[0-9]+)|range|too (large|high|big)|exceeds?|at most|greater|larger`)},
+		temperature:   {words(`temperature`), refusal, nil},
+		topP:          {words(`top p`), refusal, nil},
+		effort:        {words(`(reasoning |output config )?effort|output config|thinking (level|config)|think|support thinking`), badChoice, nil},
+		cacheOptions:  {words(`prompt cache (options|breakpoint)`), refusal, nil},
+		streaming:     {words(`stream(ing|ed)?`), refusal, nil},
+		streamOptions: {words(`stream options|include usage`), refusal, nil},
 	}
 })
 
@@ -123,6 +127,12 @@ func (r remark) refuses(offers []choice) (subject choice, ok bool) {
 		at := wordings()[offer.field].name.FindStringIndex(words)
 		if at != nil && (path == "" || at[0] < len(path)) && (first == nil || at[0] < first[0] || at[0] == first[0] && at[1] > first[1]) {
 			subject, first = offer, at
+		}
+	}
+	// Where a field is refused only in a stream, the stream gives way.
+	if stream := (choice{field: streaming}); subject.field != streamOptions && slices.Contains(offers, stream) {
+		if at := wordings()[streaming].name.FindStringIndex(words); at != nil {
+			subject, first = stream, at
 		}
 	}
 	w := wordings()[subject.field]
