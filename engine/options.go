@@ -24,6 +24,9 @@ type Options struct {
 	Now        time.Time
 	Checks     []registry.Validator
 	Observers  []Observer
+	Watcher    func(Event)
+	// WantsDrafts has the result say so if the intent's file allows none.
+	WantsDrafts bool
 }
 
 // WithFacts gives the checks the intent's `context`: a struct, map or
@@ -66,6 +69,13 @@ func HideErrors() Option { return func(o *Options) { o.HideErrors = true } }
 // Observe adds an observer for this call.
 func Observe(observer Observer) Option {
 	return func(o *Options) { o.Observers = append(o.Observers, observer) }
+}
+
+// Watch has watcher told the call's events in order, with drafts of the answer
+// if the intent's file has `stream: true`. It runs on a goroutine of its own,
+// so it may be slow, and the call returns once it has had the last event.
+func Watch(watcher func(Event)) Option {
+	return func(o *Options) { o.Watcher, o.WantsDrafts = watcher, true }
 }
 
 // Validate adds a check for this call, run after the intent's validators.

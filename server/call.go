@@ -21,7 +21,8 @@ const (
 )
 
 func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, name string, act action) {
-	if _, err := s.catalog.Lookup(name); errors.Is(err, loader.ErrNotFound) {
+	revision, err := s.catalog.Lookup(name)
+	if errors.Is(err, loader.ErrNotFound) {
 		refuseUnknown(w, err)
 		return
 	}
@@ -33,7 +34,7 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, name string, 
 		case wantsEvents(r.Header):
 			events := progress{w: w}
 			defer events.close()
-			events.finish(s.call(r.Context(), name, &request, engine.Observe(events.observer())))
+			events.finish(s.call(r.Context(), name, &request, events.options(revision)...))
 		default:
 			writeResult(w, s.call(r.Context(), name, &request))
 		}

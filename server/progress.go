@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/sse"
 )
 
@@ -16,42 +18,47 @@ func wantsEvents(header http.Header) bool {
 	return named && !strings.Contains(before, "application/json")
 }
 
-// progress reports a call as events. No event but the result holds a reply or
-// a value, so there is nothing to mistake for the answer. The stream opens
-// with the first attempt, so a call that ends sooner keeps its own status.
+// draftsHeader tells a client that asked for events why it gets no drafts.
+const draftsHeader = "Intentd-Drafts"
+
+// progress reports a call as events. The stream opens with the first attempt,
+// so a call that ends sooner keeps its own status.
 type progress struct {
 	w      http.ResponseWriter
 	stream *sse.Stream
 }
 
-type attemptEvent struct {
-	Attempt int `json:"attempt"`
+type eventData struct {
+	Attempt int             `json:"attempt"`
+	Issues  []engine.Issue  `json:"issues,omitempty"`
+	Path    *string         `json:"path,omitzero"`
+	Text    string          `json:"text,omitzero"`
+	Value   json.RawMessage `json:"value,omitzero"`
 }
 
-type findingsEvent struct {
-	Attempt int            `json:"attempt"`
-	Issues  []engine.Issue `json:"issues"`
-}
-
-func (p *progress) observer() engine.Observer {
-	return engine.Observer{
-		OnCall: func(ctx context.Context, call engine.Call) context.Context {
+// options leave out [engine.Watch], whose warning would bother a client that wants only the attempts.
+func (p *progress) options(revision *loader.Revision) []engine.Option {
+	if revision != nil && !loop.Of(revision).Pipeline.Stream {
+		p.w.Header().Set(draftsHeader, "off; to turn them on, add `stream: true` to the intent's file")
+	}
+	return []engine.Option{
+		engine.Observe(engine.Observer{OnCall: func(ctx context.Context, call engine.Call) context.Context {
 			p.w.Header().Set(idHeader, call.ID)
 			return ctx
-		},
-		OnAttempt: func(ctx context.Context, number int) context.Context {
-			if p.stream == nil {
-				p.stream = sse.Open(p.w)
-			}
-			p.send("attempt", attemptEvent{number})
-			return ctx
-		},
-		OnAttemptEnd: func(_ context.Context, attempt engine.Attempt) {
-			if len(attempt.Issues) > 0 {
-				p.send("findings", findingsEvent{attempt.Number, attempt.Issues})
-			}
-		},
+		}}),
+		func(o *engine.Options) { o.Watcher = p.tell },
 	}
+}
+
+func (p *progress) tell(event engine.Event) {
+	if p.stream == nil {
+		p.stream = sse.Open(p.w)
+	}
+	data := eventData{Attempt: event.Attempt, Issues: event.Issues, Text: event.Text, Value: event.Value}
+	if event.Kind == engine.EventDraft {
+		data.Path = &event.Path
+	}
+	p.send(string(event.Kind), data)
 }
 
 func (p *progress) finish(result *engine.Result[json.RawMessage]) {

@@ -14,8 +14,12 @@ import (
 	"testing"
 
 	"github.com/intentd/intentd/cmd/intentd/cli"
+	"github.com/intentd/intentd/e2e/internal/watched"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/provider/anthropic"
+	"github.com/intentd/intentd/provider/openai"
+	"github.com/intentd/intentd/provider/transport"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -117,4 +121,13 @@ func TestLiveTests(t *testing.T) {
 			t.Errorf("%+v", model)
 		}
 	}
+}
+
+func TestStreams(t *testing.T) {
+	useServer(t)
+	config := transport.Config{BaseURL: os.Getenv("INTENTD_LLAMACPP_URL")}
+	t.Run("openai", func(t *testing.T) { watched.Check(t, openai.New(config, openai.WithFlavor(openai.LlamaCpp))) })
+	// The server's Messages API holds a model to no schema, so only this makes two replies alike.
+	config.ExtraBody = json.RawMessage(`{"temperature":0}`)
+	t.Run("anthropic", func(t *testing.T) { watched.SameReply(t, anthropic.New(config)) })
 }

@@ -12,10 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intentd/intentd/e2e/internal/watched"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/ollama"
+	"github.com/intentd/intentd/provider/openai"
 	"github.com/intentd/intentd/provider/transport"
 )
 
@@ -120,4 +122,9 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 			t.Errorf("got %+v and the error %v, want %q", reply, err, words)
 		}
 	}
+}
+
+func TestStreams(t *testing.T) {
+	t.Run("ollama", func(t *testing.T) { watched.Check(t, ollama.New(transport.Config{BaseURL: address(t)})) })
+	t.Run("openai", func(t *testing.T) { watched.Check(t, openai.New(transport.Config{BaseURL: address(t) + "/v1"})) })
 }

@@ -122,6 +122,9 @@ func (c *call) askOne(ctx context.Context, t turn, built *request, attempt int, 
 
 	var err error
 	got.Reply, err = t.provider.Complete(requestCtx, built)
+	if watcher, watched := built.Watcher.(*replyWatch); watched {
+		watcher.end(got.Stop, err)
+	}
 	c.observers.reply(requestCtx, seen, &got.Reply, err)
 	if err != nil {
 		spent, fault := c.noReply(ctx, requestCtx, t.model, sent, allowed, err)

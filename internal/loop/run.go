@@ -27,6 +27,7 @@ type call struct {
 	pipeline  *Pipeline
 	options   engine.Options
 	observers observers
+	watch     *watch
 	limits    spec.Limits
 
 	answerType reflect.Type
@@ -49,6 +50,10 @@ func newCall(intent Intent, opts []engine.Option) *call {
 		}
 	}
 	c.observers = c.options.Observers
+	if c.options.Watcher != nil {
+		c.watch = &watch{call: c}
+		c.observers = append(c.observers, c.watch.observer())
+	}
 	c.limits = c.engine.limitsFor(c.options.Limits, c.pipeline.Limits)
 	c.vars.Now = c.options.Now.In(c.engine.config.Timezone)
 	return c
@@ -81,6 +86,7 @@ func execute[Out any](ctx context.Context, c *call, input any, result *engine.Re
 			return untyped
 		})
 	}
+	c.watch.finish(h)
 }
 
 // run also returns the context that the observers made for the call.
@@ -111,6 +117,9 @@ func (c *call) answer(ctx context.Context, h *history) *halt {
 	}
 	if stop := c.prepare(ctx); stop != nil {
 		return stop
+	}
+	if c.options.WantsDrafts && !c.pipeline.Stream {
+		c.notices = append(c.notices, noDrafts)
 	}
 	if h.models = c.models; c.pipeline.CacheFor > 0 && c.supplied == nil && !c.options.SkipCache {
 		c.throughCache(ctx, h)

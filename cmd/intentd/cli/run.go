@@ -20,8 +20,8 @@ import (
 type callFlags struct {
 	inputFlags
 	judgeFlags
-	tags                 map[string]string
-	showRequests, dryRun bool
+	tags                         map[string]string
+	showRequests, dryRun, stream bool
 }
 
 func (f *callFlags) register(cmd *cobra.Command) {
@@ -97,13 +97,18 @@ func (a *app) runCommand() *cobra.Command {
 			if flags.dryRun {
 				return a.preview(cmd.Context(), call)
 			}
-			return a.reportCall(call.revision.Run(cmd.Context(), call.input, call.options...))
+			return a.reportCall(a.streaming(flags.stream, call.options, func(options ...engine.Option) callResult {
+				return call.revision.Run(cmd.Context(), call.input, options...)
+			}))
 		},
 	}
 	flags.register(cmd)
 	a.callLogFlag(cmd)
 	cmd.Flags().StringVar(&testName, "test", "", "use the input and scripted replies of the test with this `name`; no model is called")
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print the exact first request and send nothing")
+	cmd.Flags().BoolVar(&flags.stream, "stream", false, "print drafts of the answer to standard error as it is written")
+	cmd.MarkFlagsMutuallyExclusive("stream", "dry-run")
+	cmd.MarkFlagsMutuallyExclusive("stream", "show-requests")
 	for _, flag := range []string{"input", "set", "context", "judge", "no-judge", "log-calls"} {
 		cmd.MarkFlagsMutuallyExclusive("test", flag)
 	}
@@ -127,7 +132,9 @@ func (a *app) runScripted(ctx context.Context, argument, testName string, flags 
 			if !a.json {
 				fmt.Fprintf(a.stdout, "%s\n\n", styleFor(a.stdout).faint("The replies below are scripted by the test. No model is called."))
 			}
-			return a.reportCall(revision.RunTest(ctx, test, a.requestPrinter(flags)...).Result)
+			return a.reportCall(a.streaming(flags.stream, a.requestPrinter(flags), func(options ...engine.Option) callResult {
+				return revision.RunTest(ctx, test, options...).Result
+			}))
 		}
 	}
 	return fmt.Errorf("%s has no test named %q; %s", revision.Name(), testName, diag.Suggest(testName, "tests", names))
