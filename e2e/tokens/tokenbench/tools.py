@@ -1,0 +1,147 @@
+"""intentd and its peers, each making one checked call to the server at a URL."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+import instructor
+import openai
+import trustcall
+from instructor.core import IncompleteOutputException, InstructorRetryException
+from langchain_openai import ChatOpenAI
+from pydantic import SecretStr, create_model, model_validator
+from pydantic_ai import Agent, AgentRunError, ModelRetry, NativeOutput, PromptedOutput, ToolOutput
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.profiles.openai import OpenAIModelProfile
+from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+from . import local
+from .jobs import INTENTS, Answer, Job, Json
+
+MODEL = "local"
+KEY = "none"
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Literal["passed", "review", "failed"]
+    answer: Json | None = None
+    error: str = ""
+
+
+Call = Callable[[Job], Result]
+
+
+def accepted(answer: Answer) -> Result:
+    return Result("review" if answer.needs_review() else "passed", answer.model_dump(mode="json"))
+
+
+def failed(error: object) -> Result:
+    return Result("failed", error=str(error)[-500:])
+
+
+def schema_with_rules(job: Job) -> type[Answer]:
+    """One validator reports every problem, since Pydantic would skip an outer one after an inner one failed."""
+
+    def check(answer: Answer) -> Answer:
+        if problems := job.problems(answer):
+            raise ValueError(problems)
+        return answer
+
+    validators: dict[str, Any] = {"check": model_validator(mode="after")(check)}
+    schema = job.schema()
+    return create_model(schema.__name__, __base__=schema, __doc__=job.file()["description"], __validators__=validators)
+
+
+def messages(job: Job) -> list[Any]:
+    return [{"role": "system", "content": job.system()}, {"role": "user", "content": job.prompt()}]
+
+
+def call_instructor(mode: instructor.Mode, url: str, job: Job) -> Result:
+    with openai.OpenAI(base_url=url, api_key=KEY, timeout=local.PATIENCE) as client:
+        try:
+            answer = instructor.from_openai(client, mode=mode).create(
+                model=MODEL, messages=messages(job), response_model=schema_with_rules(job), max_retries=job.attempts() - 1
+            )
+        except (InstructorRetryException, IncompleteOutputException) as error:
+            return failed(error)
+    return accepted(answer)
+
+
+def call_pydantic_ai(output: Callable[[type[Answer]], Any], url: str, job: Job) -> Result:
+    async def run() -> Answer:
+        async with openai.AsyncOpenAI(base_url=url, api_key=KEY, timeout=local.PATIENCE) as client:
+            # As in its own profile for vLLM, which also holds a model to a schema without showing it.
+            profile = OpenAIModelProfile(supports_json_schema_output=True, native_output_requires_schema_in_instructions=True)
+            model = OpenAIChatModel(MODEL, provider=OpenAICompatibleProvider("llama.cpp", openai_client=client), profile=profile)
+            agent: Agent[None, Answer] = Agent(model, output_type=output(job.schema()), instructions=job.system(), retries=job.attempts() - 1)
+
+            @agent.output_validator
+            def check(answer: Answer) -> Answer:
+                if problems := job.problems(answer):
+                    raise ModelRetry(problems)
+                return answer
+
+            return (await agent.run(job.prompt())).output
+
+    try:
+        return accepted(asyncio.run(run()))
+    except AgentRunError as error:
+        return failed(error)
+
+
+def call_trustcall(url: str, job: Job) -> Result:
+    model = ChatOpenAI(model=MODEL, base_url=url, api_key=SecretStr(KEY), timeout=local.PATIENCE)
+    # "any" forces the one tool, as naming it would; llama.cpp ignores a choice by name.
+    extractor = trustcall.create_extractor(model, tools=[schema_with_rules(job)], tool_choice="any")
+    try:
+        answers = extractor.invoke({"messages": messages(job)}, {"configurable": {"max_attempts": job.attempts()}})["responses"]
+    except openai.APIStatusError as error:
+        return failed(error)
+    answer = next(iter(answers), None)
+    return accepted(answer) if isinstance(answer, Answer) else failed("no valid tool call")
+
+
+PEERS: dict[str, Callable[[str, Job], Result]] = {
+    "instructor:json_schema": partial(call_instructor, instructor.Mode.JSON_SCHEMA),
+    "instructor:json": partial(call_instructor, instructor.Mode.JSON),
+    "instructor:tools": partial(call_instructor, instructor.Mode.TOOLS),
+    "pydantic-ai:native": partial(call_pydantic_ai, NativeOutput),
+    "pydantic-ai:prompted": partial(call_pydantic_ai, PromptedOutput),
+    "pydantic-ai:tool": partial(call_pydantic_ai, ToolOutput),
+    "trustcall": call_trustcall,
+}
+OURS = {"intentd": "", "intentd:whole": "repair: whole\n"}
+"""What each of our modes adds to the intent files."""
+
+TOOLS = [*OURS, *PEERS]
+MAIN_TOOLS = ["intentd", "instructor:json_schema", "pydantic-ai:native", "trustcall"]
+
+
+@contextmanager
+def started(tool: str, url: str) -> Iterator[Call]:
+    if tool in PEERS:
+        yield partial(PEERS[tool], url)
+        return
+    # As a service, so that it remembers from call to call whether the model can write edits.
+    address = f"127.0.0.1:{local.free_port()}"
+    with TemporaryDirectory() as folder:
+        for file in INTENTS.iterdir():
+            Path(folder, file.name).write_text(file.read_text() + OURS[tool])
+        command = [os.environ["INTENTD_BINARY"], "serve", "--addr", address, "--dir", folder, "--model", f"llama.cpp/{MODEL}"]
+        with local.running(command, f"http://{address}/healthz", {"LLAMA_BASE_URL": url}):
+            yield partial(call_intentd, address)
+
+
+def call_intentd(address: str, job: Job) -> Result:
+    response = local.client.post(f"http://{address}/v1/intents/{job.intent}/run", json={"input": job.input})
+    if response.status_code not in (200, 422, 502):  # anything else is not the model's doing
+        raise RuntimeError(response.text)
+    result = response.json()
+    return Result(result["outcome"], result["value"] or result["held"], result["failure_summary"] or "")
