@@ -24,7 +24,8 @@ let:
   month: '"(0?" + string(output.date.month()) + "|" + months[output.date.month() - 1] + "[A-Z]*)"'
   year: string(output.date.year())
   gap: '"[-/., ]+"'
-  day_first: day + gap + month + gap + "(" + year + "|" + string(output.date.year() % 100) + ")"
+  day_and_month: '"(" + day + gap + month + "|" + month + gap + day + ")"'
+  year_last: day_and_month + gap + "(" + year + "|" + string(output.date.year() % 100) + ")"
   year_first: year + gap + month + gap + day
 
 rules:
@@ -32,7 +33,7 @@ rules:
     rule: input.text.upperAscii().contains(output.company.upperAscii())
     message: The receipt does not show the name ${output.company}. Copy it exactly.
   - name: date-is-printed
-    rule: input.text.matches("(^|[^0-9])(" + day_first + "|" + year_first + ")([^0-9]|$)")
+    rule: input.text.matches("(^|[^0-9])(" + year_last + "|" + year_first + ")([^0-9]|$)")
     message: The receipt does not show the day ${output.date}. Check the year, and the order of day and month.
   - name: total-is-printed
     rule: regex.extractAll(input.text.replace(",", ""), "[0-9]+[.][0-9]+").exists(figure, double(figure) == output.total)

@@ -47,7 +47,7 @@ CASES = {
     "right invoice": Case(INVOICE, INVOICE.expected, "right"),
     "every invoice rule": Case(INVOICE, scripted.with_slips(INVOICE.expected, [(0, "amount", 1), (1, "description", 1)]), "failed", 3),
     "right receipt": Case(RECEIPT, RIGHT_RECEIPT, "right"),
-    "every receipt rule": Case(RECEIPT, {"company": "Birch", "date": "2018-05-03", "total": 78.0}, "failed", 3),
+    "every receipt rule": Case(RECEIPT, {"company": "Birch", "date": "2005-03-18", "total": 78.0}, "failed", 3),
     "large receipt": Case(RECEIPT, RIGHT_RECEIPT | {"total": 1000}, "held"),
     "wrong category": Case(QUESTION, {"category": "top_up"}, "wrong but passed"),
     "unknown category": Case(QUESTION, {"category": "weather"}, "failed"),

@@ -78,7 +78,8 @@ class Receipt(Answer):
             yield f"company: The receipt does not show the name {self.company}. Copy it exactly."
         day, year, gap = f"0?{self.date.day}", self.date.year, "[-/., ]+"
         month = f"(0?{self.date.month}|{self.date.strftime('%b').upper()}[A-Z]*)"
-        if not re.search(f"(^|[^0-9])({day}{gap}{month}{gap}({year}|{year % 100})|{year}{gap}{month}{gap}{day})([^0-9]|$)", text):
+        year_last = f"({day}{gap}{month}|{month}{gap}{day}){gap}({year}|{year % 100})"
+        if not re.search(f"(^|[^0-9])({year_last}|{year}{gap}{month}{gap}{day})([^0-9]|$)", text):
             yield f"date: The receipt does not show the day {self.date}. Check the year, and the order of day and month."
         if self.total not in map(float, re.findall("[0-9]+[.][0-9]+", text.replace(",", ""))):
             yield f"total: The receipt does not show the total {written(self.total)}. Copy it as printed; do not work it out."
