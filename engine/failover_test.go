@@ -178,3 +178,12 @@ func TestAPauseIsWaitedOutOnlyIfNoFallbackAnswers(t *testing.T) {
 	r = run(t, orders, model(limited))
 	equal(t, "ending and pause", []any{r.Ending, r.RetryAfterMS}, []any{engine.EndProviderDown, int64(20_000)})
 }
+
+func TestACallerWhoLeavesDuringAPauseLearnsOfTheRateLimit(t *testing.T) {
+	ctx, leave := context.WithCancel(t.Context())
+	pausing := func(ctx context.Context) (provider.Reply, error) {
+		leave()
+		return provider.Reply{}, &provider.Error{Fault: provider.Unavailable, Status: 429, Message: "Slow down.", Cause: ctx.Err()}
+	}
+	expect(t, open(t, orders, model(pausing), spec.Config{}).Run(ctx, "it", "x"), "failed attempts=0 calls=0 1:provider/provider 1:guardrail/cancelled")
+}

@@ -218,3 +218,13 @@ func TestTheErrorOfAnAppsProviderIsHiddenToo(t *testing.T) {
 	r := run(t, orders, model(leaks), engine.HideErrors())
 	equal(t, "ending and leak", []any{r.Ending, strings.Contains(r.FailureSummary, "SECRET")}, []any{engine.EndProviderDown, false})
 }
+
+func TestAServerThatReportsNoUsageIsNotFree(t *testing.T) {
+	silent := model(func(context.Context) (provider.Reply, error) {
+		return provider.Reply{Text: strings.Repeat("word ", 2000), Stop: provider.Complete}, nil
+	})
+	r := open(t, "prompt: Write.\nlimits: {tokens: 1000}", silent, priced).Run(t.Context(), "it", "x")
+	equal(t, "ending", r.Ending, engine.EndOverLimit)
+	contains(t, fmt.Sprint(r.Warnings), "estimated")
+	equal(t, "cost with no limit", open(t, "prompt: Write.", silent, priced).Run(t.Context(), "it", "x").CostUSD, nil)
+}

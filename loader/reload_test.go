@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -80,7 +81,7 @@ func TestOnlyDependantsRecompileAndTheySwapTogether(t *testing.T) {
 		}
 	})
 	s.write("_house.yaml", "system: Be quick.\n")
-	if s.wantReload("a activated, b activated"); lookup(t, s.Catalog, "c") != untouched {
+	if s.wantReload("a activated, b activated"); loop.Of(lookup(t, s.Catalog, "c")).Pipeline != loop.Of(untouched).Pipeline {
 		t.Error("c was compiled again")
 	}
 	s.write("n.schema.yaml", "type: number\n")

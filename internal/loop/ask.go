@@ -69,10 +69,13 @@ func (c *call) ask(ctx context.Context, models []*model, before spending, attemp
 			}
 			return got, nil
 		}
+		if ctx.Err() == nil || fault.ending != engine.EndOutOfTime { // that would only repeat the interruption
+			faults[t.model] = fault
+		}
 		if ctx.Err() != nil {
 			break
 		}
-		if faults[t.model] = fault; built.HasFallback && fault.retryAfter > 0 {
+		if built.HasFallback && fault.retryAfter > 0 {
 			turns = append(turns, t) // if no other model answers, its pause is worth waiting out after all
 		}
 	}
@@ -134,7 +137,7 @@ func (c *call) askOne(ctx context.Context, t turn, built *request, attempt int, 
 		c.engine.config.Logger.InfoContext(ctx, "a model is answering again", "model", t.fullName)
 	}
 	got.Model = cmp.Or(got.Model, t.name)
-	return got, t.bill(got.Usage, 1), nil
+	return got, c.billReply(t.model, built, got), nil
 }
 
 // noReply says why a request failed, and holds it against the model if that is fair.
@@ -150,7 +153,7 @@ func (c *call) noReply(ctx, requestCtx context.Context, m *model, sent sending, 
 	failing, reason := false, "it does not answer in time"
 	switch {
 	case failure.Fault == provider.Rejected, failure.Fault == provider.Busy: // no fault of the model's
-	case requestCtx.Err() != nil:
+	case requestCtx.Err() != nil && failure.Status == 0:
 		failing = m.health.silent(sent, ctx.Err() != nil)
 	default:
 		failing, reason = m.health.failed(failure.RetryAfter), Loggable(failure)
@@ -159,9 +162,15 @@ func (c *call) noReply(ctx, requestCtx context.Context, m *model, sent sending, 
 		c.logger().WarnContext(ctx, "a model is failing; calls go to their fallback if they have one", "model", m.fullName, "reason", reason)
 	}
 
-	if requestCtx.Err() != nil {
-		return spent, haltf(engine.EndOutOfTime, engine.FromGuardrail, engine.CheckRequestTime,
-			"%s did not answer within %v. Raise limits.request_time to wait longer.", m.fullName, allowed.Round(time.Millisecond)).because(err)
+	if requestCtx.Err() != nil && failure.Status == 0 {
+		fault = haltf(engine.EndOutOfTime, engine.FromGuardrail, engine.CheckRequestTime, "%s did not answer within %v.", m.fullName, allowed.Round(time.Millisecond))
+		switch {
+		case failure.Fault == provider.Busy:
+			fault.issues[0].Message += " " + failure.Message
+		case allowed == sent.share:
+			fault.issues[0].Message += " Raise limits.request_time to wait longer."
+		}
+		return spent, fault.because(err)
 	}
 	said := err.Error()
 	if !described { // so it is from an app's own provider, and not written for callers

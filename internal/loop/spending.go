@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -39,6 +40,24 @@ func (m *model) bill(usage provider.Usage, replies int) spending {
 	spent.costUSD = (float64(usage.InputTokens-usage.CachedTokens-usage.CacheWriteTokens)*m.price.Input +
 		float64(usage.CachedTokens)*read + float64(usage.CacheWriteTokens)*write + float64(usage.OutputTokens)*m.price.Output) / 1e6
 	return spent
+}
+
+// billReply does not let a server that reports no usage answer for free.
+func (c *call) billReply(m *model, built *request, got *modelReply) spending {
+	if got.Usage.InputTokens > 0 || got.Usage.OutputTokens > 0 {
+		return m.bill(got.Usage, 1)
+	}
+	if c.limits.Tokens == 0 && c.limits.CostUSD == 0 {
+		return spending{modelCalls: 1, unpriced: true}
+	}
+	const bytesPerToken = 4
+	sent := len(built.System)
+	for _, message := range built.Messages {
+		sent += len(message.Text)
+	}
+	got.Usage = provider.Usage{InputTokens: sent / bytesPerToken, OutputTokens: len(got.Text) / bytesPerToken}
+	got.Warnings = append(slices.Clip(got.Warnings), m.fullName+" did not say how many tokens it used, so they are estimated for the limits.")
+	return m.bill(got.Usage, 1)
 }
 
 func overLimit(check, format string, args ...any) *halt {

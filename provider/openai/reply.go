@@ -2,6 +2,7 @@ package openai
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 
 	"github.com/intentd/intentd/internal/jsonval"
@@ -21,6 +22,14 @@ func decode(envelope jsonval.Value, req *provider.Request) (reply provider.Reply
 	reason, nativeReason := wire.String(choice.Get("finish_reason")), wire.String(choice.Get("native_finish_reason"))
 	atLimit := req.MaxOutputTokens > 0 && reply.Usage.OutputTokens >= req.MaxOutputTokens
 	stop := stopOf(cmp.Or(reason, nativeReason), text, atLimit)
+	switch {
+	case reason == "error" && problem.IsNull(): // as Mistral ends a generation that failed
+		problem = jsonval.Builder{}.With("code", jsonval.NewInt(http.StatusBadGateway)).Text("message", "the generation ended in an error").Value()
+	case stop == provider.Complete && stopOf(nativeReason, "", false) == provider.CutOff: // a router may call any end `stop`
+		stop = provider.CutOff
+	case stop == provider.Complete && len(message.Get("tool_calls").Items()) > 0:
+		stop, nativeReason = provider.Interrupted, "tool_calls"
+	}
 	if message.Kind() != jsonval.Object && stop != provider.Refused {
 		return reply, problem
 	}

@@ -191,6 +191,7 @@ func TestSecretsStayOutOfErrorsAndReplies(t *testing.T) {
 	for name, response := range map[string]playback.Response{
 		"in an error":        {Status: 400, Body: `{"error":{"message":"` + echo + `"}}`},
 		"where a quote ends": {Status: 400, Body: strings.Repeat("x", 590) + key},
+		"cut short":          {Status: 401, Body: key[:len(key)-3] + "..."},
 		"in a network error": {Err: errors.New(echo)},
 		"in a refusal":       refusal,
 		"as the model":       named,

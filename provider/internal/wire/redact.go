@@ -76,6 +76,11 @@ func (x exchange) quote(text string) string {
 	}
 	// Redacting comes first, or the cut could leave half a key.
 	text = x.redact(text, minSecretInWords)
+	for _, key := range []string{x.config.APIKey, x.token} { // a service may itself have cut it short
+		for size := len(key) - 1; size >= minSecretInAnswer && strings.Contains(text, key[:minSecretInAnswer]); size-- {
+			text = strings.ReplaceAll(text, key[:size], redacted)
+		}
+	}
 	if len(text) > maxQuoteBytes {
 		text = text[:maxQuoteBytes] + "…"
 	}

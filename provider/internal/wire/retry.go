@@ -94,6 +94,7 @@ func (f *failure) pause(ctx context.Context, tries int, hasFallback bool) error 
 	case <-time.After(wait):
 		return nil
 	case <-ctx.Done():
-		return ctx.Err()
+		f.err.Cause = ctx.Err()
+		return &f.err // why the call was still waiting
 	}
 }
