@@ -38,7 +38,7 @@ let:
   # A quantity of 1 and a price of 0 often go unprinted.
   figures: |
     output.lines.map(line, line.quantity).without([1]) + output.taxes.without([0]) +
-    output.lines.map(line, [line.unit_price, line.discount_percent.orValue(0), line.discount.orValue(0), line.amount]).flatten().without([0])
+    output.lines.map(line, [line.unit_price, line.discount.orValue(0), line.amount]).flatten().without([0])
   # A line is rounded to a cent, or to a whole unit where there are no cents.
   rounding: 'output.currency in ["JPY", "KRW", "VND", "CLP", "ISK", "HUF", "IDR", "TWD"] ? 0.99 : 0.01'
 
@@ -62,13 +62,20 @@ rules:
     message: The lines and taxes come to ${sum}, but the total is ${output.total}. Look for a missed or misread line.
     on_fail: retry_then_review
 
-  # Without the next two rules, the model could satisfy the two above by making up a figure.
+  # Without the next three rules, the model could satisfy the two above by making up a figure.
   # `mentionsAmount` finds 1250.5 whether it is printed 1,250.50, 1.250,50 or 1 250,50.
   # It shows that a figure is somewhere in the text, not that it is in the right place.
   - name: figures-are-printed
     each: figures.distinct()
     rule: input.text.mentionsAmount(item) || input.text.mentionsAmount(-item) # a discount may be printed with no minus
     message: The invoice does not show the figure ${item}. Copy figures as printed; do not work them out.
+    on_fail: retry_then_review
+
+  - name: percentages-are-printed
+    each: output.lines
+    when: item.discount_percent.orValue(0) != 0
+    rule: input.text.mentions(item.discount_percent)
+    message: The invoice does not show a discount of ${item.discount_percent}%. Copy it as printed.
     on_fail: retry_then_review
 
   - name: total-is-printed
@@ -219,3 +226,16 @@ tests:
           total: 1671
     expect:
       attempts: 1
+
+  - name: a discount that the invoice does not show goes to a person
+    input: {text: 'Volt Ltd, invoice 81. 2 lamps at 50.00: 90.00. Total GBP 90.00'}
+    replies:
+      - answer: &covered-up
+          supplier: Volt Ltd
+          number: '81'
+          currency: GBP
+          lines: [{description: lamps, quantity: 2, unit_price: 50, discount_percent: 10, amount: 90}]
+          taxes: []
+          total: 90
+      - answer: *covered-up
+    expect: {outcome: review, failed: [percentages-are-printed]}

@@ -18,7 +18,11 @@ func (n *Numbers) Find(value string) Finding { return n.find(value) }
 
 // ReadNumbers reads a text whose locale is language.Und if it is not known.
 func ReadNumbers(text string, locale language.Tag, budget Budget) *Numbers {
-	r := numberReader{Numbers: Numbers{newShown[string](budget)}, locale: conventionsOf(locale)}
+	return readNumbers(text, locale, budget, false)
+}
+
+func readNumbers(text string, locale language.Tag, budget Budget, onlyAmounts bool) *Numbers {
+	r := numberReader{Numbers: Numbers{newShown[string](budget)}, locale: conventionsOf(locale), onlyAmounts: onlyAmounts}
 	r.text = rejoined(Simplify(text, budget), budget, func(word string) bool { return scales[strings.ToLower(word)] != 0 })
 	budget.Work(len(r.text) / readPerStep)
 	for at := nextDigit(r.text, 0); at < len(r.text); at = nextDigit(r.text, at) {
@@ -30,9 +34,10 @@ func ReadNumbers(text string, locale language.Tag, budget Budget) *Numbers {
 	return &r.Numbers
 }
 
-// ReadAmounts is ReadNumbers less what is only a part: a figure without its sign or scale, or the year of 15 March 2026.
+// ReadAmounts is ReadNumbers less what is no amount: a figure without its sign
+// or scale, the year of 15 March 2026, a percentage, or the end of a card's number.
 func ReadAmounts(text string, locale language.Tag, budget Budget) *Numbers {
-	numbers := ReadNumbers(withoutDates(text, locale, budget), locale, budget)
+	numbers := readNumbers(withoutDates(text, locale, budget), locale, budget, true)
 	maps.DeleteFunc(numbers.values, func(_ string, a *Ambiguity) bool { return a != nil && a.IsPart })
 	return numbers
 }
@@ -40,10 +45,11 @@ func ReadAmounts(text string, locale language.Tag, budget Budget) *Numbers {
 // numberReader takes what is certain in one pass, and decides the rest by what that showed.
 type numberReader struct {
 	Numbers
-	text      string
-	locale    conventions
-	undecided []undecided
-	waiting   map[undecided]bool
+	text        string
+	locale      conventions
+	onlyAmounts bool
+	undecided   []undecided
+	waiting     map[undecided]bool
 
 	// What numerals show of the decimal mark: for sure, by their currency's decimals, if they are
 	// amounts and no list such as 10,11, and if they are no times or clauses either.
@@ -138,6 +144,9 @@ func (r *numberReader) readFrom(from int) (to int) {
 		return end
 	}
 	n := numeralAt(r.text, from, to)
+	if r.onlyAmounts && (n.isPercentage() || n.endsMaskedNumber()) {
+		return to
+	}
 	if first(n.after) == fractionSlash || last(n.before) == fractionSlash {
 		r.readFraction(n)
 		return to

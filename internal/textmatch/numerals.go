@@ -2,6 +2,7 @@ package textmatch
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -182,4 +183,13 @@ func (n numeral) isLabel() bool {
 	isDay := first(n.after) == '.' && len(n.written) == len("15.03") && n.written[3:] <= "12"
 	return n.mayBeLabel() && (isDay || n.isClockTime() || next == "h" || next == "am" ||
 		strings.ContainsRune(")-", first(n.after)) || timeWords.has(previousWord(strings.TrimSuffix(lead, ":"))))
+}
+
+func (n numeral) isPercentage() bool { return first(strings.TrimPrefix(n.after, " ")) == '%' }
+
+// endsMaskedNumber reports the 4821 of ****4821 or XXXX-4821. An amount that is padded with stars has decimals.
+func (n numeral) endsMaskedNumber() bool {
+	before := strings.TrimSuffix(strings.TrimSuffix(n.before, " "), "-")
+	masks := func(mask string) bool { return strings.HasSuffix(before, mask) }
+	return len(n.written) == 4 && digitsEnd(n.written, 0) == 4 && slices.ContainsFunc([]string{"****", "XXXX", "xxxx", "••••"}, masks)
 }
