@@ -12,14 +12,18 @@ import (
 	"github.com/intentd/intentd/provider/anthropic"
 )
 
-func askAnthropic(t *testing.T, l *loopback, params sdk.MessageNewParams) (*sdk.Message, error) {
+func anthropicClient(l *loopback) *sdk.Client {
 	client := sdk.NewClient(option.WithoutEnvironmentDefaults(), option.WithEnvironmentProduction(),
 		option.WithHTTPClient(l.client()), option.WithAPIKey(key))
+	return &client
+}
+
+func askAnthropic(t *testing.T, l *loopback, params sdk.MessageNewParams) (*sdk.Message, error) {
 	params.Model = sdk.ModelClaudeHaiku5_5
 	if params.MaxTokens == 0 {
 		params.MaxTokens = 16384
 	}
-	return client.Messages.New(t.Context(), params)
+	return anthropicClient(l).Messages.New(t.Context(), params)
 }
 
 func ourAnthropic(l *loopback) provider.Provider { return anthropic.New(l.config()) }

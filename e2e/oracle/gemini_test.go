@@ -18,13 +18,17 @@ type geminiCall struct {
 	config   genai.GenerateContentConfig
 }
 
-func askGemini(t *testing.T, l *loopback, backend genai.Backend, c geminiCall) (*genai.GenerateContentResponse, error) {
+func geminiClient(t *testing.T, l *loopback, backend genai.Backend) *genai.Client {
 	// With a key and a client of its own, the SDK looks for no cloud credentials.
 	client, err := genai.NewClient(t.Context(), &genai.ClientConfig{APIKey: key, Backend: backend, HTTPClient: l.client()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return client.Models.GenerateContent(t.Context(), geminiModel, c.contents, &c.config)
+	return client
+}
+
+func askGemini(t *testing.T, l *loopback, backend genai.Backend, c geminiCall) (*genai.GenerateContentResponse, error) {
+	return geminiClient(t, l, backend).Models.GenerateContent(t.Context(), geminiModel, c.contents, &c.config)
 }
 
 // ourGemini uses the SDK's version. Our default is v1beta, which reaches more models.

@@ -14,12 +14,16 @@ import (
 	"github.com/intentd/intentd/provider/openai"
 )
 
-func askOpenAI(t *testing.T, l *loopback, params sdk.ChatCompletionNewParams) (*sdk.ChatCompletion, error) {
+func openAIService(l *loopback) *sdk.ChatCompletionService {
 	// A service made on its own reads nothing from the environment.
 	service := sdk.NewChatCompletionService(option.WithEnvironmentProduction(), option.WithHTTPClient(l.client()),
 		option.WithAPIKey(key), option.WithOrganization("org-1234"), option.WithProject("proj_5678"))
+	return &service
+}
+
+func askOpenAI(t *testing.T, l *loopback, params sdk.ChatCompletionNewParams) (*sdk.ChatCompletion, error) {
 	params.Model = "gpt-6-luna"
-	return service.New(t.Context(), params)
+	return openAIService(l).New(t.Context(), params)
 }
 
 func ourOpenAI(l *loopback) provider.Provider {
