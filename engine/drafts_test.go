@@ -186,6 +186,20 @@ func TestWhatIsWatched(t *testing.T) {
 	}
 }
 
+// retrier is a provider whose first try dies half way.
+type retrier struct{ streamer }
+
+func (r retrier) Complete(ctx context.Context, request *provider.Request) (provider.Reply, error) {
+	request.Watcher.Append(`{"sku":"Z`)
+	request.Watcher.Restart()
+	return r.streamer.Complete(ctx, request)
+}
+
+func TestAProviderThatTriesAgainResets(t *testing.T) {
+	var s screen
+	s.check(t, run(t, streamedOrders, retrier{byteByByte(says(good))}, engine.Watch(s.watch)), "attempt1 draft1 reset1 draft1")
+}
+
 func TestAnAnswerThatWasNotStreamedComesWhole(t *testing.T) {
 	catalog := open(t, streamedOrders+"cache: 1m", model(says(good)), spec.Config{})
 	for _, fromCache := range []bool{false, true} {

@@ -38,7 +38,7 @@ type eventData struct {
 
 // options leave out [engine.Watch], whose warning would bother a client that wants only the attempts.
 func (p *progress) options(revision *loader.Revision) []engine.Option {
-	if revision != nil && !loop.Of(revision).Pipeline.Stream {
+	if revision != nil && !loop.Of(revision).Stream {
 		p.w.Header().Set(draftsHeader, "off; to turn them on, add `stream: true` to the intent's file")
 	}
 	return []engine.Option{

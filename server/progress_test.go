@@ -139,7 +139,10 @@ func BenchmarkFirstDraft(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		for lines := bufio.NewScanner(response.Body); lines.Scan() && !strings.Contains(lines.Text(), "Hot"); {
+		for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+			if strings.Contains(lines.Text(), "Hot") {
+				break
+			}
 		}
 		waited += time.Since(<-written)
 		seen <- struct{}{}

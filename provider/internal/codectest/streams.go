@@ -100,7 +100,7 @@ func Streams(t *testing.T, service providertest.Service) {
 	}
 
 	answer := all["answer"]
-	half := answer[:strings.Index(answer, "y-two")]
+	half, _, _ := strings.Cut(answer, "y-two")
 	if got := call(true, ok(half), ok(answer)); got.reply.Text != "forty-two" || got.Text != "forty-two" || got.Ever != "fortforty-two" {
 		t.Errorf("a retry: got %v, having shown %+v", got, got.Watcher)
 	}
