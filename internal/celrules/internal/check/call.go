@@ -92,6 +92,9 @@ func (c *checker) orValue(e ast.Expr, first, second node) node {
 	present.Types &^= schema.Null
 	n := c.combine(e, eval.Either(&present, second.Shape), first, second)
 	n.literals = second.literals
+	if _, isWritten := second.written(); isWritten {
+		n.defaulted = first.presence()
+	}
 	if second.Sources&Output == 0 {
 		n.takenFrom = cmp.Or(first.Fact(), n.takenFrom)
 	}
@@ -195,6 +198,8 @@ func (c *checker) infer(n *node, name string, operands []node) {
 		switch {
 		case isWritten && value.IsNull():
 			n.IfFalse, n.neverTrue = a.presence(), a.required()
+		case isWritten && a.defaulted != nil && a.literals[0].value.Equal(value):
+			n.IfFalse = a.defaulted
 		case isWritten || b.required():
 			n.IfTrue = a.presenceIfEqual()
 		case a.required():

@@ -46,6 +46,7 @@ type node struct {
 	alwaysTrue, neverTrue bool
 	equals, differs       *equation
 	raised                Path
+	defaulted             []Path // the optional field, if it is one with a literal under `orValue`
 }
 
 func (c *checker) span(at syntax.Range) diag.Span {
