@@ -16,7 +16,7 @@ import trustcall
 from instructor.core import IncompleteOutputException, InstructorRetryException
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr, create_model, model_validator
-from pydantic_ai import Agent, AgentRunError, ModelRetry, NativeOutput, PromptedOutput, ToolOutput
+from pydantic_ai import Agent, AgentRunError, ModelRetry, ModelSettings, NativeOutput, PromptedOutput, ToolOutput
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
@@ -74,12 +74,16 @@ def call_instructor(mode: instructor.Mode, url: str, job: Job) -> Result:
     return accepted(answer)
 
 
+# As in Pydantic AI's own profile for vLLM, which also holds a model to a schema without showing it.
+PROFILE = OpenAIModelProfile(supports_json_schema_output=True, native_output_requires_schema_in_instructions=True)
+# By default a repair puts a notice ahead of the system prompt, which costs tokens and the prompt cache.
+SETTINGS = ModelSettings(framing_announcement="never")
+
+
 def call_pydantic_ai(output: Callable[[type[Answer]], Any], url: str, job: Job) -> Result:
     async def run() -> Answer:
         async with openai.AsyncOpenAI(base_url=url, api_key=KEY, timeout=local.PATIENCE) as client:
-            # As in its own profile for vLLM, which also holds a model to a schema without showing it.
-            profile = OpenAIModelProfile(supports_json_schema_output=True, native_output_requires_schema_in_instructions=True)
-            model = OpenAIChatModel(MODEL, provider=OpenAICompatibleProvider("llama.cpp", openai_client=client), profile=profile)
+            model = OpenAIChatModel(MODEL, provider=OpenAICompatibleProvider("llama.cpp", openai_client=client), profile=PROFILE, settings=SETTINGS)
             agent: Agent[None, Answer] = Agent(model, output_type=output(job.schema()), instructions=job.system(), retries=job.attempts() - 1)
 
             @agent.output_validator
@@ -102,7 +106,7 @@ def call_trustcall(url: str, job: Job) -> Result:
     extractor = trustcall.create_extractor(model, tools=[schema_with_rules(job)], tool_choice="any")
     try:
         answers = extractor.invoke({"messages": messages(job)}, {"configurable": {"max_attempts": job.attempts()}})["responses"]
-    except openai.APIStatusError as error:
+    except (openai.APIStatusError, AttributeError) as error:  # the second is how it ends after a patch that it cannot apply
         return failed(error)
     answer = next(iter(answers), None)
     return accepted(answer) if isinstance(answer, Answer) else failed("no valid tool call")

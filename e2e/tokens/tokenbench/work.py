@@ -67,8 +67,8 @@ class Work:
 
 
 WORK = {
-    "receipts": Work(receipts, 400),
-    "banking": Work(questions, 400),
+    "receipts": Work(receipts, 1000),
+    "banking": Work(questions, 1000),
     "invoices-20": Work(lambda: [invoice(20, seed) for seed in range(200)], 1500),
     "invoices-50": Work(lambda: [invoice(50, seed) for seed in range(200)], 3500),
 }
