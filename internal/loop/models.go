@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
@@ -46,6 +47,9 @@ type model struct {
 	price              *spec.Price
 	health             health
 	editing            editing
+	// reasonsUnmarked is set if its last watched reply had reasoning with no
+	// opening marker. That comes of a model's chat template, so it will again.
+	reasonsUnmarked atomic.Bool
 }
 
 // lineup is the models of a call, each list in fallback order.

@@ -146,21 +146,17 @@ func (w *watch) finish(h *history) {
 	w.done.Wait()
 }
 
-// unmarkedReasoners holds the names of the models whose last watched reply had
-// reasoning with no opening marker. That comes of a model's chat template, so it will again.
-var unmarkedReasoners sync.Map
-
 // replyWatch is the [provider.Watcher] of one request.
 type replyWatch struct {
 	*watch
-	model string
+	model *model
 	want  draft.Want
 	over  bool // set by a step; a provider may be late with its last pieces
 }
 
 func (w *watch) reply(m *model, mayEdit bool) *replyWatch {
 	want := draft.Want{Projection: w.call.pipeline.format(m.dialect()).projection, MayEdit: mayEdit}
-	return &replyWatch{watch: w, model: m.fullName, want: want}
+	return &replyWatch{watch: w, model: m, want: want}
 }
 
 func (r *replyWatch) Append(text string) {
@@ -169,7 +165,7 @@ func (r *replyWatch) Append(text string) {
 			return
 		}
 		if r.reader == nil {
-			_, r.want.Unmarked = unmarkedReasoners.Load(r.model)
+			r.want.Unmarked = r.model.reasonsUnmarked.Load()
 			r.reader = draft.NewReader(r.want, r.watch)
 		}
 		r.reader.Add(text)
@@ -192,9 +188,9 @@ func (r *replyWatch) end(stop provider.Stop, err error) {
 			r.void()
 		case r.reader == nil:
 		case r.reader.Unmarked():
-			unmarkedReasoners.Store(r.model, nil)
+			r.model.reasonsUnmarked.Store(true)
 		case stop == provider.Complete:
-			unmarkedReasoners.Delete(r.model)
+			r.model.reasonsUnmarked.Store(false)
 		}
 	})
 }

@@ -62,9 +62,6 @@ func (l *Live) Rest() string {
 	return l.blanks.String() + l.text.String()[l.scanned:]
 }
 
-// spelledOutOpenings are how each form of [spelledOut] starts.
-var spelledOutOpenings = []string{"Here is my thought process:", "Here's my thought process:", "analysis", `<details type="reasoning"`, "Thinking..."}
-
 // begin waits while the reply may be opening with reasoning that is spelled out.
 func (l *Live) begin(text string) bool {
 	l.scanned = len(text) - len(strings.TrimLeftFunc(text[l.scanned:], isBlank))

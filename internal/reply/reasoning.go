@@ -59,10 +59,13 @@ var spelledOut = sync.OnceValue(func() *regexp.Regexp {
 		`|<details type="reasoning".*?(</details>|$)|Thinking\.\.\.\r?\n.*?\.\.\.done thinking\.)`)
 })
 
+// spelledOutOpenings are how each of those forms starts.
+var spelledOutOpenings = []string{"Here is my thought process:", "Here's my thought process:", "analysis", `<details type="reasoning"`, "Thinking..."}
+
 // spelledOutSize returns the size of such reasoning and the blanks before it, or 0.
 func spelledOutSize(text string) int {
 	rest := strings.TrimLeftFunc(text, isBlank)
-	if !slices.ContainsFunc([]string{"Here", "analysis", "<details", "Thinking"}, func(start string) bool { return strings.HasPrefix(rest, start) }) {
+	if !slices.ContainsFunc(spelledOutOpenings, func(start string) bool { return strings.HasPrefix(rest, start) }) {
 		return 0
 	}
 	if size := len(spelledOut().FindString(rest)); size > 0 {

@@ -17,9 +17,8 @@ var defaultTransport = sync.OnceValue(func() *http.Transport {
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 8192,
 		IdleConnTimeout:     90 * time.Second,
-		// A connection keeps its buffers while it waits for a model, and thousands may wait.
-		ReadBufferSize:  1 << 10,
-		WriteBufferSize: 2 << 10,
+		// A request that fits goes out in one system call. Each of thousands of waiting connections keeps this much.
+		WriteBufferSize: 8 << 10,
 		// Calls share an HTTP/2 connection, so a dead one must be noticed.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 	}
