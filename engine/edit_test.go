@@ -95,6 +95,13 @@ func TestWhenTheWholeAnswerIsAskedFor(t *testing.T) {
 	}
 }
 
+func TestAWrongValueAtTheRightPlaceGetsAnotherEdit(t *testing.T) {
+	m := model(says(invoice(50, 1)), says(strings.Replace(mend(1), "20", "22", 1)), says(mend(1)))
+	equal(t, "value", string(run(t, invoices, m).Value), invoice(50))
+	equal(t, "asked for edits", m.askedForEdits(), []bool{false, true, true})
+	contains(t, m.lastTurn(2), `"path":"/lines/1"`)
+}
+
 func TestAModelThatCannotEditIsAskedForWholeAnswers(t *testing.T) {
 	m := model()
 	for range 3 {

@@ -55,3 +55,10 @@ func (a *Attempt) Warnings() []string {
 	}
 	return a.state.Warnings()
 }
+
+// End lets the attempt's memory serve another. What it has returned stays valid. Calling it is optional.
+func (a *Attempt) End() {
+	if a.state != nil {
+		a.state.Release()
+	}
+}

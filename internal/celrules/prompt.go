@@ -37,6 +37,7 @@ type promptPlan struct {
 // of the file and holds no values.
 func (p *Program) Render(ctx context.Context, vars Vars) (Prompt, error) {
 	s := eval.NewState(ctx, vars.Now)
+	defer s.Release()
 	prompt, err := p.renderUser(s, vars.Input)
 	if err != nil {
 		return Prompt{}, err

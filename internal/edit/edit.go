@@ -7,6 +7,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,9 +19,15 @@ import (
 
 const field = "edits"
 
-// Instruction asks for edits, after the answer and its findings.
-const Instruction = `Reply with only the changes, as JSON: {"edits":[{"op":"replace","path":"/name/0/name","value":...}]}. ` +
-	`The op is replace, add or remove. A path points into your answer above, and lists count from 0. Change what is wrong, wherever it is.`
+// Instruction asks for edits to an answer. A small model copies the path of
+// the example, so that is a real one: the place of a finding, or the first part.
+func Instruction(answer jsonval.Value, path string) string {
+	if members := answer.Members(); path == "" && len(members) > 0 {
+		path = jsonval.Join("", members[0].Name)
+	}
+	return `Reply with only the changes, as JSON: {"edits":[{"op":"replace","path":` + jsonval.NewString(cmp.Or(path, "/0")).String() + `,"value":...}]}. ` +
+		`The op is replace, add or remove. A path points into your answer above, as deep as need be, and lists count from 0. Change what is wrong, wherever it is.`
+}
 
 // Suits reports whether an answer of that shape has parts, and can be told from an edit.
 func Suits(answer *schema.Shape) bool {

@@ -55,6 +55,7 @@ func (c *call) check(ctx context.Context, attempt int, answer jsonval.Value, rep
 		return k, nil
 	}
 	rules := c.pipeline.Program.Begin(ctx, c.vars)
+	defer rules.End()
 	if !c.adjust(ctx, &k, rules, replyBytes) || !c.fitsGoType(&k) {
 		return k, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/intentd/intentd/internal/edit"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -21,7 +22,10 @@ type format struct {
 	nativeEdit  func() []byte // in place of native, when edits are asked for
 	instruction string        // follows the author's system text
 	examples    []provider.Message
+	lastSystem  atomic.Pointer[systemText] // which as a rule the next call needs too
 }
+
+type systemText struct{ authors, whole string }
 
 func (p *Pipeline) format(dialect dialect) *format {
 	return remember(&p.formats, dialect, func() *format {
@@ -89,5 +93,10 @@ func (f *format) system(authors string) string {
 	if authors == "" || f.instruction == "" {
 		return authors + f.instruction
 	}
-	return strings.TrimRight(authors, "\n") + "\n\n" + f.instruction
+	last := f.lastSystem.Load()
+	if last == nil || last.authors != authors {
+		last = &systemText{authors, strings.TrimRight(authors, "\n") + "\n\n" + f.instruction}
+		f.lastSystem.Store(last)
+	}
+	return last.whole
 }

@@ -44,7 +44,8 @@ func (c *coaching) learn(a *attempt) {
 			c.retried[f.Check] = true
 		}
 	}
-	helped := !a.asked.forEdit || c.helpedBy(a)
+	// An edit at the right place with a wrong value is no reason to pay for the whole answer.
+	helped := !a.asked.forEdit || c.helpedBy(a) || len(a.read.unasked) == 0 && !a.read.value.Equal(c.answer)
 	if (a.asked.forEdit || a.read.edited) && a.read.value.IsNull() { // the answer stands as it was, and so do its findings
 		latest, c.latest = append(latest, c.latest...), nil
 	} else if c.answer, c.reply = a.read.value, a.read.resendable; a.read.edited {
@@ -93,7 +94,7 @@ func (c *coaching) turns(format *format, forEdit bool) (turns []provider.Message
 	shown, request := c.reply, "Reply with the whole corrected answer as JSON and nothing else."
 	switch {
 	case forEdit:
-		shown, request = reply.Write(c.answer), edit.Instruction
+		shown, request = reply.Write(c.answer), edit.Instruction(c.answer, c.latest[0].Path)
 	case format.projection == nil:
 		request = "Reply with the whole corrected text and nothing else."
 	case shown == "" && !c.answer.IsNull():

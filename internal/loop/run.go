@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base32"
@@ -93,11 +94,11 @@ func execute[Out any](ctx context.Context, c *call, input any, result *engine.Re
 func (c *call) run(ctx context.Context, input any) (observed context.Context, h *history) {
 	observed, h = ctx, new(history)
 	stop := c.guard(func() *halt { return c.admit(input) })
-	if panicked := c.guard(func() *halt {
-		observed = c.observers.call(ctx, c.describe())
-		return nil
-	}); stop == nil {
-		stop = panicked
+	if len(c.observers) > 0 {
+		stop = cmp.Or(stop, c.guard(func() *halt {
+			observed = c.observers.call(ctx, c.describe())
+			return nil
+		}))
 	}
 	if stop == nil {
 		stop = c.guard(func() *halt { return c.answer(observed, h) })

@@ -68,7 +68,7 @@ func (c *Client) try(ctx context.Context, p *parcel) (provider.Reply, *failure) 
 		}
 		x.token = strings.TrimSpace(token)
 	}
-	response, err := c.http.Do(x.request(ctx, p.path, p.body))
+	response, err := c.send(x.request(ctx, p.path, p.body))
 	if err != nil {
 		return provider.Reply{}, x.unreachable(err)
 	}
@@ -79,6 +79,25 @@ func (c *Client) try(ctx context.Context, p *parcel) (provider.Reply, *failure) 
 		failed.heed(response)
 	}
 	return reply, failed
+}
+
+// send goes past our own http.Client until there is a redirect to follow. To be
+// ready for one, it would copy the headers of every request, at a tenth of a small call's cost.
+func (c *Client) send(request *http.Request) (*http.Response, error) {
+	if c.config.HTTPClient != nil || request.URL.User != nil {
+		return c.http.Do(request)
+	}
+	response, err := c.http.Transport.RoundTrip(request)
+	if err != nil || response.StatusCode != http.StatusTemporaryRedirect && response.StatusCode != http.StatusPermanentRedirect {
+		return response, err
+	}
+	next := request.Clone(request.Context())
+	if next.URL, err = response.Location(); err != nil || c.http.CheckRedirect(next, []*http.Request{request}) != nil {
+		return response, nil //nolint:nilerr // the caller explains a redirect that is not followed
+	}
+	_ = response.Body.Close()
+	next.Body, _ = request.GetBody() // it reads from memory
+	return c.http.Do(next)
 }
 
 // exchange is one request and its response.

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/google/cel-go/interpreter"
@@ -67,6 +68,7 @@ type State struct {
 	frame     interpreter.ExecutionFrame
 	variables [variableCount]Value
 	index     int     // of Item
+	item      object  // Item, if it is a small object, so that a rule on each of thousands allocates none
 	arguments []Value // a stack, so that a call allocates nothing
 
 	output     identity
@@ -101,9 +103,18 @@ func (s *State) caches() *cache {
 
 // NewState returns a State with a full budget.
 func NewState(ctx context.Context, now time.Time) *State {
-	s := &State{ctx: ctx, now: now}
-	s.frame.Activation = s
+	s := spareStates.Get().(*State)
+	s.ctx, s.now, s.frame.Activation = ctx, now, s
 	return s
+}
+
+var spareStates = sync.Pool{New: func() any { return new(State) }}
+
+// Release lets s serve another caller. What it has returned as JSON or text stays valid. Calling it is optional.
+func (s *State) Release() {
+	clear(s.arguments[:cap(s.arguments)])
+	*s = State{arguments: s.arguments[:0]}
+	spareStates.Put(s)
 }
 
 // Bind gives a variable a JSON value.
@@ -123,7 +134,13 @@ func (s *State) Bind(variable Variable, v jsonval.Value, shape *schema.Shape) {
 // BindItem sets `item` and `index` to an element of a list.
 func (s *State) BindItem(of Value, index int) {
 	defer s.catch(new(error))
-	s.variables[Item], s.index = of.(*list).at(s, index), index
+	items := of.(*list)
+	if s.index = index; items.json == nil || items.json[index].Kind() != jsonval.Object || len(items.json[index].Members()) > smallContainer {
+		s.variables[Item] = items.at(s, index)
+		return
+	}
+	s.item = object{json: items.json[index].Members(), shape: items.shape}
+	s.variables[Item] = &s.item
 }
 
 // ItemIn returns the position of `item` in an array, if it is one of the very
