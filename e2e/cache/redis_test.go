@@ -50,16 +50,21 @@ func startRedis(t *testing.T) store {
 	return store{"unix://" + socket, client, server}
 }
 
-func (s store) replica(t *testing.T, text string) *loader.Catalog {
+func startModel(t *testing.T) (url string) {
 	t.Helper()
 	model := mockmodel.Start(`{"passes":true}`)
 	t.Cleanup(model.Close)
+	return model.URL
+}
+
+func (s store) replica(t *testing.T, modelURL, text string) *loader.Catalog {
+	t.Helper()
 	cache, err := rediscache.Open(s.url)
 	if err != nil {
 		t.Fatal(err)
 	}
 	catalog, err := loader.OpenFS(fstest.MapFS{"it.yaml": {Data: []byte(text)}},
-		loader.WithCache(cache), loader.WithProvider("mock", openai.New(transport.Config{BaseURL: model.URL})), loader.WithModels("mock/a"))
+		loader.WithCache(cache), loader.WithProvider("mock", openai.New(transport.Config{BaseURL: modelURL})), loader.WithModels("mock/a"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,8 +73,8 @@ func (s store) replica(t *testing.T, text string) *loader.Catalog {
 }
 
 func TestReplicasShareHitsAndNoHitCrosses(t *testing.T) {
-	s := startRedis(t)
-	first, second, edited := s.replica(t, intent), s.replica(t, intent), s.replica(t, intent+"description: Edited.")
+	s, model := startRedis(t), startModel(t)
+	first, second, edited := s.replica(t, model, intent), s.replica(t, model, intent), s.replica(t, model, intent+"description: Edited.")
 	expect := func(what string, r engine.Result[json.RawMessage], hit bool) {
 		t.Helper()
 		if !r.Success || r.FromCache != hit {
@@ -83,6 +88,7 @@ func TestReplicasShareHitsAndNoHitCrosses(t *testing.T) {
 		expect(what, second.Run(t.Context(), "it", "x", options...), true)
 	}
 	expect("revision", edited.Run(t.Context(), "it", "x"), false)
+	expect("server", s.replica(t, startModel(t), intent).Run(t.Context(), "it", "x"), false)
 
 	for _, key := range s.client.Keys(t.Context(), "*").Val() {
 		if ttl := s.client.TTL(t.Context(), key).Val(); ttl < 9*time.Minute || ttl > 10*time.Minute {
@@ -97,7 +103,7 @@ func TestReplicasShareHitsAndNoHitCrosses(t *testing.T) {
 func TestKillingRedisFailsNoCall(t *testing.T) {
 	const calls = 4000
 	s := startRedis(t)
-	catalog := s.replica(t, intent)
+	catalog := s.replica(t, startModel(t), intent)
 	var next atomic.Int64
 	var callers sync.WaitGroup
 	for range 16 {
