@@ -2,14 +2,13 @@ package cell
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // DateOrder is the order of day, month and year in a date.
@@ -22,9 +21,7 @@ const (
 	YearFirst  DateOrder = "ymd"
 )
 
-var timeOfDay = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[T ,]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) *([AP]M)? *(Z|UTC|[+-]\d\d(?::?\d\d)?)?$`)
-})
+var timeOfDay = lazy.Regexp(`[T ,]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) *([AP]M)? *(Z|UTC|[+-]\d\d(?::?\d\d)?)?$`)
 
 func convertDate(text string, withTime bool, o Options) (jsonval.Value, error) {
 	layout, example := time.DateOnly, "a date; write it like 2027-03-25"

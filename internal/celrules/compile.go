@@ -7,10 +7,8 @@ package celrules
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/text/language"
@@ -20,6 +18,7 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -150,7 +149,7 @@ func (c *compiler) expression(scope *check.Scope, text intentfile.Text, want che
 	return expr
 }
 
-var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+var plainName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 const reservedNames = "input context output now today item index result true false null in and or not " +
 	"as break const continue else for function if import let loop package namespace return var void while"

@@ -3,12 +3,11 @@ package celrules
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // inputBlock sets the input off in tags that it cannot close. If it holds
@@ -62,8 +61,8 @@ func (t *tagged) element(name string, v jsonval.Value) {
 }
 
 var (
-	tagName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL[\pL\d_-]*$`) })
-	closingTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<\s*/\s*([\pL\d_-]+)`) })
+	tagName    = lazy.Regexp(`^\pL[\pL\d_-]*$`)
+	closingTag = lazy.Regexp(`<\s*/\s*([\pL\d_-]+)`)
 )
 
 // canBeClosed reports whether there are more closing tags with our names than we wrote.

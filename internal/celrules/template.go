@@ -3,15 +3,14 @@ package celrules
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/intentd/intentd/internal/celrules/internal/check"
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/celrules/internal/syntax"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // template is text with expressions in it. The zero template is empty.
@@ -61,9 +60,7 @@ func (c *compiler) template(scope *check.Scope, text intentfile.Text, repeated b
 }
 
 // foreignHole matches {{ input.x }}, {input.x}, $input.x and their like.
-var foreignHole = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{-?\s*\.?([A-Za-z_][\w.\[\]]*)[^{}\n]*\}\}|\{((?:input|output|context|item)\.[\w.\[\]]+)\}|\$((?:input|output|context)\.\w+(?:\.\w+)*)`)
-})
+var foreignHole = lazy.Regexp(`\{\{-?\s*\.?([A-Za-z_][\w.\[\]]*)[^{}\n]*\}\}|\{((?:input|output|context|item)\.[\w.\[\]]+)\}|\$((?:input|output|context)\.\w+(?:\.\w+)*)`)
 
 // findForeignHoles reports the placeholders of other template languages in
 // plain, which starts at that offset of text. One that names nothing here may

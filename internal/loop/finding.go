@@ -2,13 +2,12 @@ package loop
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/celrules"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -88,7 +87,7 @@ func panicError(panicked any) error {
 }
 
 // urlSecrets matches the user and the query of a URL, where keys tend to be.
-var urlSecrets = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w://)(?:[^\s/"]*@)?([^\s?"]*)(?:\?[^\s"]*)?`) })
+var urlSecrets = lazy.Regexp(`(\w://)(?:[^\s/"]*@)?([^\s?"]*)(?:\?[^\s"]*)?`)
 
 // errorText is what a message may say of an error from the app's own code.
 func (c *call) errorText(check string, err error) string {

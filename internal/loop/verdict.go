@@ -4,13 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/reply"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
@@ -61,9 +61,7 @@ func (c *call) askModelJudge(ctx context.Context, judges []*model, before spendi
 		"The judge was asked twice, and neither reply was a complete JSON verdict. Try another judge.model.")
 }
 
-var briefTag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<\s*/?\s*(task|instructions|earlier_|request|answer|criteria)`)
-})
+var briefTag = lazy.Regexp(`(?i)<\s*/?\s*(task|instructions|earlier_|request|answer|criteria)`)
 
 // judgeBrief sets out the case as it was written, in tags that no text in it
 // can open or close: if one tries, their names get a hash of all the texts,
@@ -96,7 +94,7 @@ func (c *call) judgeBrief(answer jsonval.Value) string {
 	return strings.Join(parts, "\n")
 }
 
-var saysNo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)passes\W{1,10}false`) })
+var saysNo = lazy.Regexp(`(?i)passes\W{1,10}false`)
 
 // readVerdict errs toward rejection. Any JSON counts as read, and so does a
 // plain no in a broken reply, so that on_unreadable cannot excuse either.

@@ -1,15 +1,14 @@
 package parse
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/yamlsrc"
 )
 
@@ -60,9 +59,7 @@ func listAsExpression(list entry) string {
 }
 
 // expressionStart matches a call, or else a name that is alone or followed by an operator.
-var expressionStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[A-Za-z]\(|^[-!(]*(\w+)(?:$|[.\[]| *[+*/%<>=!&|?]| +-)`)
-})
+var expressionStart = lazy.Regexp(`[A-Za-z]\(|^[-!(]*(\w+)(?:$|[.\[]| *[+*/%<>=!&|?]| +-)`)
 
 // looksComputed reports whether an unquoted item was probably meant as an expression.
 func (r *reader) looksComputed(item string, list entry) bool {

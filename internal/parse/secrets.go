@@ -1,11 +1,10 @@
 package parse
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 func isSecretKey(name string) bool {
@@ -42,9 +41,7 @@ func (r *reader) variableName(e entry) string {
 	return ""
 }
 
-var secretInLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i:api_key|redis_url)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@|(?i:bearer)\s+\S`)
-})
+var secretInLine = lazy.Regexp(`(?i:api_key|redis_url)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@|(?i:bearer)\s+\S`)
 
 // concealSecrets covers the secrets in lines that YAML problems keep from being read.
 func (r *reader) concealSecrets() {

@@ -1,16 +1,14 @@
 package personaldata
 
 import (
-	"regexp"
 	"slices"
-	"sync"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // cardNumber has the first digits and the lengths that card networks issue. It
 // leaves out Visa's 13 digits of long ago, which are now the bar codes of goods.
-var cardNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:4\d{15}(?:\d{3})?|(?:5[0-8]|2[2-7]|8[126])\d{14}|9792\d{12}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?|(?:35\d|6\d\d)\d{13,16})$`)
-})
+var cardNumber = lazy.Regexp(`^(?:4\d{15}(?:\d{3})?|(?:5[0-8]|2[2-7]|8[126])\d{14}|9792\d{12}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?|(?:35\d|6\d\d)\d{13,16})$`)
 
 // cardEnd returns the end of the card number that starts at that place, or 0.
 func (f *finder) cardEnd(at int) int {

@@ -1,12 +1,12 @@
 package personaldata
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 const (
@@ -17,25 +17,17 @@ const (
 
 var (
 	// phoneLabel ends a text that announces a phone number.
-	phoneLabel = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:\b(?:t[eé]l\pL*|phone|mob|mobil\pL*|m[oó]vil|cell\pL*|handy|fax|whatsapp|wa\.me|call|ring|text|dial|reach|rufnummer)|тел\pL*|電話|携帯|电话|전화)` +
-			`(?:(?: \pL+){1,2} (?:on|at))?(?:\.? (?:me|us|him|her|them|on|at|is|ist|lautet|number|no|nr))*(?:番号|号码|번호)?[.:/=\s]*$`)
-	})
+	phoneLabel = lazy.Regexp(`(?i)(?:\b(?:t[eé]l\pL*|phone|mob|mobil\pL*|m[oó]vil|cell\pL*|handy|fax|whatsapp|wa\.me|call|ring|text|dial|reach|rufnummer)|тел\pL*|電話|携帯|电话|전화)` +
+		`(?:(?: \pL+){1,2} (?:on|at))?(?:\.? (?:me|us|him|her|them|on|at|is|ist|lautet|number|no|nr))*(?:番号|号码|번호)?[.:/=\s]*$`)
 	// otherLabel ends a text that announces another number, or is its first groups.
-	otherLabel = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:(?:\b(?:order|invoice|ref|reference|tracking|isbn|sku|ean|serial|id|bestellung|rechnung|auftrag|commande|facture|` +
-			`(?:customer|account|tax|policy|member|bestell|rechnung|auftrag|kunden|steuer|konto|vertrag|artikel|sendung|mitglied)s?[ -]?(?:number|no|nummer|nr))` +
-			`(?:\.? (?:number|no|nr|is|ist|lautet))*|zip|[#$€£〒])[.: ]*|\pL-|\w{3}\d \d{4} )$`)
-	})
+	otherLabel = lazy.Regexp(`(?i)(?:(?:\b(?:order|invoice|ref|reference|tracking|isbn|sku|ean|serial|id|bestellung|rechnung|auftrag|commande|facture|` +
+		`(?:customer|account|tax|policy|member|bestell|rechnung|auftrag|kunden|steuer|konto|vertrag|artikel|sendung|mitglied)s?[ -]?(?:number|no|nummer|nr))` +
+		`(?:\.? (?:number|no|nr|is|ist|lautet))*|zip|[#$€£〒])[.: ]*|\pL-|\w{3}\d \d{4} )$`)
 	// notAPhone is a date, an amount or an IP address.
-	notAPhone = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:\d\d?[./-] ?\d\d?[./-] ?(?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?|\d\d/\d\d/\d\d|\d+\.\d\d?)(?:[ -].*)?|` +
-			`\d\d[.-]\d\d[.-]\d\d(?: .*)?|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|[1-9]\d{0,2}(?:\.\d{1,3}){3}|[1-9]\d{0,2}(?:\.\d{3})+|(?:0|[1-9]\d*)\.\d+)$`)
-	})
-	northAmerican = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}$`)
-	})
-	zipCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{5}-\d{4}$`) })
+	notAPhone = lazy.Regexp(`^(?:(?:\d\d?[./-] ?\d\d?[./-] ?(?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d?[./-]\d\d?|\d\d/\d\d/\d\d|\d+\.\d\d?)(?:[ -].*)?|` +
+		`\d\d[.-]\d\d[.-]\d\d(?: .*)?|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|[1-9]\d{0,2}(?:\.\d{1,3}){3}|[1-9]\d{0,2}(?:\.\d{3})+|(?:0|[1-9]\d*)\.\d+)$`)
+	northAmerican = lazy.Regexp(`^(?:1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}$`)
+	zipCode       = lazy.Regexp(`^\d{5}-\d{4}$`)
 	// commonRegions are those whose numbers are known without a locale, if they are written as phone numbers are.
 	commonRegions = strings.Fields("US GB DE FR ES IT NL BE AT CH SE PL PT JP CN KR IN AU BR MX RU TR")
 )

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // plansFile has libphonenumber's numbering plans, as `go test -update` writes them from
@@ -36,7 +38,7 @@ var plans = sync.OnceValue(func() planIndex {
 		}
 		columns := strings.Split(strings.TrimSpace(line), "\t")
 		region, code, trunk, pattern := columns[0], columns[1], columns[2], columns[4]
-		numbers := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) })
+		numbers := lazy.Regexp(`^(?:` + pattern + `)$`)
 		codes[region], index.byCode[code] = code, append(index.byCode[code], plan{trunk, columns[3] == "true", numbers})
 	}
 	for region, code := range codes { // regions that share a code dial each other as their own

@@ -5,9 +5,9 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // maxRepeat is the largest count of repetitions that a grammar is asked to unroll.
@@ -22,9 +22,7 @@ func isCommonPattern(v jsonval.Value) bool {
 
 // plainTokens matches a pattern spelled with simple characters, escaped
 // operators, classes without escapes, groups and counts.
-var plainTokens = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\^(?:[\w @:;,#/=%&!~<>'()|*+?-]|\\[.+*?()[\]{}|]|\[[^][\\]+\]|\{\d+(?:,\d*)?\})+\$$`)
-})
+var plainTokens = lazy.Regexp(`^\^(?:[\w @:;,#/=%&!~<>'()|*+?-]|\\[.+*?()[\]{}|]|\[[^][\\]+\]|\{\d+(?:,\d*)?\})+\$$`)
 
 // isPlainPattern reports a pattern that llama.cpp turns into a sound grammar.
 // It refuses \d, never answers after a stray ], and given a dot or a wide

@@ -3,12 +3,11 @@ package reply
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // A model that forgets to double the backslash of \frac or C:\temp still
@@ -98,19 +97,15 @@ func goesOnWith(word, letters string) bool {
 
 var (
 	// A and B are seldom drives, and with Q they often label a line.
-	pathRoot   = lazyPattern(`(^|[\s"'(=\x60]|\\[nt])([C-PR-Zcd]:|\.\.?|%\w+%)$`)
-	server     = lazyPattern(`[" ]\\\\[\w.-]+$`)
-	folders    = lazyPattern(`\w:(\\\\[\w.-]+)+$`)
-	fileEnding = lazyPattern(`^[\w-]{0,60}\.(xlsx?|docx?|pptx?|pdf|csv|txt|zip|png|jpe?g|exe)"`)
+	pathRoot   = lazy.Regexp(`(^|[\s"'(=\x60]|\\[nt])([C-PR-Zcd]:|\.\.?|%\w+%)$`)
+	server     = lazy.Regexp(`[" ]\\\\[\w.-]+$`)
+	folders    = lazy.Regexp(`\w:(\\\\[\w.-]+)+$`)
+	fileEnding = lazy.Regexp(`^[\w-]{0,60}\.(xlsx?|docx?|pptx?|pdf|csv|txt|zip|png|jpe?g|exe)"`)
 	// operand is what follows a short command in a formula, rather than in a sentence or in code.
-	operand = lazyPattern(`^( ?[\\$^_{(\d"]| [a-zA-Z]\b)`)
+	operand = lazy.Regexp(`^( ?[\\$^_{(\d"]| [a-zA-Z]\b)`)
 	// variable is what follows a name at the start of a line of code.
-	variable = lazyPattern(`^\d* ?[=:.,]`)
+	variable = lazy.Regexp(`^\d* ?[=:.,]`)
 )
-
-func lazyPattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
 
 // startsPath reports whether text ends in the start of a Windows path: C:, .. or %APPDATA%.
 func startsPath(text string) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // The phrases by which prose says that its JSON is not the answer. They are
@@ -42,15 +43,15 @@ const (
 )
 
 var (
-	disowning = lazyPattern(refusal + "|" + onlyAnExample + "|" + leavesOut)
-	eliding   = lazyPattern("(?i)" + leavesOut + "|" + trailsOff)
-	showing   = lazyPattern(showsTheForm)
-	supposing = lazyPattern(supposes)
-	unable    = lazyPattern(inability)
-	quotation = lazyPattern(`"[^"\n]*"|“[^”\n]*”|(?m:^>.*)`)
+	disowning = lazy.Regexp(refusal + "|" + onlyAnExample + "|" + leavesOut)
+	eliding   = lazy.Regexp("(?i)" + leavesOut + "|" + trailsOff)
+	showing   = lazy.Regexp(showsTheForm)
+	supposing = lazy.Regexp(supposes)
+	unable    = lazy.Regexp(inability)
+	quotation = lazy.Regexp(`"[^"\n]*"|“[^”\n]*”|(?m:^>.*)`)
 	// sentenceEnd is followed by more words.
-	sentenceEnd = lazyPattern(`(?s)^.*\pL\pL[.!?]\s+\b`)
-	placeholder = lazyPattern(`^(\.\.\.|…|<[\pL _-]{4,}>)$`)
+	sentenceEnd = lazy.Regexp(`(?s)^.*\pL\pL[.!?]\s+\b`)
+	placeholder = lazy.Regexp(`^(\.\.\.|…|<[\pL _-]{4,}>)$`)
 )
 
 // disowns reports whether the prose before and after a value says that it is not the answer.

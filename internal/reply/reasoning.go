@@ -1,10 +1,10 @@
 package reply
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // blocks finds where the blocks of reasoning in one reply end.
@@ -54,10 +54,8 @@ func (b *blocks) skip(text string, opening marker) (rest string, closed, isBlock
 // spelledOut matches reasoning at the start of a reply that is marked by words
 // alone: Granite's, Harmony's once a server has dropped its special tokens, and
 // the forms in which Open WebUI and Ollama's command line pass reasoning on.
-var spelledOut = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(Here( i|')s my thought process:.*?Here( i|')s my response:|analysis(.*?assistantfinal|(We|The|I|User) .*)` +
-		`|<details type="reasoning".*?(</details>|$)|Thinking\.\.\.\r?\n.*?\.\.\.done thinking\.)`)
-})
+var spelledOut = lazy.Regexp(`(?s)^(Here( i|')s my thought process:.*?Here( i|')s my response:|analysis(.*?assistantfinal|(We|The|I|User) .*)` +
+	`|<details type="reasoning".*?(</details>|$)|Thinking\.\.\.\r?\n.*?\.\.\.done thinking\.)`)
 
 // spelledOutOpenings are how each of those forms starts.
 var spelledOutOpenings = []string{"Here is my thought process:", "Here's my thought process:", "analysis", `<details type="reasoning"`, "Thinking..."}

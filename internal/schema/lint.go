@@ -8,6 +8,7 @@ import (
 
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // Lint finds what the standard lets pass but an author cannot have meant:
@@ -296,7 +297,7 @@ func (l *linter) unpaired(schema jsonval.Value, pointer string) {
 	}
 }
 
-var edgeAtAccent = lazyPattern(`\\b\(*[^\P{L}\x00-\x7f]|[^\P{L}\x00-\x7f]\)*\\b`)
+var edgeAtAccent = lazy.Regexp(`\\b\(*[^\P{L}\x00-\x7f]|[^\P{L}\x00-\x7f]\)*\\b`)
 
 func (l *linter) wordEdges(pattern, pointer string) {
 	if strings.Contains(pattern, `\b`) && edgeAtAccent().MatchString(pattern) {

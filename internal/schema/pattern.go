@@ -9,6 +9,8 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // patternTime bounds one backtracking match, and also all those of one check
@@ -73,12 +75,12 @@ func patternMistake(err error) string {
 	return "its brackets, groups or backslashes do not add up"
 }
 
-var slashed = lazyPattern(`^/(\^.*/[gimsu]*|.*\$/[gimsu]*|.+/(g|i|gi|ig))$`)
+var slashed = lazy.Regexp(`^/(\^.*/[gimsu]*|.*\$/[gimsu]*|.+/(g|i|gi|ig))$`)
 
 // IsSlashed reports whether a pattern is written between slashes, as in JavaScript.
 func IsSlashed(pattern string) bool { return slashed().MatchString(pattern) }
 
-var classOrBackspace = lazyPattern(`\\.|\[(?:\\.|[^\]])*\]|\x08`)
+var classOrBackspace = lazy.Regexp(`\\.|\[(?:\\.|[^\]])*\]|\x08`)
 
 // RestoreWordEdges puts back each \b that double quotes have made a backspace.
 func RestoreWordEdges(pattern string) string {

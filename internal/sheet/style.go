@@ -1,15 +1,14 @@
 package sheet
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // Mark is the byte order mark.
@@ -87,9 +86,7 @@ func (s Style) spell(cell jsonval.Value) string {
 	return cell.String()
 }
 
-var signedNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[+-][.,]?\d+([.,'\x{a0}\x{202f} ]\d+)*([eE][+-]?\d+)?%?$`)
-})
+var signedNumber = lazy.Regexp(`^[+-][.,]?\d+([.,'\x{a0}\x{202f} ]\d+)*([eE][+-]?\d+)?%?$`)
 
 // defused puts an apostrophe before text that a spreadsheet would run. East
 // Asian editions also take the full-width signs.

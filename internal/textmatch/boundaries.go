@@ -1,13 +1,13 @@
 package textmatch
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/words"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // sameWord reports whether the characters on both sides of a place, if nothing
@@ -40,14 +40,10 @@ func attachesWords(r rune) bool {
 
 // Small words that are written as part of the next word in Arabic and Hebrew, and of the last one in Korean.
 var (
-	prefixes = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[وف]?(?:[بك]?ال|لل|[بلك])?|ו?ש?[בלכמ]?ה?)$`)
-	})
-	particles = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:님|씨|들)?(?:은|는|이|가|을|를|의|에|에서|에게|께|께서|한테|와|과|도|만|으?로|으?로서|으?로써|부터|까지|보다|처럼|마다|이?나|이?랑|이?라고|이?라는|이?며|이고|이다|입니다|였다|이었다){0,3}$|` +
-			// The endings that make a verb of a noun.
-			`^(?:(?:하|되|받|드리|시키)[다고는여며면지기게겠실시세셨으을은어었았]|해[서요야도드주줘]|[했됐돼]|[합됩]니|드[립려릴]|[해한할함된될됨]$)`)
-	})
+	prefixes  = lazy.Regexp(`^(?:[وف]?(?:[بك]?ال|لل|[بلك])?|ו?ש?[בלכמ]?ה?)$`)
+	particles = lazy.Regexp(`^(?:님|씨|들)?(?:은|는|이|가|을|를|의|에|에서|에게|께|께서|한테|와|과|도|만|으?로|으?로서|으?로써|부터|까지|보다|처럼|마다|이?나|이?랑|이?라고|이?라는|이?며|이고|이다|입니다|였다|이었다){0,3}$|` +
+		// The endings that make a verb of a noun.
+		`^(?:(?:하|되|받|드리|시키)[다고는여며면지기게겠실시세셨으을은어었았]|해[서요야도드주줘]|[했됐돼]|[합됩]니|드[립려릴]|[해한할함된될됨]$)`)
 )
 
 // splitsWord reports whether a phrase that starts, or else ends, at that place would take a part of a word or a number.

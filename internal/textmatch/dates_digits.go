@@ -1,10 +1,10 @@
 package textmatch
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // dayWords come before a day and month in digits, and tell 15.03. from a price that ends a sentence.
@@ -213,9 +213,7 @@ func (r *dayReader) withUnits(at int) (d writtenDate, found bool) {
 	return d, d.exists()
 }
 
-var hanDatePart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:[〇○零一二三四五六七八九十]{1,4}|元)年|[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}[日号號]`)
-})
+var hanDatePart = lazy.Regexp(`(?:[〇○零一二三四五六七八九十]{1,4}|元)年|[一二三四五六七八九十]{1,2}月[一二三四五六七八九十]{1,3}[日号號]`)
 
 // withDigitsForHanDates rewrites 二〇二六年三月十五日 and 令和元年 with digits.
 func withDigitsForHanDates(text string, budget Budget) string {

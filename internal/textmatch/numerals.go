@@ -1,12 +1,12 @@
 package textmatch
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 const longestNumeral = 100
@@ -84,10 +84,8 @@ func plainNumber(whole, fraction string) string {
 }
 
 // spelledNumber matches the end of a number or an amount in words, which a contract repeats in brackets.
-var spelledNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|` +
-		`hundred|thousand|million|dollars?|euros?|pounds?|cents?|percent|\pL*(?:zehn|zig|ßig|hundert|tausend|ante|ente|enta|inta)|vingt|mille|mil)$`)
-})
+var spelledNumber = lazy.Regexp(`(?i)^(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|` +
+	`hundred|thousand|million|dollars?|euros?|pounds?|cents?|percent|\pL*(?:zehn|zig|ßig|hundert|tausend|ante|ente|enta|inta)|vingt|mille|mil)$`)
 
 // isNegative reports whether the text around n makes it -5, -$5, 5.00- or (5.00).
 func (n numeral) isNegative() bool {

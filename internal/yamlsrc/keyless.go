@@ -1,10 +1,10 @@
 package yamlsrc
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // This file explains lines that stand among keys or items but are neither.
@@ -14,14 +14,10 @@ import (
 const bullets = "•◦▪·–—*"
 
 // looseKey matches the start of `name string`, `name = 3` and `name:string`.
-var looseKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([\pL_][\pL\d_?-]*)(:| *=| +|$)`)
-})
+var looseKey = lazy.Regexp(`^([\pL_][\pL\d_?-]*)(:| *=| +|$)`)
 
 // keyBeforeBracket matches the start of `answer {sku: A}` and `answer:{sku: A}`.
-var keyBeforeBracket = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([\pL_][\pL\d_?-]*)(?::| +)\{`)
-})
+var keyBeforeBracket = lazy.Regexp(`^([\pL_][\pL\d_?-]*)(?::| +)\{`)
 
 // notAKey explains a line that stands among keys but is none.
 func (m *mender) notAKey(l line) {

@@ -2,9 +2,9 @@ package yamlsrc
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // line is a line of YAML as a person sees it, which is all there is to go by
@@ -17,9 +17,7 @@ type line struct {
 	value      int // after any `key: `
 }
 
-var lineHead = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^( *)((?:- +)*)(?:(?:[\pL\d_$<][\pL\d_$<?./-]*|"[^"]*"|'[^']*'):(?:[ \t]+|$))?(?:&[\w-]+(?: +|$))?`)
-})
+var lineHead = lazy.Regexp(`^( *)((?:- +)*)(?:(?:[\pL\d_$<][\pL\d_$<?./-]*|"[^"]*"|'[^']*'):(?:[ \t]+|$))?(?:&[\w-]+(?: +|$))?`)
 
 func lineAt(text string, at int) line {
 	start, end := strings.LastIndexByte(text[:at], '\n')+1, lineEnd(text, at)

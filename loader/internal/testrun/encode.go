@@ -2,11 +2,9 @@ package testrun
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
@@ -14,6 +12,7 @@ import (
 
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -120,7 +119,7 @@ func text(value string) *yaml.Node {
 	return line(value)
 }
 
-var harmless = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\pL([\pL\d_ .'-]*[\pL\d.])?$`) })
+var harmless = lazy.Regexp(`^\pL([\pL\d_ .'-]*[\pL\d.])?$`)
 
 // line quotes whatever some reader of YAML could take for anything but text.
 func line(value string) *yaml.Node {

@@ -5,15 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/provider/scripted"
 	"github.com/intentd/intentd/spec"
 )
@@ -161,7 +160,7 @@ func (r *run) match(pointer string, expected, actual jsonval.Value) {
 	}
 }
 
-var readsResult = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^.\w])result\b`) })
+var readsResult = lazy.Regexp(`(^|[^.\w])result\b`)
 
 // checkAssertions leaves out those on `result` unless told otherwise.
 func (r *run) checkAssertions(ctx context.Context, onResult bool) {

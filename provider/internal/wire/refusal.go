@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // field is a part of a request that a call can do without, or spell another way.
@@ -116,7 +118,7 @@ func (c *complaint) refused(offers []choice, model string) (refused []choice) {
 	return refused
 }
 
-var sentenceEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[.;]\s|\n`) })
+var sentenceEnd = lazy.Regexp(`[.;]\s|\n`)
 
 // refuses reads a remark as being about the first field that it names.
 func (r remark) refuses(offers []choice) (subject choice, ok bool) {

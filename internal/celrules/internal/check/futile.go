@@ -3,10 +3,8 @@ package check
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/google/cel-go/common/operators"
 
@@ -14,6 +12,7 @@ import (
 	"github.com/intentd/intentd/internal/celrules/internal/regex"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -176,8 +175,8 @@ func (c *checker) vetPresence(of node) {
 }
 
 var (
-	holeInText  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\s*((?:input|output|context|item)\b[^{}]*)\}`) })
-	patternLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\[sdwSDW][+*{]|^(\\b|\x08).+(\\b|\x08)$|^\(\?i\)`) })
+	holeInText  = lazy.Regexp(`\$\{\s*((?:input|output|context|item)\b[^{}]*)\}`)
+	patternLike = lazy.Regexp(`\\[sdwSDW][+*{]|^(\\b|\x08).+(\\b|\x08)$|^\(\?i\)`)
 )
 
 // vetPlainText reports text that a function takes as it stands, though it is written as a template or a pattern.
@@ -194,8 +193,8 @@ func (c *checker) vetPlainText(name string, operands []node) {
 }
 
 var (
-	wildcard  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\pL\|\pL|^\*?[^*]+\pL\.?\*$`) })
-	fieldLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(input|output|context|item)\.\w+$`) })
+	wildcard  = lazy.Regexp(`\pL\|\pL|^\*?[^*]+\pL\.?\*$`)
+	fieldLike = lazy.Regexp(`^(input|output|context|item)\.\w+$`)
 )
 
 // vetSearch doubts a search of a text that looks for something other than it seems to.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/intentd/intentd/internal/celrules/internal/decimal"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -139,9 +140,7 @@ func (s *State) forOrdering(values []Value) []Value {
 }
 
 // localFigure matches a date or an amount in a form that the alphabet puts in the wrong order.
-var localFigure = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d\d?[./-]\d\d?[./-]\d{4}|-?[\d.]+,[\d.,]+|-?\p{Sc} ?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%])$`)
-})
+var localFigure = lazy.Regexp(`^(\d\d?[./-]\d\d?[./-]\d{4}|-?[\d.]+,[\d.,]+|-?\p{Sc} ?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%])$`)
 
 // quantity matches an amount with a unit or a currency's code. A name such as 3M looks the same.
 var quantity = sync.OnceValue(func() *regexp.Regexp {
