@@ -123,7 +123,7 @@ func (p *plan) encodeMapping(v reflect.Value, shape *schema.Shape, depth int) (j
 		if err != nil {
 			return jsonval.Value{}, err
 		}
-		value, err := p.elem.encode(element, memberShape(shape, name), depth)
+		value, err := p.elem.encode(element, shape.Member(name), depth)
 		if err != nil {
 			return jsonval.Value{}, err
 		}
@@ -158,7 +158,7 @@ func (p *plan) encodeRecord(v reflect.Value, shape *schema.Shape, depth int) (js
 		if nilEmbedded != nil || f.omitted(element) {
 			continue
 		}
-		wanted := memberShape(shape, f.name)
+		wanted := shape.Member(f.name)
 		value, err := f.plan.encode(element, wanted, depth)
 		if err != nil {
 			return jsonval.Value{}, err
@@ -179,12 +179,4 @@ func (f *field) omitted(v reflect.Value) bool {
 	default:
 		return f.omitEmpty && kind != reflect.Struct && v.IsZero()
 	}
-}
-
-// memberShape returns nil for a member that the object may not have.
-func memberShape(object *schema.Shape, name string) *schema.Shape {
-	if declared := object.Field(name); declared != nil {
-		return declared.Shape
-	}
-	return object.Others
 }

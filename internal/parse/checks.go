@@ -119,7 +119,7 @@ func (r *reader) assignments(set entry, output *schema.Shape) (assignments []int
 		shape := output
 		for step := range strings.SplitSeq(e.name, ".") {
 			if shape != nil {
-				shape = memberShape(shape, step, 0)
+				shape = shape.Member(step)
 			}
 		}
 		assignment := intentfile.Assignment{Path: e.keyText(), Literal: *r.data(e, shape)}

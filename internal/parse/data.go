@@ -47,10 +47,7 @@ func memberShape(shape *schema.Shape, name string, index int) *schema.Shape {
 	if index < len(shape.Fields) && shape.Fields[index].Name == name {
 		return shape.Fields[index].Shape
 	}
-	if field := shape.Field(name); field != nil {
-		return field.Shape
-	}
-	return shape.Others
+	return shape.Member(name)
 }
 
 // scalar reads unquoted YAML as one of the wanted types if it can be, and anything else as written.

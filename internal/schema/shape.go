@@ -73,6 +73,14 @@ func (s *Shape) Field(name string) *Field {
 	return nil
 }
 
+// Member returns the shape of an object's member, or nil if it can have none of that name.
+func (s *Shape) Member(name string) *Shape {
+	if field := s.Field(name); field != nil {
+		return field.Shape
+	}
+	return s.Others
+}
+
 // At returns the shape of the part at a JSON Pointer, which is Anything if there can be no such part.
 func (s *Shape) At(pointer string) *Shape {
 	for _, step := range jsonval.Tokens(pointer) {

@@ -60,10 +60,7 @@ func (a *app) assign(object jsonval.Value, shape *schema.Shape, key, text string
 	if shape.Field(key) == nil {
 		name, rest, nested = strings.Cut(key, ".")
 	}
-	fieldShape := shape.Others
-	if field := shape.Field(name); field != nil {
-		fieldShape = field.Shape
-	}
+	fieldShape := shape.Member(name)
 	var value jsonval.Value
 	var err error
 	switch path, fromFile := strings.CutPrefix(text, "@"); {

@@ -81,15 +81,7 @@ func (n *narrowing) required(before, after *schema.Shape, path []string) {
 }
 
 func (n *narrowing) field(before, after *schema.Shape, name string, path []string) {
-	n.shape(member(before, name), member(after, name), step(path, name))
-}
-
-// member returns the shape of an object's member, or nil if it can have none of that name.
-func member(object *schema.Shape, name string) *schema.Shape {
-	if field := object.Field(name); field != nil {
-		return field.Shape
-	}
-	return object.Others
+	n.shape(before.Member(name), after.Member(name), step(path, name))
 }
 
 func step(path []string, name string) []string { return append(slices.Clip(path), name) }
@@ -121,7 +113,7 @@ func (n *narrowing) isNew(c Constraint) bool {
 	for _, name := range c.Field {
 		if name == "" && shape.Types&schema.Array != 0 {
 			shape = shape.Items
-		} else if shape = member(shape, name); shape == nil {
+		} else if shape = shape.Member(name); shape == nil {
 			return true
 		}
 	}

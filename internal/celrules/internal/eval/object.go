@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/google/cel-go/common/types"
@@ -49,13 +50,7 @@ func (o *object) at(s *State, i int) Value {
 
 // MemberShape returns the shape of an object's member, as far as it is known.
 func MemberShape(of *schema.Shape, name string) *schema.Shape {
-	if field := of.Field(name); field != nil {
-		return field.Shape
-	}
-	if of.Others != nil {
-		return of.Others
-	}
-	return schema.Anything
+	return cmp.Or(of.Member(name), schema.Anything)
 }
 
 func (o *object) find(s *State, name string) (int, bool) {
