@@ -16,6 +16,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/batch"
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/sheet"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
@@ -318,7 +319,7 @@ func TestALimitBelowZeroIsNeverNoLimit(t *testing.T) {
 func TestOtherSettingsAreNamedWithoutFlags(t *testing.T) {
 	job := newJob(t, 1, &doubler{})
 	run(t, job)
-	job.Cells.Dates = batch.DayFirst
+	job.Cells.Dates = cell.DayFirst
 	_, err := batch.Run(t.Context(), job)
 	refused, ok := errors.AsType[*batch.OutputError](err)
 	if !ok || refused.Fault != batch.OtherSettings || !slices.Equal(refused.Changes, []batch.Change{{Setting: batch.SettingDates, Now: "dmy"}}) {

@@ -19,7 +19,7 @@ func (e *RangeError) Error() string { return fmt.Sprintf("%s must be %s", e.Sett
 // UnsettledError is an input that needs a setting which the job lacks: a cell
 // has two readings, or no column gives a required field of the context.
 type UnsettledError struct {
-	Setting Setting // SettingFacts, or one of the [Cells]
+	Setting Setting // SettingFacts, or one of the job's Cells
 	problem string
 }
 

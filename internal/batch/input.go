@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,8 @@ func openInput(job *Job) (_ *input, err error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &input{File: file, facts: facts, options: job.Cells.options(), unnamed: len(wanted.input.Fields) == 0}
+	in := &input{File: file, facts: facts, options: job.Cells, unnamed: len(wanted.input.Fields) == 0}
+	in.options.Decimal = cmp.Or(in.options.Decimal, cell.EitherMark)
 	if len(file.Columns) == 0 {
 		return in, nil
 	}

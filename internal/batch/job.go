@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/cell"
@@ -18,7 +17,7 @@ type Job struct {
 	Revision      *loader.Revision
 	Input, Output string          // paths; the extension gives the format: .csv, .tsv or .jsonl
 	Facts         json.RawMessage // the context of all rows; a column's cell overrides its field
-	Cells         Cells
+	Cells         cell.Options    // what they leave open is never guessed: see [UnsettledError]
 	Options       []engine.Option // for every call
 	// Settings describe whatever else changes answers, such as Options. An output is
 	// resumed only under the same ones. The names are stored with it, so keep them as they are.
@@ -37,33 +36,6 @@ type Job struct {
 	OnStart    func(Plan)
 	OnProgress func(Status)
 }
-
-// Cells say how the input was written. What they leave open is never guessed: see [UnsettledError].
-type Cells struct {
-	Decimal DecimalMark
-	Dates   DateOrder
-	Century int            // added to a year of two digits, such as 2000
-	Zone    *time.Location // of a time of day that names none
-}
-
-// DecimalMark is what stands before a number's fraction.
-type DecimalMark string
-
-// The decimal marks.
-const (
-	Point DecimalMark = "point"
-	Comma DecimalMark = "comma"
-)
-
-// DateOrder is the order of a date's parts.
-type DateOrder string
-
-// The orders.
-const (
-	DayFirst   DateOrder = "dmy"
-	MonthFirst DateOrder = "mdy"
-	YearFirst  DateOrder = "ymd"
-)
 
 // Setting names something that a [Job] is run with, in words fit for a message.
 type Setting string
@@ -88,22 +60,14 @@ func (job *Job) check() error {
 		return &RangeError{SettingMaxTokens, "more than 0"}
 	case !(job.MaxCostUSD >= 0):
 		return &RangeError{SettingMaxCost, "more than 0"}
-	case !slices.Contains([]DecimalMark{"", Point, Comma}, cells.Decimal):
+	case !slices.Contains([]cell.DecimalMark{"", cell.Point, cell.Comma}, cells.Decimal):
 		return &RangeError{SettingDecimal, "point or comma"}
-	case !slices.Contains([]DateOrder{"", DayFirst, MonthFirst, YearFirst}, cells.Dates):
+	case !slices.Contains([]cell.DateOrder{"", cell.DayFirst, cell.MonthFirst, cell.YearFirst}, cells.Dates):
 		return &RangeError{SettingDates, "dmy, mdy or ymd"}
 	case cells.Century < 0 || cells.Century%100 != 0:
 		return &RangeError{SettingCentury, "a round year, such as 1900 or 2000"}
 	}
 	return nil
-}
-
-func (c Cells) options() cell.Options {
-	o := cell.Options{Decimal: cell.DecimalMark(c.Decimal), Dates: cell.DateOrder(c.Dates), Century: c.Century, Zone: c.Zone}
-	if c.Decimal == "" {
-		o.Decimal = cell.EitherMark
-	}
-	return o
 }
 
 func (job *Job) optionsFor(c call) []engine.Option {
