@@ -17,18 +17,18 @@ const stride = 1024
 
 func (f *File) position(at int) position {
 	f.indexed.Do(func() {
-		p := position{1, 1, lineEnd(f.Text, 0)}
+		p := position{1, 1, LineEnd(f.Text, 0)}
 		for from := 0; from <= len(f.Text); from += stride {
 			f.positions = append(f.positions, p)
 			if p = p.after(f.Text[from:min(from+stride, len(f.Text))]); p.lineEnd < from+stride {
-				p.lineEnd = lineEnd(f.Text, min(from+stride, len(f.Text)))
+				p.lineEnd = LineEnd(f.Text, min(from+stride, len(f.Text)))
 			}
 		}
 	})
 	block := at / stride
 	p := f.positions[block].after(f.Text[block*stride : at])
 	next := min((block+1)*stride, len(f.Text))
-	if p.lineEnd = lineEnd(f.Text[:next], at); p.lineEnd == next && next < len(f.Text) {
+	if p.lineEnd = LineEnd(f.Text[:next], at); p.lineEnd == next && next < len(f.Text) {
 		p.lineEnd = f.positions[block+1].lineEnd
 	}
 	return p
@@ -46,7 +46,8 @@ func (p position) after(text string) position {
 	return p
 }
 
-func lineEnd(text string, at int) int {
+// LineEnd returns the offset of the end of the line that at is on.
+func LineEnd(text string, at int) int {
 	if n := strings.IndexByte(text[at:], '\n'); n >= 0 {
 		return at + n
 	}

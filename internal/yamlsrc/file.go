@@ -128,14 +128,6 @@ func Code(text string) string {
 	return "`" + short + "`"
 }
 
-// lineEnd returns the offset of the end of the line that at is on.
-func lineEnd(text string, at int) int {
-	if n := strings.IndexByte(text[at:], '\n'); n >= 0 {
-		return at + n
-	}
-	return len(text)
-}
-
 // skip returns the first offset from at that holds none of the characters.
 func skip(text string, at int, characters string) int {
 	return len(text) - len(strings.TrimLeft(text[at:], characters))

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/lazy"
 )
 
@@ -20,7 +21,7 @@ type line struct {
 var lineHead = lazy.Regexp(`^( *)((?:- +)*)(?:(?:[\pL\d_$<][\pL\d_$<?./-]*|"[^"]*"|'[^']*'):(?:[ \t]+|$))?(?:&[\w-]+(?: +|$))?`)
 
 func lineAt(text string, at int) line {
-	start, end := strings.LastIndexByte(text[:at], '\n')+1, lineEnd(text, at)
+	start, end := strings.LastIndexByte(text[:at], '\n')+1, diag.LineEnd(text, at)
 	head := lineHead().FindStringSubmatchIndex(text[start:end])
 	return line{text, start, end, start + head[3], start + head[5], start + head[1]}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/intentd/intentd/internal/diag"
 )
 
 // maxRereadBytes bounds the parsing that is spent on getting past slips.
@@ -60,7 +62,7 @@ func (m *mender) guess(past int, guesses ...patches) {
 		if failure != nil && failure.at <= max(past, m.stuckAt) {
 			continue
 		} else if failure != nil {
-			reached = lineEnd(m.text, failure.at)
+			reached = diag.LineEnd(m.text, failure.at)
 		}
 		if reached > furthest || reached == furthest && blanks < fewest {
 			best, furthest, fewest = all, reached, blanks

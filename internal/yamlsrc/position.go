@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/intentd/intentd/internal/diag"
 )
 
 // mark is a position as the YAML library counts it: lines and characters, from 0.
@@ -75,7 +77,7 @@ func wordEnd(text string, at int) int {
 // nextToken returns the first offset from at that is neither space nor comment.
 func nextToken(text string, at int) int {
 	for at = skip(text, at, " \t\n"); startsWithAny(text[at:], "#"); {
-		at = skip(text, lineEnd(text, at), " \t\n")
+		at = skip(text, diag.LineEnd(text, at), " \t\n")
 	}
 	return at
 }

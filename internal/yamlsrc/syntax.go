@@ -200,7 +200,7 @@ func (m *mender) inBrackets(f *failure) {
 		m.mask(start, f.at+1)
 	case closing == end || f.at > closing:
 		m.Fail(m.char(f.context), "this "+Code(m.text[f.context:f.context+1])+" is never closed", "add the closing bracket; if this is text, put it in single quotes")
-		m.guess(lineEnd(m.text, f.at), insert(end, closer), insert(end, closer+"}"), insert(end, closer+"]"))
+		m.guess(diag.LineEnd(m.text, f.at), insert(end, closer), insert(end, closer+"}"), insert(end, closer+"]"))
 	case m.text[closing:closing+1] != closer:
 		m.Fail(m.char(closing), Code(m.text[closing:closing+1])+" does not match the "+Code(m.text[f.context:f.context+1])+" that it closes", "close `[` with `]`, and `{` with `}`")
 		m.guess(end, insert(closing, closer), patches{closing: {1, closer}})

@@ -98,7 +98,7 @@ func (b *builder) colonBeforeBracket(key, value *Node) Pair {
 
 // refuseCommas reports a value in braces that runs on, past a comma, to end or further.
 func (b *builder) refuseCommas(pair Pair, end int) {
-	rest := b.Text[:lineEnd(b.Text, end)]
+	rest := b.Text[:diag.LineEnd(b.Text, end)]
 	for startsWithAny(rest[end:], ",") {
 		next := bracketsEnd(rest, end+1, ",}")
 		if piece := rest[end+1 : next]; strings.Contains(piece, ":") || strings.TrimSpace(piece) == "" {
@@ -162,7 +162,7 @@ func (f *File) RefuseCut(n *Node) bool {
 	if !startsWithAny(f.Text[hash:], "#") {
 		return false
 	}
-	comment := strings.TrimRight(f.Text[hash:lineEnd(f.Text, hash)], " \t")
+	comment := strings.TrimRight(f.Text[hash:diag.LineEnd(f.Text, hash)], " \t")
 	words := strings.TrimLeft(comment, "#")
 	touching := words != "" && !startsWithAny(words, " \t")
 	midSentence := hash == n.Span.End+1 && (strings.Contains(words, "${") || strings.Count(n.Value, `"`)%2 == 1 && strings.Contains(words, `"`))

@@ -98,7 +98,7 @@ func (b *builder) scalar(n *Node, y *yaml.Node, start int) {
 		n.Quote, end = text[start], closingQuote(text, start)
 		start++
 	case y.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
-		start, end = extent(text, lineEnd(text, start), y.Value)
+		start, end = extent(text, diag.LineEnd(text, start), y.Value)
 	case y.Value == "":
 		n.Plain, start, end = true, n.Span.Start, n.Span.Start
 	default:
