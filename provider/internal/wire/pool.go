@@ -17,9 +17,8 @@ var defaultTransport = sync.OnceValue(func() *http.Transport {
 		ForceAttemptHTTP2:   true,
 		MaxIdleConnsPerHost: 8192,
 		IdleConnTimeout:     90 * time.Second,
-		// A request or reply that fits takes one system call. Each waiting HTTP/1 connection keeps this much.
-		WriteBufferSize: 16 << 10,
-		ReadBufferSize:  8 << 10,
+		// A request that fits goes out in one system call. Each waiting HTTP/1 connection keeps this much.
+		WriteBufferSize: 8 << 10,
 		// Calls share an HTTP/2 connection, so a dead one must be noticed.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 	}
