@@ -3,12 +3,11 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"strconv"
 
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/server/internal/problem"
 )
 
@@ -20,10 +19,19 @@ const (
 	verify action = "verify"
 )
 
-func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, name string, act action) {
-	revision, err := s.catalog.Lookup(name)
-	if errors.Is(err, loader.ErrNotFound) {
-		refuseUnknown(w, err)
+func (s *Server) serveRun(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
+	s.serveCall(w, r, caller, run)
+}
+
+func (s *Server) serveVerify(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
+	s.serveCall(w, r, caller, verify)
+}
+
+func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, caller *guard.Caller, act action) {
+	name := r.PathValue("name")
+	revision, unknown := s.find(caller, name)
+	if unknown != nil {
+		unknown.Write(w)
 		return
 	}
 	s.admit(w, r, s.calls, shapeOf(act), func(body string) {
@@ -58,15 +66,6 @@ func (s *Server) call(ctx context.Context, name string, request *callRequest, op
 		return new(s.catalog.Verify(ctx, name, request.input, request.reply, options...))
 	}
 	return new(s.catalog.Run(ctx, name, request.input, options...))
-}
-
-func (s *Server) has(name string) bool {
-	_, err := s.catalog.Lookup(name)
-	return !errors.Is(err, loader.ErrNotFound)
-}
-
-func refuseUnknown(w http.ResponseWriter, err error) {
-	problem.Write(w, http.StatusNotFound, "%v", err)
 }
 
 func writeResult(w http.ResponseWriter, result *engine.Result[json.RawMessage]) {

@@ -3,16 +3,21 @@ package server
 import (
 	"errors"
 	"net/http"
+	"path"
+	"slices"
 	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/describe"
+	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/server/internal/problem"
+	"github.com/intentd/intentd/spec"
 )
 
 type intentSummary struct {
@@ -40,60 +45,68 @@ func summarize(status loader.Status) intentSummary {
 	return summary
 }
 
-func (s *Server) serveList(w http.ResponseWriter, _ *http.Request) {
+// visible returns the state of the intents that a caller sees.
+func (s *Server) visible(caller *guard.Caller) []loader.Status {
+	return slices.DeleteFunc(s.catalog.Status(), func(status loader.Status) bool { return !caller.Sees(status.Name) })
+}
+
+// find returns an intent's live revision, which is nil if none has loaded.
+// Another team's intent is refused exactly as one that does not exist.
+func (s *Server) find(caller *guard.Caller, name string) (*loader.Revision, *problem.Problem) {
+	if revision, err := s.catalog.Lookup(name); caller.Sees(name) && !errors.Is(err, loader.ErrNotFound) {
+		return revision, nil
+	}
+	return nil, unknownIntent(name, s.visible(caller))
+}
+
+func unknownIntent(name string, visible []loader.Status) *problem.Problem {
+	names := make([]string, len(visible))
+	for i, status := range visible {
+		names[i] = status.Name
+	}
+	return problem.New(http.StatusNotFound, "there is no intent named `%s`; %s", name, diag.Suggest(name, "intents", names))
+}
+
+func (s *Server) serveList(w http.ResponseWriter, _ *http.Request, caller *guard.Caller) {
 	var intents []intentSummary
-	for _, status := range s.catalog.Status() {
+	for _, status := range s.visible(caller) {
 		intents = append(intents, summarize(status))
 	}
 	writeValue(w, map[string][]intentSummary{"intents": intents})
 }
 
-func (s *Server) serveIntent(w http.ResponseWriter, name string) {
-	for _, status := range s.catalog.Status() {
-		if status.Name != name {
-			continue
-		}
-		detail := intentDetail{intentSummary: summarize(status), Since: status.Since.UTC()}
-		if live := status.Live; live != nil {
-			detail.Checks, detail.Output = live.Checks(), describe.Output(loop.Of(live).Pipeline)
-			detail.Input, detail.Context = describe.Schema(loop.Of(live).Input), describe.Schema(loop.Of(live).Context)
-		}
-		writeValue(w, detail)
+func (s *Server) serveIntent(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
+	name, visible := r.PathValue("name"), s.visible(caller)
+	i := slices.IndexFunc(visible, func(status loader.Status) bool { return status.Name == name })
+	if act := action(path.Base(name)); i < 0 && name != string(act) && (act == run || act == verify) {
+		refuseMethod(w, r, []string{http.MethodPost}) // only now, since an intent may itself be called jobs/run
+		return
+	} else if i < 0 {
+		unknownIntent(name, visible).Write(w)
 		return
 	}
-	if _, err := s.catalog.Lookup(name); errors.Is(err, loader.ErrNotFound) {
-		refuseUnknown(w, err)
-	} else {
-		problem.Write(w, http.StatusNotFound, "The intent `%s` has only just appeared. Ask again.", name)
+	status := visible[i]
+	detail := intentDetail{intentSummary: summarize(status), Since: status.Since.UTC()}
+	if live := status.Live; live != nil {
+		detail.Checks, detail.Output = live.Checks(), describe.Output(loop.Of(live).Pipeline)
+		detail.Input, detail.Context = describe.Schema(loop.Of(live).Input), describe.Schema(loop.Of(live).Context)
 	}
+	writeValue(w, detail)
 }
 
-func (s *Server) serveOpenAPI(w http.ResponseWriter, _ *http.Request) {
-	document := describe.OpenAPI(describe.Live(s.catalog), s.config.Version, len(s.config.Tokens) > 0)
+func (s *Server) serveOpenAPI(w http.ResponseWriter, _ *http.Request, caller *guard.Caller) {
+	var operations []describe.Route
+	for _, route := range s.routes {
+		if route.api.ID != "" && route.needs.met(caller) {
+			operations = append(operations, describe.Route{Method: route.method, Path: route.path, Operation: route.api})
+		}
+	}
+	var intents []*loader.Revision
+	if caller.May(spec.MayCall) {
+		intents = describe.Live(s.catalog, caller.Intents)
+	}
+	document := describe.OpenAPI(operations, intents, s.config.Version, s.access.Load().guarded)
 	writeJSON(w, http.StatusOK, document.AppendJSON(nil), nil)
-}
-
-// serveHealth needs no token, so of a broken intent it tells only the name.
-// A server is always ready: its catalog has read the directory before it
-// exists, and one broken file must not take a replica out of service.
-func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
-	if !allows(w, r, http.MethodGet, http.MethodHead) {
-		return
-	}
-	if r.URL.Path == "/healthz" {
-		writeValue(w, map[string]bool{"alive": true})
-		return
-	}
-	readiness := struct {
-		Ready  bool     `json:"ready"`
-		Broken []string `json:"broken"`
-	}{Ready: true}
-	for _, status := range s.catalog.Status() {
-		if status.Problems.HasErrors() {
-			readiness.Broken = append(readiness.Broken, status.Name)
-		}
-	}
-	writeValue(w, readiness)
 }
 
 func writeValue(w http.ResponseWriter, value any) {

@@ -187,3 +187,12 @@ func golden(t *testing.T, name, got string) {
 	must(t, err)
 	equal(t, path, got, string(want))
 }
+
+// greeter is a model that always gives the same scripted reply.
+type greeter struct{}
+
+func (greeter) Dialect(string) provider.Dialect { return provider.PromptOnly }
+
+func (greeter) Complete(context.Context, *provider.Request) (provider.Reply, error) {
+	return provider.Reply{Text: "Hello.", Stop: provider.Complete, Usage: provider.Usage{InputTokens: 1000}}, nil
+}

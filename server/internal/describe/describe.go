@@ -11,13 +11,14 @@ import (
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/spec"
 )
 
-// Live returns the revisions that are serving now, by name.
-func Live(catalog *loader.Catalog) []*loader.Revision {
+// Live returns the revisions in a scope that are serving now, by name.
+func Live(catalog *loader.Catalog, scope spec.Scope) []*loader.Revision {
 	var live []*loader.Revision
 	for _, status := range catalog.Status() {
-		if status.Live != nil {
+		if status.Live != nil && scope.Includes(status.Name) {
 			live = append(live, status.Live)
 		}
 	}

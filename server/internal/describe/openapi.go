@@ -1,7 +1,8 @@
 package describe
 
 import (
-	_ "embed"
+	"embed"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,29 +13,35 @@ import (
 	"github.com/intentd/intentd/loader"
 )
 
-// commonText is the part of the document that no intent changes. None of its
-// schemas has a name that ends like those of an intent's own.
+// parts are what no intent changes: the document's frame, and schemas by
+// topic. None of those has a name that ends like those of an intent's own.
 //
-//go:embed openapi.json
-var commonText string
+//go:embed openapi.json schemas
+var parts embed.FS
 
-var common = sync.OnceValue(func() jsonval.Value {
-	document, err := jsonval.Parse(commonText)
+func part(name string) jsonval.Value {
+	text, _ := parts.ReadFile(name) // a missing part does not parse
+	value, err := jsonval.Parse(string(text))
 	if err != nil {
-		panic("the embedded openapi.json: " + err.Error())
+		panic("the embedded " + name + ": " + err.Error())
 	}
-	return document
+	return value
+}
+
+var common = sync.OnceValues(func() (frame jsonval.Value, schemas Object) {
+	topics, _ := fs.Glob(parts, "schemas/*.json") // fails only for a bad pattern
+	for _, topic := range topics {
+		schemas = append(schemas, part(topic).Members()...)
+	}
+	return part("openapi.json"), schemas
 })
 
 const schemasAt = "#/components/schemas/"
 
-// OpenAPI returns an OpenAPI 3.1 document in which each intent has its own paths and schemas.
-func OpenAPI(intents []*loader.Revision, version string, needsToken bool) jsonval.Value {
-	document, components := common(), common().Get("components")
-	b := builder{
-		paths:   slices.Clone(document.Get("paths").Members()),
-		schemas: slices.Clone(components.Get("schemas").Members()),
-	}
+// OpenAPI returns an OpenAPI 3.1 document of the routes, in which each intent also has its own paths and schemas.
+func OpenAPI(routes []Route, intents []*loader.Revision, version string, needsToken bool) jsonval.Value {
+	document, schemas := common()
+	components, b := document.Get("components"), builder{paths: pathsOf(routes), schemas: slices.Clone(schemas)}
 	for i, typeName := range Names(intents, typeNameOf) {
 		b.addIntent(loop.Of(intents[i]), typeName)
 	}
@@ -131,7 +138,6 @@ var responses = []struct {
 }
 
 func post(id, summary, description string, body, result Object) Object {
-	content := func(mediaType string, s Object) Object { return Object{}.Nest(mediaType, Object{}.Nest("schema", s)) }
 	headers := Object{}.Nest("Intentd-Call-Id", Object{}.Text("description", "The id of the result.").Nest("schema", Object{}.Text("type", "string")))
 	var byStatus Object
 	for _, response := range responses {
@@ -145,6 +151,6 @@ func post(id, summary, description string, body, result Object) Object {
 		Text("operationId", id).
 		Text("summary", summary).
 		Text("description", description).
-		Nest("requestBody", Object{}.With("required", jsonval.NewBool(true)).Nest("content", content("application/json", body))).
-		Nest("responses", byStatus.Nest("default", Object{}.Text("$ref", "#/components/responses/Refused"))))
+		Nest("requestBody", requestBody(body)).
+		Nest("responses", orRefused(byStatus)))
 }

@@ -3,8 +3,6 @@
 package guard
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -13,18 +11,27 @@ import (
 	"github.com/intentd/intentd/server/internal/problem"
 )
 
-// Local refuses what a web page elsewhere could make a browser send to a
+// Foreign refuses what a web page elsewhere could make a browser send to a
 // server on loopback: a request from another origin, and a request under a
 // foreign host name that has been pointed at this machine (DNS rebinding).
+// It returns nil for any other.
+func Foreign(r *http.Request) *problem.Problem {
+	switch {
+	case !isLoopback(r.Host):
+		return problem.New(http.StatusForbidden,
+			"With no tokens set, this server answers only to localhost, and the request names the host %q. Use localhost, or serve with INTENTD_TOKENS set.", r.Host)
+	case isCrossOrigin(r):
+		return problem.New(http.StatusForbidden, "This server takes no requests from pages on other sites. Call it from your app's back end.")
+	}
+	return nil
+}
+
+// Local passes on the requests that are not [Foreign].
 func Local(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case !isLoopback(r.Host):
-			problem.Write(w, http.StatusForbidden,
-				"With no tokens set, this server answers only to localhost, and the request names the host %q. Use localhost, or serve with INTENTD_TOKENS set.", r.Host)
-		case isCrossOrigin(r):
-			problem.Write(w, http.StatusForbidden, "This server takes no requests from pages on other sites. Call it from your app's back end.")
-		default:
+		if refusal := Foreign(r); refusal != nil {
+			refusal.Write(w)
+		} else {
 			next.ServeHTTP(w, r)
 		}
 	})
@@ -45,27 +52,4 @@ func isCrossOrigin(r *http.Request) bool {
 	site := r.Header.Get("Sec-Fetch-Site")
 	followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
 	return (site == "cross-site" || site == "same-site") && !followsLink
-}
-
-// Bearer refuses a request that does not carry one of the tokens.
-func Bearer(tokens []string, next http.Handler) http.Handler {
-	// Digests are all of one length, so comparing them shows nothing of a token's.
-	digests := make([][sha256.Size]byte, len(tokens))
-	for i, token := range tokens {
-		digests[i] = sha256.Sum256([]byte(token))
-	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		token = strings.TrimSpace(token)
-		given, matches := sha256.Sum256([]byte(token)), 0
-		for i := range digests {
-			matches |= subtle.ConstantTimeCompare(given[:], digests[i][:])
-		}
-		if matches == 0 || token == "" || !strings.EqualFold(scheme, "Bearer") {
-			w.Header().Set("WWW-Authenticate", `Bearer realm="intentd"`)
-			problem.Write(w, http.StatusUnauthorized, "Send the header `Authorization: Bearer TOKEN`, with one of the tokens in this server's INTENTD_TOKENS.")
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }

@@ -20,18 +20,25 @@ import (
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/describe"
+	"github.com/intentd/intentd/spec"
 )
 
 // Server keeps an MCP server's tools in step with a catalog.
 type Server struct {
 	life    context.Context
 	catalog *loader.Catalog
+	client  Client
 	logger  *slog.Logger
 	mcp     *mcp.Server
 	handler http.Handler
 
 	offered map[string]*loader.Revision // by tool name; only follow's goroutine touches it
 	listing atomic.Pointer[listing]
+}
+
+// Client is whom a server is for.
+type Client struct {
+	Intents spec.Scope // those that it is offered
 }
 
 // listing is one state of the tool list.
@@ -41,8 +48,8 @@ type listing struct {
 }
 
 // New returns a server that follows the catalog until life is done.
-func New(life context.Context, catalog *loader.Catalog, version string, logger *slog.Logger) *Server {
-	s := &Server{life: life, catalog: catalog, logger: logger}
+func New(life context.Context, catalog *loader.Catalog, client Client, version string, logger *slog.Logger) *Server {
+	s := &Server{life: life, catalog: catalog, client: client, logger: logger}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "intentd", Version: version}, &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
@@ -79,7 +86,7 @@ func (s *Server) follow(changed <-chan struct{}, unsubscribe func()) {
 }
 
 func (s *Server) update() {
-	intents := slices.DeleteFunc(describe.Live(s.catalog), func(intent *loader.Revision) bool {
+	intents := slices.DeleteFunc(describe.Live(s.catalog, s.client.Intents), func(intent *loader.Revision) bool {
 		return intent.Disabled() || describe.IsRequired(loop.Of(intent).Context)
 	})
 	wanted, state := make(map[string]*loader.Revision, len(intents)), sha256.New()

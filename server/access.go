@@ -1,0 +1,51 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/intentd/intentd/server/internal/guard"
+	"github.com/intentd/intentd/server/internal/problem"
+)
+
+// access is who may use the server. It is replaced whole when the tokens change.
+type access struct {
+	keyring guard.Keyring
+	guarded bool     // every request needs a token, even if none is left
+	tools   sync.Map // by *guard.Caller
+
+	// life ends the streams of MCP clients, which then come back and show their tokens again.
+	life context.Context
+	end  context.CancelFunc
+}
+
+func (s *Server) admitOnly(keyring guard.Keyring, guarded bool) {
+	next := &access{keyring: keyring, guarded: guarded}
+	next.life, next.end = context.WithCancel(s.closing)
+	if last := s.access.Swap(next); last != nil {
+		last.end()
+	}
+}
+
+// identify returns who sent a request, or refuses it and returns nil.
+func (s *Server) identify(w http.ResponseWriter, r *http.Request, tokenIsOptional bool) *guard.Caller {
+	current := s.access.Load()
+	if !current.guarded {
+		if refusal := guard.Foreign(r); refusal != nil && !s.config.Unguarded {
+			refusal.Write(w)
+			return nil
+		}
+		return guard.Owner
+	}
+	if caller := current.keyring.Identify(r); caller != nil {
+		return caller
+	}
+	if tokenIsOptional {
+		return current.keyring.Stranger()
+	}
+	w.Header().Set("WWW-Authenticate", `Bearer realm="intentd"`)
+	problem.Write(w, http.StatusUnauthorized,
+		"Send the header `Authorization: Bearer TOKEN`, with a token from this server's INTENTD_TOKENS or from `tokens` in its intentd.yaml.")
+	return nil
+}

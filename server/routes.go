@@ -1,0 +1,31 @@
+package server
+
+import (
+	"net/http"
+
+	"github.com/intentd/intentd/server/internal/describe"
+)
+
+// routes returns all that the server answers. Each route needs a row in testdata/permissions.txt.
+func routes(config Config) []route {
+	const get, post = http.MethodGet, http.MethodPost
+	type api = describe.Operation
+	all := []route{
+		// OpenAPI has these two once for each intent.
+		{post, "/v1/intents/{name}/run", toCall, (*Server).serveRun, api{}},
+		{post, "/v1/intents/{name}/verify", toCall, (*Server).serveVerify, api{}},
+
+		{get, "/v1/intents", anyToken, (*Server).serveList, api{ID: "listIntents", Summary: "List the intents and their problems", Answer: "IntentList"}},
+		{get, "/v1/intents/{name}", anyToken, (*Server).serveIntent, api{ID: "getIntent", Summary: "Show one intent with its schemas", Answer: "IntentDetail"}},
+
+		{post, "/mcp", toCall, (*Server).serveMCP, api{}},
+		{get, "/mcp", toCall, (*Server).serveMCP, api{}},
+		{get, "/openapi.json", anyToken, (*Server).serveOpenAPI, api{}},
+		{get, "/healthz", open, (*Server).serveLiveness, api{}},
+		{get, "/readyz", open, (*Server).serveReadiness, api{}},
+	}
+	if config.Metrics != nil {
+		all = append(all, route{get, "/metrics", toMonitor, (*Server).serveMetrics, api{}})
+	}
+	return all
+}
