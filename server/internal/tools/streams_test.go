@@ -26,7 +26,7 @@ func TestRequestsAreAnsweredAfterTheInputEnds(t *testing.T) {
 	defer catalog.Close()
 
 	var out strings.Builder
-	server := tools.New(t.Context(), catalog, "test", slog.New(slog.DiscardHandler))
+	server := tools.New(t.Context(), catalog, tools.Client{}, "test", slog.New(slog.DiscardHandler))
 	if err := server.ServeStreams(strings.NewReader(requests), &out, 1<<20); err != nil {
 		t.Fatal(err)
 	}
