@@ -28,7 +28,7 @@ func Closest(word string, candidates []string) string {
 // Suggest returns help for an unknown word: the closest candidate if there
 // is one, and otherwise the candidates, which plural names ("keys").
 func Suggest(word, plural string, candidates []string) string {
-	const mostListed = 25
+	const mostListed = 30
 	switch closest := Closest(word, candidates); {
 	case closest != "":
 		return fmt.Sprintf("did you mean `%s`?", closest)

@@ -49,6 +49,7 @@ type Intent struct {
 	LimitSpans  map[string]Span // by key, such as "model_calls"
 	Cache       time.Duration   // 0 is off
 	Fallback    *Data
+	Rollout     Rollout
 	Examples    []Example
 	Tests       []Test
 }
@@ -113,6 +114,12 @@ type Escalation struct {
 	Span        Span
 	Models      []Text
 	FromAttempt int
+}
+
+// Rollout is how an edit to the way of asking goes live. The zero value is a trial on all calls.
+type Rollout struct {
+	Immediate bool
+	Start     float64 // the share of calls that it gets until it is promoted, if above 0
 }
 
 // Example is an input and a right answer, shown to the model.

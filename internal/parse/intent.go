@@ -68,6 +68,8 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 			intent.Escalate = r.escalation(e)
 		case "stream":
 			intent.Stream, intent.StreamSpan = r.boolean(e), e.key
+		case "rollout":
+			intent.Rollout = r.rollout(e)
 		case "cache":
 			intent.Cache = r.cacheTime(e)
 		default:

@@ -23,7 +23,8 @@ var (
 		where: "at the top level of an intent file", sample: "prompt: Summarise this email.",
 		keys: []string{
 			"description", "model", "params", "include", "disabled", "locale", "input", "context", "system", "prompt", "history",
-			"output", "let", "adjust", "rules", "validators", "judge", "repair", "escalate", "stream", "limits", "cache", "fallback", "examples", "tests",
+			"output", "let", "adjust", "rules", "validators", "judge", "repair", "escalate", "stream", "limits", "cache", "fallback",
+			"rollout", "examples", "tests",
 		},
 		required: []string{"prompt: Summarise this email."},
 		synonyms: map[string]string{
@@ -60,6 +61,8 @@ var (
 	escalateKeys = section{
 		where: "under `escalate`", sample: "model: careful", keys: []string{"model", "from_attempt"}, required: []string{"model: careful"},
 	}
+	rolloutKeys = section{where: "under `rollout`", sample: "start: 10%", keys: []string{"start"}, required: []string{"start: 10%"}}
+
 	limitKeys = section{
 		where: "under `limits`", sample: "attempts: 3",
 		keys: []string{"attempts", "model_calls", "time", "request_time", "output_tokens", "tokens", "cost_usd"},

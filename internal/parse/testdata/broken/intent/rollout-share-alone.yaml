@@ -1,0 +1,2 @@
+prompt: Extract the order.
+rollout: 10%
