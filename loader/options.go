@@ -153,6 +153,13 @@ func (o *options) settings(dir string) (*compile.Settings, error) {
 	if models := strings.Fields(strings.ReplaceAll(os.Getenv("INTENTD_MODEL"), ",", " ")); len(models) > 0 {
 		e.Aliases[compile.DefaultAlias] = models
 	}
+	e.Registry = e.Registry.Extend()
+	for name, remote := range config.Validators {
+		if _, taken := e.Registry.Lookup(name); taken || name == "" {
+			return nil, fmt.Errorf("the validator `%s` under `validators` in intentd.yaml needs a name that none of this program's own has; rename it there, or remove it", name)
+		}
+		registry.Add(e.Registry, name, registry.Remote(remote))
+	}
 	connected := connect.Providers(config.Providers, os.Getenv)
 	e.Providers = func(name string) (provider.Provider, error) {
 		if p, given := o.providers[name]; given {
@@ -172,8 +179,8 @@ func (o *options) settings(dir string) (*compile.Settings, error) {
 	return settings, nil
 }
 
-// ReadConfig reads an intentd.yaml. Its Intents is made relative to where the
-// program runs, and defaults to the folder "intents" beside the file.
+// ReadConfig reads an intentd.yaml. Its paths are made relative to where the
+// program runs, and Intents defaults to the folder "intents" beside the file.
 //
 // The error holds [Diagnostics]. For a file that is not there it also matches fs.ErrNotExist.
 func ReadConfig(path string) (*spec.Config, error) {
@@ -186,8 +193,15 @@ func ReadConfig(path string) (*spec.Config, error) {
 	if problems.HasErrors() {
 		return nil, problems.Sorted()
 	}
-	if config.Intents = filepath.FromSlash(cmp.Or(config.Intents, "intents")); !filepath.IsAbs(config.Intents) {
-		config.Intents = filepath.Join(filepath.Dir(path), config.Intents)
+	beside := func(written string) string {
+		if written = filepath.FromSlash(written); written == "" || filepath.IsAbs(written) {
+			return written
+		}
+		return filepath.Join(filepath.Dir(path), written)
+	}
+	config.Intents = beside(cmp.Or(config.Intents, "intents"))
+	for i, token := range config.Tokens {
+		config.Tokens[i].SecretFile = beside(token.SecretFile)
 	}
 	return config, nil
 }

@@ -1,5 +1,5 @@
-// Package registry holds an app's Go validators under the names that intent
-// files use for them.
+// Package registry holds validators, in Go or behind a web address, under the
+// names that intent files use for them.
 package registry
 
 import (
@@ -31,10 +31,14 @@ type Func[T any] func(ctx context.Context, answer T, call Call) ([]string, error
 type Registry struct {
 	writing sync.Mutex
 	byName  atomic.Pointer[map[string]Validator] // replaced whole, so that calls take no lock
+	base    *Registry
 }
 
 // New returns an empty registry.
 func New() *Registry { return new(Registry) }
+
+// Extend returns a registry that has whatever r has, now or later. What is added to it stays out of r.
+func (r *Registry) Extend() *Registry { return &Registry{base: r} }
 
 // Add registers a validator. T may be any type that the intent's output fits,
 // including a struct with only the fields that check needs. Add validators
@@ -50,23 +54,30 @@ func Add[T any](r *Registry, name string, check Func[T]) {
 		panic("registry: a validator needs a name and a function")
 	}
 	next := map[string]Validator{name: NewValidator(check)}
-	maps.Copy(next, r.all())
+	maps.Copy(next, r.own())
 	r.byName.Store(&next)
 }
 
 // Lookup returns the validator with that name.
 func (r *Registry) Lookup(name string) (Validator, bool) {
-	validator, ok := r.all()[name]
-	return validator, ok
+	for ; r != nil; r = r.base {
+		if validator, ok := r.own()[name]; ok {
+			return validator, true
+		}
+	}
+	return Validator{}, false
 }
 
 // Names returns the registered names, sorted.
-func (r *Registry) Names() []string { return slices.Sorted(maps.Keys(r.all())) }
-
-func (r *Registry) all() map[string]Validator {
-	if r == nil {
-		return nil
+func (r *Registry) Names() (names []string) {
+	for ; r != nil; r = r.base {
+		names = slices.AppendSeq(names, maps.Keys(r.own()))
 	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (r *Registry) own() map[string]Validator {
 	if byName := r.byName.Load(); byName != nil {
 		return *byName
 	}

@@ -17,6 +17,8 @@ type Config struct {
 	Ceilings      Limits
 	Timezone      *time.Location // nil is UTC
 	AppValidators []string
+	Validators    map[string]RemoteValidator
+	Tokens        []Token // for server.Server.SetTokens
 	Cache         CacheStore
 }
 
@@ -48,6 +50,13 @@ type Price struct {
 	Input, Output float64
 	CachedInput   *float64 // nil is the price of Input
 	CacheWrite    *float64 // nil is 1.25 times the price of Input, as the services that bill it charge
+}
+
+// RemoteValidator is a validator behind a web address.
+type RemoteValidator struct {
+	URL      string
+	TokenEnv string        // the variable that holds a bearer token to send, if any
+	Timeout  time.Duration // zero is 10 s
 }
 
 // CacheStore says where cached answers are kept.

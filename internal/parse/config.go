@@ -50,6 +50,10 @@ func (r *reader) config(root *node) *spec.Config {
 			config.Timezone = r.timezone(e)
 		case "app_validators":
 			config.AppValidators = values(r.several(e, r.word))
+		case "validators":
+			config.Validators = r.remoteValidators(e)
+		case "tokens":
+			config.Tokens = r.tokens(e)
 		case "cache":
 			config.Cache = r.cacheStore(e)
 		}

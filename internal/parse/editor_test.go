@@ -58,6 +58,7 @@ func TestEditorSchemasHaveTheParsersKeys(t *testing.T) {
 		spec.ConfigSchema: {
 			"": &configKeys, def + "provider": &providerKeys, def + "price": &priceKeys,
 			def + "judge": &configJudgeKeys, def + "limits": &limitKeys, def + "cache": &cacheKeys,
+			def + "validator": &remoteValidatorKeys, def + "token": &tokenKeys, def + "budget": &budgetKeys,
 		},
 	} {
 		for pointer, s := range sections {
@@ -72,7 +73,10 @@ func TestEditorSchemasHaveTheParsersChoices(t *testing.T) {
 			"typeName": typeNames, "onFail": onFailChoices, "judgeMode": judgeModes, "expect/properties/outcome": outcomes,
 			"judge/properties/on_unreadable": unreadableChoices, "params/properties/reasoning_effort": reasoningEfforts,
 		},
-		spec.ConfigSchema: {"judgeMode": judgeModes, "provider/properties/kind": connect.Kinds(), "provider/properties/schema_mode": schemaModes},
+		spec.ConfigSchema: {
+			"permission": permissions, "budget/properties/per": periods,
+			"judgeMode": judgeModes, "provider/properties/kind": connect.Kinds(), "provider/properties/schema_mode": schemaModes,
+		},
 	} {
 		for pointer, words := range choices {
 			sameWords(t, pointer, words, at(t, document, "/definitions/"+pointer+"/enum"))

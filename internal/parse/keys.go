@@ -94,8 +94,8 @@ var (
 
 	configKeys = section{
 		where: "at the top level of intentd.yaml", sample: "intents: intents",
-		keys:     []string{"intents", "providers", "models", "prices", "judge", "limits", "ceilings", "timezone", "app_validators", "cache"},
-		synonyms: map[string]string{"dir": "intents", "validators": "app_validators"},
+		keys:     []string{"intents", "providers", "models", "prices", "judge", "limits", "ceilings", "timezone", "app_validators", "validators", "tokens", "cache"},
+		synonyms: map[string]string{"dir": "intents"},
 	}
 	providerKeys = section{
 		where: "under a provider in intentd.yaml", sample: "kind: openai",
@@ -172,7 +172,7 @@ func (r *reader) unknownKey(e entry, s *section) (meant string) {
 	switch {
 	case e.name == "$schema" && (s == &intentKeys || s == &includeKeys || s == &configKeys): // for editors
 		return ""
-	case isSecretKey(e.name):
+	case isSecretKey(e.name), e.name == "token" && slices.Contains(s.keys, "token_env"):
 		r.failSecret(e.key, code(e.name)+" is a secret, and does not belong in a file")
 		return ""
 	case meant != "":

@@ -122,7 +122,12 @@ func TestEveryKeyOfTheConfig(t *testing.T) {
 		Limits: spec.Limits{Attempts: 3}, Ceilings: spec.Limits{ModelCalls: 20},
 		Timezone:      time.FixedZone("Europe/Berlin", 0),
 		AppValidators: []string{"sku-in-stock", "known-contact"},
-		Cache:         spec.CacheStore{MaxBytes: 64 << 20, RedisURLEnv: "REDIS_URL"},
+		Validators:    map[string]spec.RemoteValidator{"vat-number": {URL: "http://127.0.0.1:9000/vat", TokenEnv: "VAT_TOKEN", Timeout: 2 * time.Second}},
+		Tokens: []spec.Token{
+			{Name: "checkout", SecretEnv: "CHECKOUT_TOKEN", Intents: spec.Scope{"orders/*", "refund"}, Budget: spec.Budget{USD: 50, Per: spec.Day}},
+			{Name: "desk", SecretFile: "secrets/desk", Intents: spec.Scope{"orders/*"}, May: []spec.Permission{spec.MayReview, spec.MayOperate}},
+		},
+		Cache: spec.CacheStore{MaxBytes: 64 << 20, RedisURLEnv: "REDIS_URL"},
 	}
 	if diff := cmp.Diff(want, got, cmp.Transformer("name", (*time.Location).String)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -57,17 +57,26 @@ func (r *reader) provider(section entry) spec.Provider {
 }
 
 func (r *reader) baseURL(e entry) string {
+	text := r.webAddress(e, "http://127.0.0.1:8080/v1")
+	if u, err := url.Parse(text); err == nil && strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions") {
+		r.Fail(e.Span, "`base_url` must stop before `/chat/completions`", "remove that part; it is added to each request")
+	}
+	return text
+}
+
+// webAddress returns "" for one that it refuses.
+func (r *reader) webAddress(e entry, sample string) string {
 	text := r.word(e).Value
 	switch u, err := url.Parse(text); {
 	case text == "":
 	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "":
-		r.Fail(e.Span, "`base_url` must be a web address that starts with http:// or https://", "write it in full, as in `http://127.0.0.1:8080/v1`")
+		r.Fail(e.Span, e.subject()+" must be a web address that starts with http:// or https://", "write it in full, as in "+code(sample))
 	case u.User != nil:
-		r.failSecret(e.Span, "`base_url` must not hold a user name or password")
-	case strings.HasSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions"):
-		r.Fail(e.Span, "`base_url` must stop before `/chat/completions`", "remove that part; it is added to each request")
+		r.failSecret(e.Span, e.subject()+" must not hold a user name or password")
+	default:
+		return text
 	}
-	return text
+	return ""
 }
 
 func (r *reader) headersEnv(section entry) map[string]string {

@@ -41,7 +41,7 @@ func (r *reader) variableName(e entry) string {
 	return ""
 }
 
-var secretInLine = lazy.Regexp(`(?i:api_key|redis_url)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@|(?i:bearer)\s+\S`)
+var secretInLine = lazy.Regexp(`(?i:api_key|redis_url|token_env)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@|(?i:bearer)\s+\S`)
 
 // concealSecrets covers the secrets in lines that YAML problems keep from being read.
 func (r *reader) concealSecrets() {

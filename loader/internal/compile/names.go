@@ -69,7 +69,7 @@ func (c *compiler) checkValidators() {
 		if name.Value == "" || slices.Contains(known, name.Value) {
 			continue
 		}
-		help := "a validator is Go code that the app registers; if the app has this one, list it under `app_validators` in intentd.yaml"
+		help := "in intentd.yaml, give its address under `validators`, or list it under `app_validators` if a Go app registers it; a running service reads that at its next start"
 		if diag.Closest(name.Value, known) != "" {
 			help = diag.Suggest(name.Value, "validators", known)
 		} else if len(known) > 0 {

@@ -16,3 +16,8 @@ ceilings: {model_calls: 20}
 timezone: Europe/Berlin
 app_validators: [sku-in-stock, known-contact]
 cache: {max_size: 64MiB, redis_url_env: REDIS_URL}
+validators:
+  vat-number: {url: "http://127.0.0.1:9000/vat", token_env: VAT_TOKEN, timeout: 2s}
+tokens:
+  - {name: checkout, token_env: CHECKOUT_TOKEN, intents: [orders/**, refund], budget: {usd: 50, per: day}}
+  - {name: desk, token_file: secrets/desk, intents: orders/*, may: [review, operate]}

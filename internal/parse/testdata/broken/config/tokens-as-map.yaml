@@ -1,0 +1,1 @@
+tokens: {checkout: made-up-secret}

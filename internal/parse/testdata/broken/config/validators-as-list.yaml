@@ -1,0 +1,1 @@
+validators: [sku-in-stock]
