@@ -7,10 +7,12 @@ import (
 
 	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/server/internal/problem"
+	"github.com/intentd/intentd/spec"
 )
 
 // access is who may use the server. It is replaced whole when the tokens change.
 type access struct {
+	named   []spec.Token
 	keyring guard.Keyring
 	guarded bool     // every request needs a token, even if none is left
 	tools   sync.Map // by *guard.Caller
@@ -20,8 +22,7 @@ type access struct {
 	end  context.CancelFunc
 }
 
-func (s *Server) admitOnly(keyring guard.Keyring, guarded bool) {
-	next := &access{keyring: keyring, guarded: guarded}
+func (s *Server) admitOnly(next *access) {
 	next.life, next.end = context.WithCancel(s.closing)
 	if last := s.access.Swap(next); last != nil {
 		last.end()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server"
+	"github.com/intentd/intentd/spec"
 )
 
 func Example() {
@@ -30,4 +31,28 @@ func Example() {
 	mux.ServeHTTP(response, request)
 	fmt.Println(response.Code)
 	// Output: 422
+}
+
+func ExampleServer_SetTokens() {
+	catalog, err := loader.Open("../intents")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer catalog.Close()
+
+	intents := server.New(catalog, server.Config{})
+	defer intents.Close()
+	err = intents.SetTokens([]spec.Token{
+		{Name: "checkout", Secret: "a-long-random-string", Intents: spec.Scope{"orders/*"}},
+	})
+	if err != nil {
+		fmt.Println(err)
+	}
+
+	request := httptest.NewRequest(http.MethodGet, "/v1/intents/route-message", nil)
+	request.Header.Set("Authorization", "Bearer a-long-random-string")
+	response := httptest.NewRecorder()
+	intents.ServeHTTP(response, request)
+	fmt.Println(response.Code)
+	// Output: 404
 }

@@ -8,3 +8,6 @@ func (s *Server) Routes() map[string]bool {
 	}
 	return described
 }
+
+// Follow is [Server.FollowTokens] with no clock: each call of look is one poll.
+func (s *Server) Follow(path string) (look func()) { return s.follower(path).look }

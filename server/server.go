@@ -96,7 +96,7 @@ func New(catalog *loader.Catalog, config Config) *Server {
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.calls, s.listeners = &intake.Allowance{Limit: int64(config.MaxInFlight)}, &intake.Allowance{Limit: int64(config.MaxInFlight)}
 
-	s.admitOnly(guard.Unnamed(config.Tokens), len(config.Tokens) > 0)
+	s.admitOnly(&access{keyring: guard.Unnamed(config.Tokens), guarded: len(config.Tokens) > 0})
 	return s
 }
 

@@ -3,6 +3,7 @@ package guard
 import (
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -41,9 +42,9 @@ func (k Keyring) With(token spec.Token, secrets []string) (Keyring, error) {
 	for _, secret := range secrets {
 		digest := sha256.Sum256([]byte(secret))
 		if other := k.holder(digest); other != nil && other.unnamed {
-			return k, fmt.Errorf("the token `%s` is also in INTENTD_TOKENS, where it opens every intent: take it out there, or give `%[1]s` a new secret", token.Name)
+			return k, errors.New("its secret is also in INTENTD_TOKENS, where it opens every intent; take it out there, or give this token a new one")
 		} else if other != nil {
-			return k, fmt.Errorf("the tokens `%s` and `%s` have the same secret: give each its own", other.Name, token.Name)
+			return k, fmt.Errorf("`%s` has the same secret; give each its own", other.Name)
 		}
 		grown = append(grown, key{digest, caller})
 	}
