@@ -35,6 +35,7 @@ type Observer struct {
 // Call is what a call was asked to do.
 type Call struct {
 	ID               string
+	Caller           string // see [WithCaller]
 	Intent, Revision string
 	// PromptRevision changes only with what a model is told.
 	PromptRevision string

@@ -27,6 +27,12 @@ type Options struct {
 	Watcher    func(Event)
 	// WantsDrafts has the result say so if the intent's file allows none.
 	WantsDrafts bool
+	Caller      string
+
+	// ID and Recorder are for a queue, which names a call before it runs, and
+	// records it in place of the catalog's store. ID is one that intentd made.
+	ID       string
+	Recorder Recorder
 }
 
 // WithFacts gives the checks the intent's `context`: a struct, map or
@@ -43,6 +49,10 @@ func WithTags(tags map[string]string) Option {
 		maps.Copy(o.Tags, tags)
 	}
 }
+
+// WithCaller names who makes the call, for the store, logs and metrics. Use few
+// names, such as those of services; [WithTags] is for customers.
+func WithCaller(name string) Option { return func(o *Options) { o.Caller = name } }
 
 // UseJudge asks for the judge, unless the intent or the catalog says never.
 func UseJudge() Option { return func(o *Options) { o.UseJudge = true } }

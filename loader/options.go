@@ -31,6 +31,7 @@ type options struct {
 	config    *spec.Config
 	engine    loop.Config
 	providers map[string]provider.Provider
+	store     Store
 	only      []string // nil for every intent
 	watching  bool
 	deaf      bool // to events, as on some network drives; for tests
@@ -145,6 +146,10 @@ func (o *options) settings(dir string) (*compile.Settings, error) {
 	}
 	if e.Cache == nil && config.Cache.MaxBytes > 0 {
 		e.Cache = loop.NewMemoryCache(config.Cache.MaxBytes)
+	}
+	if o.store != nil {
+		o.store.Start(config.Store, e.Logger)
+		e.Recorder = o.store
 	}
 	e.Aliases = map[string][]string{}
 	for alias, models := range config.Models {

@@ -27,6 +27,7 @@ import (
 	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/guard"
+	"github.com/intentd/intentd/store"
 )
 
 // Config holds a server's settings. Every field is optional.
@@ -48,6 +49,9 @@ type Config struct {
 	// all calls under way may take.
 	MaxBodyBytes int64
 
+	// Store is the one that the catalog was opened with. Without it, the routes
+	// of calls, reviews and stats say that there is none.
+	Store *store.Store
 	// Metrics, if set, are served at /metrics. A *telemetry.Metrics fits.
 	Metrics interface {
 		http.Handler

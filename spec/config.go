@@ -20,6 +20,7 @@ type Config struct {
 	Validators    map[string]RemoteValidator
 	Tokens        []Token // for server.Server.SetTokens
 	Cache         CacheStore
+	Store         Keeping
 }
 
 // Provider says how to reach a model service.
@@ -64,3 +65,19 @@ type CacheStore struct {
 	MaxBytes    int64  // of the cache in memory
 	RedisURLEnv string // the variable that holds the URL of a Redis or Valkey to use instead
 }
+
+// Keeping says what a store keeps of calls.
+type Keeping struct {
+	Content KeepContent
+	Days    int // zero is 30
+}
+
+// KeepContent says which calls are kept with their input, context, replies and messages.
+type KeepContent string
+
+// The choices of content. The zero value is KeepReview.
+const (
+	KeepNone   KeepContent = "none"
+	KeepReview KeepContent = "review" // of the calls that are held for review
+	KeepAll    KeepContent = "all"
+)

@@ -61,7 +61,7 @@ type page struct {
 }
 
 func newPage(t *testing.T) *page {
-	p := &page{T: t, dir: t.TempDir(), env: []string{"PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0"}}
+	p := &page{T: t, dir: t.TempDir(), env: []string{"PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0", "XDG_STATE_HOME=" + t.TempDir()}}
 	for _, variable := range []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "OLLAMA_HOST"} {
 		p.env = append(p.env, variable+"=http://127.0.0.1:1") // no page reaches a real service
 	}

@@ -31,6 +31,7 @@ func runScripts(t *testing.T, dir string) {
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Setenv("XDG_STATE_HOME", env.WorkDir+"/.state")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

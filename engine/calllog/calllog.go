@@ -46,6 +46,14 @@ type Entry struct {
 	Result     engine.Result[json.RawMessage] `json:"result"`
 }
 
+// NewEntry returns the entry for a call, as an observer sees it.
+func NewEntry(call engine.Call, result engine.Result[json.RawMessage]) Entry {
+	return Entry{
+		Version: version, Time: call.Now, AskedForJudge: call.AskedForJudge,
+		Input: call.Input, Context: call.Context, PromptRevision: call.PromptRevision, Validators: call.Validators, Result: result,
+	}
+}
+
 // Call returns what the call was asked to do.
 func (e *Entry) Call() engine.Call {
 	return engine.Call{

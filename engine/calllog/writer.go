@@ -84,11 +84,7 @@ func claim(file *os.File, info os.FileInfo) error {
 // cannot be logged still gets its result.
 func (w *Writer) Observer() engine.Observer {
 	return engine.Observer{OnResult: func(_ context.Context, call engine.Call, result engine.Result[json.RawMessage]) {
-		entry := Entry{
-			Version: version, Time: call.Now, AskedForJudge: call.AskedForJudge,
-			Input: call.Input, Context: call.Context, PromptRevision: call.PromptRevision, Validators: call.Validators, Result: result,
-		}
-		line, err := jsonv2.Marshal(&entry, jsontext.AllowInvalidUTF8(true))
+		line, err := jsonv2.Marshal(new(NewEntry(call, result)), jsontext.AllowInvalidUTF8(true))
 
 		w.mu.Lock()
 		defer w.mu.Unlock()

@@ -46,6 +46,7 @@ type Config struct {
 	// [NewMemoryCache] of 64 MiB.
 	Cache     engine.Cache
 	Observers []engine.Observer
+	Recorder  engine.Recorder
 	// Logger defaults to slog.Default. Inputs and replies are never logged.
 	Logger *slog.Logger
 }

@@ -3,15 +3,13 @@ package loop
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/base32"
-	"encoding/binary"
 	"log/slog"
 	"reflect"
 	"slices"
 	"time"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/callid"
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -43,12 +41,14 @@ type call struct {
 
 func newCall(intent Intent, opts []engine.Option) *call {
 	c := &call{engine: intent.Engine, pipeline: intent.Pipeline, started: time.Now()}
-	c.id = newID(c.started)
 	c.options = engine.Options{Now: c.started, Observers: slices.Clip(c.engine.config.Observers)}
 	for _, apply := range opts {
 		if apply != nil {
 			apply(&c.options)
 		}
+	}
+	if c.id = c.options.ID; c.id == "" {
+		c.id = callid.New(c.started)
 	}
 	c.observers = c.options.Observers
 	if c.options.Watcher != nil {
@@ -60,17 +60,6 @@ func newCall(intent Intent, opts []engine.Option) *call {
 	return c
 }
 
-// idEncoding keeps the order of the bytes that it encodes.
-var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz")
-
-// newID returns the time, to the nanosecond, and then 96 random bits.
-func newID(now time.Time) string {
-	var id [20]byte
-	binary.BigEndian.PutUint64(id[:], uint64(now.UnixNano()))
-	_, _ = rand.Read(id[8:]) // it never fails
-	return idEncoding.EncodeToString(id[:])
-}
-
 func (c *call) supply(replies ...asked) { c.supplied, c.limits.Attempts = replies, len(replies) }
 
 // execute fills in the caller's result, where returning one would add two
@@ -80,12 +69,9 @@ func execute[Out any](ctx context.Context, c *call, input any, result *engine.Re
 	ctx, h := c.run(ctx, input)
 	fill(result, c, h)
 	c.engine.count(&result.Report, h.spent.costUSD)
+	c.keep(ctx, &result.Report, h.last)
 	if len(c.observers) > 0 {
-		c.announce(ctx, func() (untyped Result) {
-			untyped.Report = result.Report
-			release(&untyped, c.pipeline, h.last.asJSON)
-			return untyped
-		})
+		c.announce(ctx, func() Result { return c.untyped(&result.Report, h.last) })
 	}
 	c.watch.finish(h)
 }
@@ -154,7 +140,7 @@ func (c *call) announce(ctx context.Context, untyped func() Result) {
 func (c *call) describe() engine.Call {
 	p := c.pipeline
 	described := engine.Call{
-		ID: c.id, Intent: p.Name, Revision: p.Revision, PromptRevision: p.PromptRevision, Unavailable: p.Unavailable,
+		ID: c.id, Caller: c.options.Caller, Intent: p.Name, Revision: p.Revision, PromptRevision: p.PromptRevision, Unavailable: p.Unavailable,
 		Input: Data(c.vars.Input), Context: Data(c.vars.Context), Now: c.vars.Now, AskedForJudge: c.options.UseJudge,
 	}
 	for _, validator := range p.Validators {
@@ -164,7 +150,11 @@ func (c *call) describe() engine.Call {
 }
 
 func (c *call) logger() *slog.Logger {
-	return c.engine.config.Logger.With("intent", c.pipeline.Name, "revision", c.pipeline.Revision, "call", c.id)
+	logger := c.engine.config.Logger.With("intent", c.pipeline.Name, "revision", c.pipeline.Revision, "call", c.id)
+	if c.options.Caller != "" {
+		logger = logger.With("caller", c.options.Caller)
+	}
+	return logger
 }
 
 // Data returns a value as apps see it.

@@ -56,6 +56,8 @@ func (r *reader) config(root *node) *spec.Config {
 			config.Tokens = r.tokens(e)
 		case "cache":
 			config.Cache = r.cacheStore(e)
+		case "store":
+			config.Store = r.keeping(e)
 		}
 	}
 	r.resolveModels(config, uses)
@@ -98,4 +100,17 @@ func (r *reader) cacheStore(section entry) (store spec.CacheStore) {
 		}
 	}
 	return store
+}
+
+var keptContents = []string{string(spec.KeepNone), string(spec.KeepReview), string(spec.KeepAll)}
+
+func (r *reader) keeping(section entry) (keeping spec.Keeping) {
+	for _, e := range r.keys(section, &storeKeys) {
+		if e.name == "keep_days" {
+			keeping.Days = r.count(e, 1)
+		} else {
+			keeping.Content = choice[spec.KeepContent](r, e, keptContents)
+		}
+	}
+	return keeping
 }

@@ -59,6 +59,7 @@ func TestEditorSchemasHaveTheParsersKeys(t *testing.T) {
 			"": &configKeys, def + "provider": &providerKeys, def + "price": &priceKeys,
 			def + "judge": &configJudgeKeys, def + "limits": &limitKeys, def + "cache": &cacheKeys,
 			def + "validator": &remoteValidatorKeys, def + "token": &tokenKeys, def + "budget": &budgetKeys,
+			def + "store": &storeKeys,
 		},
 	} {
 		for pointer, s := range sections {

@@ -94,7 +94,7 @@ var (
 
 	configKeys = section{
 		where: "at the top level of intentd.yaml", sample: "intents: intents",
-		keys:     []string{"intents", "providers", "models", "prices", "judge", "limits", "ceilings", "timezone", "app_validators", "validators", "tokens", "cache"},
+		keys:     []string{"intents", "providers", "models", "prices", "judge", "limits", "ceilings", "timezone", "app_validators", "validators", "tokens", "cache", "store"},
 		synonyms: map[string]string{"dir": "intents"},
 	}
 	providerKeys = section{
@@ -111,6 +111,7 @@ var (
 	}
 	configJudgeKeys = section{where: "under `judge` in intentd.yaml", sample: "mode: always", keys: []string{"mode", "model"}}
 	cacheKeys       = section{where: "under `cache` in intentd.yaml", sample: "max_size: 64MiB", keys: []string{"max_size", "redis_url_env"}}
+	storeKeys       = section{where: "under `store` in intentd.yaml", sample: "keep_days: 30", keys: []string{"keep_content", "keep_days"}}
 
 	// schemaKeys is here only to say where a stray one belongs.
 	schemaKeys = section{where: "under `input`, `context` or `output`", keys: []string{"fields", "type", "properties", "items", "enum", "required"}}
@@ -119,7 +120,7 @@ var (
 // homes are searched in order for the place of a misplaced key.
 var homes = []*section{
 	&intentKeys, &paramKeys, &limitKeys, &ruleKeys, &adjustKeys, &judgeKeys, &validatorKeys, &schemaKeys,
-	&testKeys, &expectKeys, &replyKeys, &configKeys, &providerKeys, &priceKeys, &cacheKeys,
+	&testKeys, &expectKeys, &replyKeys, &configKeys, &providerKeys, &priceKeys, &cacheKeys, &storeKeys,
 }
 
 // keys reads a section. A misspelt key is reported and then taken as meant,

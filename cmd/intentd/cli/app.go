@@ -37,6 +37,7 @@ type app struct {
 
 	callLogPath string
 	callLog     *calllog.Writer // once opened
+	storeChoice storeChoice
 
 	config  *spec.Config // once read
 	closers []io.Closer
@@ -81,8 +82,8 @@ func (a *app) openDir(dir string, options ...loader.Option) (*loader.Catalog, er
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no folder %s. Name the folder of intent files with --dir, or start one with `intentd init`", dir)
+	if err := checkDir(dir); err != nil {
+		return nil, err
 	}
 	if err := a.openCallLog(); err != nil {
 		return nil, err
@@ -105,6 +106,13 @@ func (a *app) openDir(dir string, options ...loader.Option) (*loader.Catalog, er
 	}
 	a.closeLater(catalog)
 	return catalog, nil
+}
+
+func checkDir(dir string) error {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no folder %s. Name the folder of intent files with --dir, or start one with `intentd init`", dir)
+	}
+	return nil
 }
 
 // openOnce opens only the named intents, for a command that reports their problems itself.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/playground"
+	"github.com/intentd/intentd/spec"
 )
 
 func (a *app) devCommand() *cobra.Command {
@@ -26,6 +28,7 @@ func (a *app) devCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&address, "addr", "127.0.0.1:8080", "the loopback `host:port` to listen on")
 	a.callLogFlag(cmd)
+	a.storeFlag(cmd)
 	return cmd
 }
 
@@ -38,6 +41,11 @@ func (a *app) dev(ctx context.Context, address string) error {
 	}
 	defer listener.Close()
 
+	config, err := a.settings()
+	if err != nil {
+		return err
+	}
+	a.storeChoice.dev, config.Store.Content = true, cmp.Or(config.Store.Content, spec.KeepAll)
 	service, catalog, err := a.openService(a.serverConfig(), a.startTracing(ctx)...)
 	if err != nil {
 		return err

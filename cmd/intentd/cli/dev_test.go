@@ -25,7 +25,7 @@ func TestDevServesThePageAndTheAPIAndLogsCalls(t *testing.T) {
 	exited := make(chan int, 1)
 	go func() {
 		defer stdout.Close()
-		exited <- cli.Run(ctx, []string{"dev", "--json", "--addr", "127.0.0.1:0", "--dir", dir, "--log-calls", log}, nil, stdout, t.Output())
+		exited <- cli.Run(ctx, []string{"dev", "--json", "--addr", "127.0.0.1:0", "--dir", dir, "--store", "off", "--log-calls", log}, nil, stdout, t.Output())
 	}()
 	var started struct{ URL string }
 	if err := json.NewDecoder(printed).Decode(&started); err != nil {

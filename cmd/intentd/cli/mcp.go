@@ -16,14 +16,17 @@ func (a *app) mcpCommand() *cobra.Command {
 		Example: "  intentd mcp --dir /srv/app/intents --model openai/gpt-6-luna",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			catalog, err := a.open(a.startTracing(cmd.Context())...)
+			catalog, kept, err := a.openServing(a.startTracing(cmd.Context())...)
 			if err != nil {
 				return err
 			}
 			a.ignoreHangUp() // an agent that leaves closes standard input
-			return server.ServeMCP(cmd.Context(), catalog, a.serverConfig(), a.stdin, a.stdout)
+			config := a.serverConfig()
+			config.Store = kept
+			return server.ServeMCP(cmd.Context(), catalog, config, a.stdin, a.stdout)
 		},
 	}
 	a.callLogFlag(cmd)
+	a.storeFlag(cmd)
 	return cmd
 }

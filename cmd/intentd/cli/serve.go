@@ -50,6 +50,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.IntVar(&maxBodyMiB, "max-body-mib", intake.DefaultMaxBodyBytes>>20, "the largest request body, in `MiB`")
 	flags.BoolVar(&noJudge, "no-judge", false, "run no judge, whatever a file or a request says")
 	a.callLogFlag(cmd)
+	a.storeFlag(cmd)
 	return cmd
 }
 

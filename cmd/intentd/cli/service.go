@@ -25,11 +25,11 @@ func (a *app) ignoreHangUp() {
 // openService opens the intents and returns their service, with metrics.
 func (a *app) openService(config server.Config, options ...loader.Option) (*server.Server, *loader.Catalog, error) {
 	metrics := telemetry.NewMetrics()
-	catalog, err := a.open(append(slices.Clip(options), loader.WithObserver(metrics.Observer()))...)
+	catalog, kept, err := a.openServing(append(slices.Clip(options), loader.WithObserver(metrics.Observer()))...)
 	if err != nil {
 		return nil, nil, err
 	}
 	metrics.Follow(catalog)
-	config.Metrics = metrics
+	config.Metrics, config.Store = metrics, kept
 	return server.New(catalog, config), catalog, nil
 }

@@ -23,5 +23,8 @@ func Main(m *testing.M) {
 	if output, err := exec.Command("go", "build", "-C", "../..", "-o", Binary, "./cmd/intentd").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}
+	if err := os.Setenv("XDG_STATE_HOME", dir); err != nil { // for the default stores
+		panic(err)
+	}
 	m.Run()
 }

@@ -1,0 +1,22 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Recorder keeps finished calls. It must be safe for concurrent use.
+type Recorder interface {
+	// Record runs before the call returns, so it must be quick. For a held
+	// answer, an error means that no person may get to see it, and the result then says so.
+	Record(ctx context.Context, record *Record) error
+}
+
+// Record is a finished call. Its maps and slices are shared with the caller's
+// result, so a [Recorder] copies what it keeps.
+type Record struct {
+	Call   Call
+	Report Report
+	// Result writes the answer as JSON, which most records have no need of.
+	Result func() Result[json.RawMessage]
+}

@@ -1,0 +1,134 @@
+// Package store keeps a catalog's calls, reviews and revisions, in an SQLite
+// file or on a PostgreSQL server that replicas share.
+//
+// Pass a [Store] to loader.WithStore. A store that is down, locked or full
+// fails no call: records wait in a bounded buffer, and what does not fit is counted.
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/intentd/intentd/internal/database"
+	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/spec"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// Store is an open store. It is safe for concurrent use, and several processes may open the same one.
+type Store struct {
+	db     *database.DB
+	shared //nolint:unused // read through database.Of
+
+	settings atomic.Pointer[settings]
+	onEvent  atomic.Pointer[EventHook]
+	writer   writer
+
+	// closed ends the work in the background.
+	closed     context.Context
+	close      context.CancelFunc
+	background sync.WaitGroup
+}
+
+// shared is the database, for the queue.
+type shared = hidden.Part[*database.DB] //nolint:unused // as its field
+
+type settings struct {
+	content spec.KeepContent
+	keep    time.Duration
+	logger  *slog.Logger
+}
+
+// Open opens the store at a postgres:// URL or in a file, which it creates if
+// need be. It brings an older store up to date, and refuses a newer one untouched.
+func Open(location string) (*Store, error) {
+	db, err := database.Open(location)
+	if err != nil {
+		return nil, fmt.Errorf("the store cannot be opened: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	if err := db.Migrate(ctx, migrations); err != nil {
+		return nil, errors.Join(fmt.Errorf("the store %s cannot be opened: %w", db.Name, err), db.Close())
+	}
+	s := new(hidden.With(Store{db: db}, db))
+	s.closed, s.close = context.WithCancel(context.Background())
+	s.configure(spec.Keeping{}, slog.Default())
+	s.writer.init()
+	s.background.Go(s.writeBehind)
+	return s, nil
+}
+
+// OpenExisting is [Open] for a program that looks into a service's store. It
+// creates no file: the error then matches fs.ErrNotExist.
+func OpenExisting(location string) (*Store, error) {
+	if !database.IsURL(location) {
+		if _, err := os.Stat(location); err != nil {
+			return nil, err
+		}
+	}
+	return Open(location)
+}
+
+// Start applies the operator's settings. A catalog calls it.
+func (s *Store) Start(keeping spec.Keeping, logger *slog.Logger) { s.configure(keeping, logger) }
+
+func (s *Store) configure(keeping spec.Keeping, logger *slog.Logger) {
+	const longest = 100 * 365 // twice this still fits a Duration
+	days := min(cmp.Or(max(keeping.Days, 0), 30), longest)
+	s.settings.Store(&settings{cmp.Or(keeping.Content, spec.KeepReview), time.Duration(days) * day, logger})
+}
+
+func (s *Store) logger() *slog.Logger { return s.settings.Load().logger }
+
+// String returns the file's path, or the server's address without its secrets.
+func (s *Store) String() string { return s.db.Name }
+
+// Close writes the calls that are waiting, if it can within a few seconds, and closes the store.
+func (s *Store) Close() error {
+	s.close()
+	s.background.Wait()
+	return s.db.Close()
+}
+
+// EventType names what happened.
+type EventType string
+
+// The events of reviews.
+const (
+	ReviewRequested EventType = "review.requested"
+	ReviewDecided   EventType = "review.decided" // also when it expires
+)
+
+// Event is a change that others may want to hear of. It holds no content.
+type Event struct {
+	Type     EventType
+	ID       string // of the call, if it is about one
+	Intent   string
+	Revision string
+	Status   ReviewStatus // of the review, if it is about one
+}
+
+// EventHook runs in the transaction that makes a change. An error undoes the change.
+type EventHook func(ctx context.Context, tx *sql.Tx, event Event) error
+
+// OnEvent sets the hook that hears of the changes that this process makes.
+func (s *Store) OnEvent(hook EventHook) { s.onEvent.Store(&hook) }
+
+func (s *Store) emit(ctx context.Context, tx *sql.Tx, event Event) error {
+	if hook := s.onEvent.Load(); hook != nil {
+		return (*hook)(ctx, tx, event)
+	}
+	return nil
+}

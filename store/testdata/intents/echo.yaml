@@ -1,0 +1,3 @@
+input:
+  fields: {email: string}
+prompt: "Repeat: ${input.email}"
