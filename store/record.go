@@ -68,8 +68,9 @@ func (s *Store) Record(_ context.Context, record *engine.Record) error {
 	return s.writer.add(e)
 }
 
-// recordWith records a call in one transaction with what else goes with it.
-func (s *Store) recordWith(ctx context.Context, record *engine.Record, also func(*sql.Tx) error) error {
+// RecordWith records a call in one transaction with what else goes with it.
+// It is how package queue ends a call.
+func (s *Store) RecordWith(ctx context.Context, record *engine.Record, also func(*sql.Tx) error) error {
 	e, err := s.newEntry(record)
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"embed"
 	"errors"
 	"fmt"
@@ -32,7 +31,6 @@ type Store struct {
 	shared //nolint:unused // read through database.Of
 
 	settings atomic.Pointer[settings]
-	onEvent  atomic.Pointer[EventHook]
 	writer   writer
 
 	// closed ends the work in the background.
@@ -100,35 +98,4 @@ func (s *Store) Close() error {
 	s.close()
 	s.background.Wait()
 	return s.db.Close()
-}
-
-// EventType names what happened.
-type EventType string
-
-// The events of reviews.
-const (
-	ReviewRequested EventType = "review.requested"
-	ReviewDecided   EventType = "review.decided" // also when it expires
-)
-
-// Event is a change that others may want to hear of. It holds no content.
-type Event struct {
-	Type     EventType
-	ID       string // of the call, if it is about one
-	Intent   string
-	Revision string
-	Status   ReviewStatus // of the review, if it is about one
-}
-
-// EventHook runs in the transaction that makes a change. An error undoes the change.
-type EventHook func(ctx context.Context, tx *sql.Tx, event Event) error
-
-// OnEvent sets the hook that hears of the changes that this process makes.
-func (s *Store) OnEvent(hook EventHook) { s.onEvent.Store(&hook) }
-
-func (s *Store) emit(ctx context.Context, tx *sql.Tx, event Event) error {
-	if hook := s.onEvent.Load(); hook != nil {
-		return (*hook)(ctx, tx, event)
-	}
-	return nil
 }
