@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/intentd/intentd/engine"
@@ -18,16 +17,21 @@ import (
 // Plan says what a run is about to do.
 type Plan struct {
 	Rows, Due int
-	// The names of the columns: sent to the model, seen only by the checks, and only copied.
-	Input, Context, Riding []string
+	// The names of the columns: sent to the model, seen only by the checks, right answers, and only copied.
+	Input, Context, Labels, Riding []string
+	Sheets                         []string // of the workbooks
 }
 
 // Status is how far a batch has come.
 type Status struct {
 	Rows int `json:"rows"`
 	Tally
-	Ran  int `json:"ran"`  // rows that this run has done
-	Left int `json:"left"` // rows that it has yet to do
+	Ran       int  `json:"ran"`  // rows that this run has done
+	Left      int  `json:"left"` // rows that it has yet to do
+	Waiting   int  `json:"-"`    // rows that the provider has told to come back later
+	Unchanged bool `json:"-"`    // the output was complete already
+	// Untouched is set if the output stays as it was until every row has a result.
+	Untouched bool `json:"output_untouched,omitzero"`
 	// Stopped is why rows are left for another run, once this one has ended.
 	Stopped Stop          `json:"-"`
 	Elapsed time.Duration `json:"-"`
@@ -37,7 +41,7 @@ type Status struct {
 type Stop struct {
 	Reason  StopReason
 	Message string
-	// Call is the call that stopped the run, for Outage and CannotCall.
+	// Call is the call that stopped the run, for Outage, RateLimited and CannotCall.
 	Call *engine.Report
 }
 
@@ -49,47 +53,89 @@ const (
 	Interrupted StopReason = "interrupted" // the context ended
 	TokensSpent StopReason = "tokens_spent"
 	CostSpent   StopReason = "cost_spent"
-	Outage      StopReason = "outage"      // many rows in a row got no reply, and count as failed
-	CannotCall  StopReason = "cannot_call" // say for a bad key or a validator's abort, which is no fault of the row
+	Outage      StopReason = "outage"       // many rows in a row got no reply, and count as failed
+	RateLimited StopReason = "rate_limited" // for longer than a batch waits
+	CannotCall  StopReason = "cannot_call"  // say for a bad key or a validator's abort, which is no fault of the row
 )
 
-// Run runs the rows that the output still lacks. An error means that the batch
-// could not start or could not keep its files; a stop is in the Status. An error
-// that a change to the job would mend is a [*RangeError], an [*UnsettledError],
-// an [*UnpricedError] or an [*OutputError].
-func Run(ctx context.Context, job Job) (_ Status, err error) {
+// Batch is a job whose input has been read through, and found fit to run.
+type Batch struct {
+	job   Job
+	input *input
+	store *store // once it is run
+}
+
+// Run opens a job, runs it and closes it.
+func Run(ctx context.Context, job Job) (Status, error) {
+	b, err := Open(ctx, job)
+	if err != nil {
+		return Status{}, err
+	}
+	status, err := b.Run(ctx, Spending{})
+	return status, errors.Join(err, b.Close())
+}
+
+// Open reads a job's input. It writes nothing and asks no model. An error of Open
+// or [Batch.Run] that a change to the job would mend is a [*RangeError], an
+// [*UnsettledError], an [*UnpricedError] or an [*OutputError].
+func Open(ctx context.Context, job Job) (_ *Batch, err error) {
 	if err := job.check(); err != nil {
-		return Status{}, err
+		return nil, err
 	}
-	format := sheet.FormatOf(job.Output)
-	switch {
-	case format == sheet.Unknown:
-		return Status{}, fmt.Errorf("cannot tell the format of %s. Name an output that ends in .csv, .tsv or .jsonl", job.Output)
-	case sheet.SameFile(job.Input, job.Output):
-		return Status{}, refuse(job.Output, IsInput, "%s is the input as well", job.Output)
+	b := &Batch{job: job}
+	if b.input, err = openInput(&job); err != nil {
+		return nil, err
 	}
-	in, err := openInput(&job)
+	if err = job.rehearse(ctx, b.input); err == nil && sheet.FormatOf(job.Output) == sheet.Workbook && b.input.rows > sheet.MaxWorkbookRows {
+		err = fmt.Errorf("there are %d rows, and a workbook holds %d. Name an output that ends in .csv", b.input.rows, sheet.MaxWorkbookRows)
+	}
+	if err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+// Run runs the rows that the output still lacks, once. Elsewhere is what other
+// batches have spent of the same budget. An error means that the batch could
+// not start or could not keep its files; a stop is in the Status.
+func (b *Batch) Run(ctx context.Context, elsewhere Spending) (Status, error) {
+	l := layoutFor(&b.job, b.input)
+	id, err := identify(&b.job, b.input, l)
 	if err != nil {
 		return Status{}, err
 	}
-	defer in.Close()
-	if err := job.rehearse(ctx, in); err != nil {
+	if b.store, err = openStore(&b.job, b.input, id, l); err != nil {
 		return Status{}, err
 	}
-	l := layoutFor(format, in, loop.Of(job.Revision).Pipeline)
-	id, err := identify(&job, in, l)
-	if err != nil {
-		return Status{}, err
+	if j := b.store.journal; j.finished != "" {
+		return Status{Rows: b.input.rows, Tally: j.tally, Unchanged: true}, nil
 	}
-	s, err := openStore(&job, in, id, l)
-	if err != nil {
-		return Status{}, err
+	return newRunner(b.store, elsewhere).run(ctx)
+}
+
+// Rows yields the rows in order, with their results if [Batch.Run] has ended without an error. An error ends them.
+func (b *Batch) Rows(yield func(Row, error) bool) {
+	for row, err := range b.input.each {
+		var done *record
+		if err == nil && b.store != nil {
+			done, err = b.store.journal.lookup(row.Number)
+		}
+		if err != nil {
+			yield(Row{}, err)
+			return
+		}
+		if !yield(b.job.rowOf(row, row.read(), done), nil) {
+			return
+		}
 	}
-	defer func() { err = errors.Join(err, s.close()) }()
-	if s.journal.finished != "" {
-		return Status{Rows: in.rows, Tally: s.journal.tally}, nil
+}
+
+// Close closes the files, and lets other batches at the output.
+func (b *Batch) Close() error {
+	if b.store == nil {
+		return b.input.close()
 	}
-	return newRunner(&job, in, s).run(ctx)
+	return errors.Join(b.store.close(), b.input.close())
 }
 
 // rehearse finds what would stop every row before a file is touched, such as
@@ -109,20 +155,4 @@ func (job *Job) rehearse(ctx context.Context, in *input) error {
 		return true
 	})
 	return errors.Join(err, setup)
-}
-
-func (in *input) plan(due int) Plan {
-	plan := Plan{Rows: in.rows, Due: due}
-	for i, t := range in.targets {
-		switch name := strings.TrimSpace(in.Columns[i]); {
-		case name == "":
-		case t == nil:
-			plan.Riding = append(plan.Riding, name)
-		case t.path[0] == toContext:
-			plan.Context = append(plan.Context, name)
-		default:
-			plan.Input = append(plan.Input, name)
-		}
-	}
-	return plan
 }

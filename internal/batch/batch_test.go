@@ -67,8 +67,8 @@ func newJob(t *testing.T, rows int, model *doubler) batch.Job {
 	for n := 1; n <= rows; n++ {
 		input = fmt.Appendf(input, "%d,\"é\n\"\"%[1]d\"\n", n)
 	}
-	job := batch.Job{Revision: revisionOf(t, double, model), Input: filepath.Join(dir, "in.csv"), Output: filepath.Join(dir, "out.csv"), Concurrency: 16}
-	writeFile(t, job.Input, string(input))
+	job := batch.Job{Revision: revisionOf(t, double, model), Inputs: []string{filepath.Join(dir, "in.csv")}, Output: filepath.Join(dir, "out.csv"), Concurrency: 16}
+	writeFile(t, job.Inputs[0], string(input))
 	return job
 }
 
@@ -81,8 +81,8 @@ func checkComplete(t *testing.T, job batch.Job, rows int) {
 	if got := readFile(t, job.Output); got != string(want) {
 		t.Errorf("the output is:\n%.600s\nwant:\n%.600s", got, want)
 	}
-	if left, _ := filepath.Glob(job.Output + "*"); len(left) != 2 || len(readFile(t, job.Output+".journal")) > 1000 {
-		t.Errorf("want only the output and a small journal, got %v", left)
+	if left, _ := filepath.Glob(job.Output + "*"); len(left) != 2 || strings.Contains(readFile(t, job.Output+".journal"), "é") {
+		t.Errorf("want only the output and a journal without the input's cells, got %v", left)
 	}
 }
 
@@ -159,7 +159,7 @@ func TestRowsBehindASlowOneDoNotStayInMemory(t *testing.T) {
 		return false, nil
 	}})
 	job.Concurrency = 2
-	writeFile(t, job.Input, "n,note\n1,\n2,\n"+strings.Repeat("9,"+strings.Repeat("a", 4000)+"\n", 1000)+"3,\n")
+	writeFile(t, job.Inputs[0], "n,note\n1,\n2,\n"+strings.Repeat("9,"+strings.Repeat("a", 4000)+"\n", 1000)+"3,\n")
 	if run(t, job); heap[late]-heap[early] > 1<<20 {
 		t.Errorf("4 MB of waiting rows grew the heap by %d bytes", heap[late]-heap[early])
 	}
@@ -220,7 +220,7 @@ func TestARetryThatIsStoppedKeepsTheOutputWholeAndGoesOn(t *testing.T) {
 func TestARetryKeepsTheSpreadsheetsForm(t *testing.T) {
 	model := &doubler{before: func(_ context.Context, n int) (bool, error) { return n == 2, nil }}
 	job, utf16 := newJob(t, 0, model), sheet.Style{UTF16: true}
-	writeFile(t, job.Input, string(utf16.Encode("\ufeffn\tnote\r\n1\t\"é\n上\"\r\n2\t\r\n")))
+	writeFile(t, job.Inputs[0], string(utf16.Encode("\ufeffn\tnote\r\n1\t\"é\n上\"\r\n2\t\r\n")))
 	run(t, job)
 	model.before, job.RetryFailed = nil, true
 	run(t, job)
@@ -246,8 +246,8 @@ func TestAMarkIsAddedOnlyWhereExcelWouldNeedIt(t *testing.T) {
 	} {
 		model := &doubler{}
 		job := newJob(t, 0, model)
-		job.Revision, job.Input = revisionOf(t, accented, model), filepath.Join(t.TempDir(), c.name)
-		writeFile(t, job.Input, c.content)
+		job.Revision, job.Inputs[0] = revisionOf(t, accented, model), filepath.Join(t.TempDir(), c.name)
+		writeFile(t, job.Inputs[0], c.content)
 		run(t, job)
 		first := readFile(t, job.Output)
 		if strings.Count(first, sheet.Mark) != c.marks || strings.LastIndex(first, sheet.Mark) > 0 {

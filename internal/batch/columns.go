@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,15 +13,16 @@ import (
 	"github.com/intentd/intentd/internal/sheet"
 )
 
-// The two values that columns fill.
+// The values that columns fill.
 const (
 	toInput   = sheet.WholeInput
 	toContext = "context"
+	toLabel   = "expect"
 )
 
 // target is the field that a column fills.
 type target struct {
-	path     []string // toInput or toContext, then the names of fields
+	path     []string // toInput, toContext or toLabel, then the names of fields
 	shape    *schema.Shape
 	required bool
 	// within counts the leading steps of path that end at its last optional
@@ -33,13 +35,15 @@ func (t *target) String() string { return strings.Join(t.path, ".") }
 
 // fields are what the columns of a file can fill.
 type fields struct {
-	input, context *schema.Shape
-	typed          bool // a cell can hold a whole object, as in JSON Lines
-	wrapped        bool // the columns input and context are wholes, even if fields have those names
+	input, context, output *schema.Shape
+	labels                 *Labels
+	typed                  bool // a cell can hold a whole object, as in JSON Lines
+	wrapped                bool // the columns input and context are wholes, even if fields have those names
 }
 
-func fieldsOf(p *loop.Pipeline, format sheet.Format) fields {
-	return fields{input: p.InputShape(), context: p.ContextShape(), typed: format == sheet.JSONLines}
+func fieldsOf(job *Job, format sheet.Format) fields {
+	p := loop.Of(job.Revision)
+	return fields{input: p.InputShape(), context: p.ContextShape(), output: p.OutputShape(), labels: job.Labels, typed: format == sheet.JSONLines}
 }
 
 // areWrappedIn reports whether a file's first line is like {"input": {...}, "context": {...}}.
@@ -48,17 +52,29 @@ func (f fields) areWrappedIn(file *sheet.File) bool {
 	if field := fieldNamed(f.input, toInput); column < 0 || field != nil && field.Shape.Types&schema.Object != 0 {
 		return false
 	}
+	return firstCell(file, column).Kind() == jsonval.Object
+}
+
+// firstCell returns the first value in a column. The survey reports an error in reading it.
+func firstCell(file *sheet.File, column int) jsonval.Value {
 	for row, err := range file.Rows() {
-		if err != nil || row.Problem == "" {
-			return err == nil && row.Cells[column].Kind() == jsonval.Object
+		if err == nil && row.Problem == "" && !isBlank(row.Cells[column]) {
+			return row.Cells[column]
 		}
 	}
-	return false
+	return jsonval.Value{}
+}
+
+func isBlank(value jsonval.Value) bool {
+	return value.IsNull() || value.Kind() == jsonval.String && strings.TrimSpace(value.Text()) == ""
 }
 
 // find returns the target that a header names, or nil. A bare name is looked
 // for in the input first; input.NAME and context.NAME say which is meant.
 func (f fields) find(header string) *target {
+	if field, mapped := f.labels.fieldIn(header); mapped {
+		return f.label(field)
+	}
 	roots := []target{{path: []string{toInput}, shape: f.input, required: true}, {path: []string{toContext}, shape: f.context}}
 	for _, root := range roots {
 		if f.wrapped && header == root.path[0] {
@@ -79,6 +95,9 @@ func (f fields) find(header string) *target {
 		case f.typed || root.path[0] == toInput && len(root.shape.Fields) == 0:
 			return &root
 		}
+	}
+	if f.labels != nil && fold(first) == toLabel {
+		return f.label(rest)
 	}
 	return nil
 }
@@ -138,12 +157,25 @@ func (f fields) countKnown(header []string) (known int) {
 
 // match returns each column's target, which is nil for one that only rides
 // along. Facts are the context that all rows share.
-func (f fields) match(columns []string, facts jsonval.Value) ([]*target, error) {
-	targets := make([]*target, len(columns))
+func (f fields) match(file *sheet.File, facts jsonval.Value) ([]*target, error) {
+	columns, targets := file.Columns, make([]*target, len(file.Columns))
 	for i, name := range columns {
 		targets[i] = f.find(name)
+		if targets[i] == nil && fold(name) == toContext && strings.HasPrefix(strings.TrimSpace(firstCell(file, i).Text()), "{") {
+			whole := *f.context
+			whole.Types = schema.Object
+			targets[i] = &target{path: []string{toContext}, shape: &whole}
+		}
 	}
-	if !fills(targets, toInput) && len(f.input.Fields) == 0 {
+	takesAll := !fills(targets, toInput) && len(f.input.Fields) == 0
+	for i, name := range columns {
+		if targets[i] == nil {
+			if err := cmp.Or(f.checkNotContext(name, takesAll), f.checkNotLabel(name)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if takesAll {
 		f.takeUnnamed(columns, targets)
 	}
 	filledBy := make(map[string]int)
@@ -156,7 +188,41 @@ func (f fields) match(columns []string, facts jsonval.Value) ([]*target, error) 
 		}
 		filledBy[t.String()] = i
 	}
-	return targets, f.checkComplete(columns, targets, facts)
+	return targets, cmp.Or(f.checkLabelled(columns, targets), f.checkComplete(columns, targets, facts))
+}
+
+// checkNotContext refuses a column that fills no field but was meant as
+// context. Its fact would be lost and, if the input takes all columns, sent.
+func (f fields) checkNotContext(column string, takesAll bool) error {
+	prefix, name, dotted := strings.Cut(column, ".")
+	names := f.context.FieldNames()
+	switch meant := misspelt(column, toContext, names); {
+	case meant != "":
+		return fmt.Errorf("the column %q fills no field; did you mean `%s`? Rename the column", column, meant)
+	case !takesAll || fold(prefix) != toContext:
+		return nil
+	case dotted:
+		return fmt.Errorf("the column %q names no field of the context; %s. Rename or remove the column", column, diag.Suggest(name, "fields", names))
+	}
+	return fmt.Errorf("a column named %q is never sent to the model. To give the checks a fact, name it like `context.%s`; to send it, give it another name",
+		column, append(names, "limit")[0])
+}
+
+// misspelt returns the name, such as context.limit, that a column like
+// contxt.limit, context.limt or "Context limit" is a slip for, or "".
+func misspelt(column, prefix string, fields []string) string {
+	column = strings.ToLower(strings.TrimSpace(column))
+	if first, rest, dotted := strings.Cut(column, "."); dotted {
+		if field := diag.Closest(rest, fields); field != "" && diag.Closest(first, []string{prefix}) != "" {
+			return prefix + "." + field
+		}
+	}
+	for _, field := range fields {
+		if folded := fold(column); folded == prefix+fold(field) || folded == prefix+"ed"+fold(field) {
+			return prefix + "." + field
+		}
+	}
+	return ""
 }
 
 // takeUnnamed fills an input that lists no fields: an object takes every
@@ -165,7 +231,7 @@ func (f fields) takeUnnamed(columns []string, targets []*target) {
 	root := target{path: []string{toInput}, shape: f.input, required: true}
 	var left []int
 	for i, t := range targets {
-		if t == nil && fold(columns[i]) != "" {
+		if t == nil && fold(columns[i]) != "" && !isLabel(columns[i]) {
 			left = append(left, i)
 			targets[i] = root.descend(columns[i], true)
 		}

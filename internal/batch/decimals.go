@@ -14,7 +14,7 @@ import (
 // settleDecimals decides how each column's numbers are read, and has the output
 // write numbers as the input does. With no mark given, 3.142 is taken at its word
 // only in a column that shows a decimal point elsewhere, and a comma nowhere.
-func (in *input) settleDecimals(ctx context.Context) error {
+func (in *source) settleDecimals(ctx context.Context) error {
 	if mark := in.options.Decimal; mark != cell.EitherMark {
 		in.Style.DecimalComma = mark == cell.Comma
 		return nil

@@ -43,10 +43,11 @@ type OutputError struct {
 // OutputFault is why an output is refused.
 type OutputFault string
 
-// The faults. Overwrite sets aside all but the first two, and Mix the last.
+// The faults. Overwrite sets aside all but the first two, RetryFailed the third, and Mix the last.
 const (
 	IsInput       OutputFault = "is_input"
-	Busy          OutputFault = "busy"    // another batch is writing it
+	Busy          OutputFault = "busy" // another batch is writing it
+	InputEdited   OutputFault = "input_edited"
 	Foreign       OutputFault = "foreign" // it is not, as it stands, what a batch wrote for this input
 	OtherColumns  OutputFault = "other_columns"
 	OtherSettings OutputFault = "other_settings"

@@ -37,8 +37,8 @@ func lock(output string) (unlock func() error, err error) {
 	}
 }
 
-// replaceFile puts new contents at path whole or not at all. The lock makes the scratch name safe.
-func replaceFile(path, scratch string, mode fs.FileMode, write func(*bufio.Writer) error) error {
+// writeScratch makes a file that is then renamed, so that another is replaced whole or not at all. The lock makes its name safe.
+func writeScratch(scratch string, mode fs.FileMode, write func(*bufio.Writer) error) error {
 	if err := removeFile(scratch); err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func replaceFile(path, scratch string, mode fs.FileMode, write func(*bufio.Write
 	if err := errors.Join(write(buffered), buffered.Flush(), file.Sync(), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(scratch))
 	}
-	return os.Rename(scratch, path)
+	return nil
 }
 
 func removeFile(path string) error {
@@ -62,7 +62,9 @@ func removeFile(path string) error {
 
 func digestOf(path string) (string, error) {
 	file, err := os.Open(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return "absent", nil
+	} else if err != nil {
 		return "", err
 	}
 	defer file.Close()

@@ -4,8 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"os"
 	"sync"
+
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 // slot says where a row's line is in the journal.
@@ -23,16 +24,12 @@ const slotBytes = 8 + 4 + 1
 // the same however many rows wait behind a slow one.
 type index struct {
 	mu   sync.Mutex
-	file *os.File
+	file *sheet.ScratchFile
 }
 
 func newIndex() (*index, error) {
-	file, err := os.CreateTemp("", "intentd-batch-index-")
-	if err != nil {
-		return nil, err
-	}
-	_ = os.Remove(file.Name()) // so that a kill leaves nothing; Windows allows it only after Close
-	return &index{file: file}, nil
+	file, err := sheet.Scratch()
+	return &index{file: file}, err
 }
 
 func (x *index) put(row int, s slot) error {
@@ -58,8 +55,4 @@ func (x *index) get(row int) (slot, error) {
 	return slot{int64(binary.LittleEndian.Uint64(encoded[0:])), int(binary.LittleEndian.Uint32(encoded[8:])), encoded[12] == 1}, nil
 }
 
-func (x *index) close() error {
-	err := x.file.Close()
-	_ = os.Remove(x.file.Name()) // see newIndex
-	return err
-}
+func (x *index) close() error { return x.file.Close() }

@@ -2,11 +2,15 @@ package batch
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/cell"
+	"github.com/intentd/intentd/internal/sheet"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -14,11 +18,15 @@ const maxConcurrency = 4096
 
 // Job is a batch to run.
 type Job struct {
-	Revision      *loader.Revision
-	Input, Output string          // paths; the extension gives the format: .csv, .tsv or .jsonl
-	Facts         json.RawMessage // the context of all rows; a column's cell overrides its field
-	Cells         cell.Options    // what they leave open is never guessed: see [UnsettledError]
-	Options       []engine.Option // for every call
+	Revision *loader.Revision
+	// Inputs are read one after the other. An extension gives the format: .csv, .tsv, .xlsx or .jsonl.
+	Inputs  []string
+	Output  string
+	Sheet   string          // of each workbook; "" is the one whose columns fit best
+	Labels  *Labels         // nil unless the rows have right answers
+	Facts   json.RawMessage // the context of all rows; a column's cell overrides its field
+	Cells   cell.Options    // what they leave open is never guessed: see [UnsettledError]
+	Options []engine.Option // for every call
 	// Settings describe whatever else changes answers, such as Options. An output is
 	// resumed only under the same ones. The names are stored with it, so keep them as they are.
 	Settings map[Setting]string
@@ -28,7 +36,7 @@ type Job struct {
 	MaxTokens  int
 	MaxCostUSD float64
 
-	RetryFailed bool
+	RetryFailed bool // run the rows that failed, and those that are new or changed in the input
 	Overwrite   bool // replace an output that cannot be resumed, or is complete
 	Mix         bool // resume although the revision or settings have changed
 
@@ -43,6 +51,7 @@ type Setting string
 // The settings that are fields of a [Job].
 const (
 	SettingFacts       Setting = "the shared context"
+	SettingLabels      Setting = "the columns of right answers"
 	SettingDecimal     Setting = "the decimal mark"
 	SettingDates       Setting = "the order in dates"
 	SettingCentury     Setting = "the century"
@@ -54,6 +63,12 @@ const (
 
 func (job *Job) check() error {
 	switch cells := job.Cells; {
+	case len(job.Inputs) == 0:
+		return errors.New("there is no input")
+	case sheet.FormatOf(job.Output) == sheet.Unknown || strings.EqualFold(filepath.Ext(job.Output), ".xlsm"):
+		return fmt.Errorf("cannot tell the format of %s. Name an output that ends in .csv, .tsv, .xlsx or .jsonl", job.Output)
+	case slices.ContainsFunc(job.Inputs, func(input string) bool { return sheet.SameFile(input, job.Output) }):
+		return refuse(job.Output, IsInput, "%s is the input as well", job.Output)
 	case job.Concurrency < 1 || job.Concurrency > maxConcurrency:
 		return &RangeError{SettingConcurrency, fmt.Sprint("from 1 to ", maxConcurrency)}
 	case job.MaxTokens < 0:

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"sync"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/intentd/intentd/engine"
 )
@@ -22,24 +24,29 @@ type record struct {
 	Identity *identity `json:"identity,omitzero"`
 
 	// A row, in the order of finishing. A later line for it replaces an earlier
-	// one. A call that was cut short leaves only Spent.
+	// one. A call that was cut short leaves only Spent, and a row with no label has no Outcome.
 	Row     int            `json:"row,omitzero"`
 	Outcome engine.Outcome `json:"outcome,omitzero"`
 	Checks  []string       `json:"checks,omitempty"`
 	Warned  []string       `json:"warned,omitempty"`
 	Spent   Spending       `json:"spent,omitzero"`
+	Key     string         `json:"key,omitzero"` // see [Row]
+	Answer  *Answer        `json:"answer,omitzero"`
 	Text    string         `json:"text,omitzero"` // the row as the output has it
 
 	// The totals, in place of what the lines before add up to.
 	Tally *Tally `json:"tally,omitzero"`
-	// The digest of the complete output. Before this line, only failed rows are kept, and no Text.
+	// The digest of the complete output. Before this line, no row has its Text.
 	Finished string `json:"finished,omitzero"`
-	// Failed rows are being redone, so the output with this digest is to be replaced.
-	Replacing string `json:"replacing,omitzero"`
+
+	// Each of these is the digest of an output that is to be replaced whole, and not added to.
+	Replacing string `json:"replacing,omitzero"` // failed rows are being redone
+	Guarded   string `json:"guarded,omitzero"`   // it has rows that the journal lacks, so it stays until the journal has every row
+	Written   string `json:"written,omitzero"`   // it has the journal's rows so far
 }
 
 func (r *record) line() ([]byte, error) {
-	line, err := jsonv2.Marshal(r, jsonv2.Deterministic(true))
+	line, err := jsonv2.Marshal(r, jsonv2.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return append(line, '\n'), err
 }
 
@@ -49,14 +56,17 @@ type journal struct {
 	file  *os.File
 	index *index
 
-	mu        sync.Mutex
-	size      int64
-	broken    error // a failed write may leave half a line, which no other may follow
-	identity  identity
-	tally     Tally
-	finished  string
-	replacing string
-	retryFrom int64 // where the redoing of failed rows began, or 0
+	mu          sync.Mutex
+	size        int64
+	broken      error // a failed write may leave half a line, which no other may follow
+	identity    identity
+	tally       Tally
+	finished    string
+	replaceable []string // digests
+	guarded     bool
+	lastRow     int
+	filled      int   // how many rows it has
+	retryFrom   int64 // where the redoing of failed rows began, or 0
 }
 
 var errNotJournal = errors.New("it is not a batch journal")
@@ -105,26 +115,28 @@ func (j *journal) load() error {
 func (j *journal) apply(r *record, length int) error {
 	at := slot{offset: j.size, length: length, failed: r.Outcome == engine.Failed}
 	j.size += int64(length)
-	j.tally.add(r.Spent)
+	j.tally.Add(r.Spent)
 	switch {
 	case r.Identity != nil:
 		j.identity = *r.Identity
 	case r.Tally != nil:
 		j.tally, j.finished = r.Tally.clone(), r.Finished
 	case r.Replacing != "":
-		if j.replacing = r.Replacing; j.retryFrom == 0 {
-			j.retryFrom = at.offset
-		}
+		j.replaceable, j.retryFrom = append(j.replaceable, r.Replacing), cmp.Or(j.retryFrom, at.offset)
+	case r.Guarded != "", r.Written != "":
+		j.replaceable, j.guarded = append(j.replaceable, cmp.Or(r.Guarded, r.Written)), j.guarded || r.Guarded != ""
 	case r.Row > 0:
-		if j.retryFrom > 0 {
+		if j.filled++; j.retryFrom > 0 {
 			old, err := j.lookup(r.Row)
 			if err != nil {
 				return err
 			} else if old != nil {
 				j.tally.count(old, -1)
+				j.filled--
 			}
 		}
 		j.tally.count(r, 1)
+		j.lastRow = max(j.lastRow, r.Row)
 		return j.index.put(r.Row, at)
 	}
 	return nil
@@ -171,6 +183,18 @@ func (j *journal) isDue(row int, retryFailed bool) (bool, error) {
 	at, err := j.index.get(row)
 	return at.isEmpty() || retryFailed && at.failed && at.offset < j.retryFrom, err
 }
+
+// rows yields the latest record of each row that the journal has, in order.
+func (j *journal) rows(yield func(*record, error) bool) {
+	for row := 1; row <= j.lastRow; row++ {
+		if r, err := j.lookup(row); (r != nil || err != nil) && (!yield(r, err) || err != nil) {
+			return
+		}
+	}
+}
+
+// hasPaidRows is false if redoing every row would cost nothing more, as after a misspelt model name.
+func (j *journal) hasPaidRows() bool { return j.tally.Passed+j.tally.Review+j.tally.ModelCalls > 0 }
 
 // totals returns the tally, and the size of the part of the file that it covers.
 func (j *journal) totals() (Tally, int64) {

@@ -11,8 +11,6 @@ import (
 	"testing/fstest"
 
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/internal/loop"
-	"github.com/intentd/intentd/internal/sheet"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -42,23 +40,24 @@ func compiled(t testing.TB, intent string) *loader.Revision {
 }
 
 func opened(t *testing.T, revision *loader.Revision, name, content string) (*input, error) {
-	job := &Job{Revision: revision, Input: filepath.Join(t.TempDir(), name)}
+	job := &Job{Revision: revision, Inputs: []string{filepath.Join(t.TempDir(), name)}}
 	if strings.Contains(name, "facts") {
 		job.Facts = []byte(`{"limit": 9}`)
 	}
-	if err := os.WriteFile(job.Input, []byte(content), 0o666); err != nil {
+	if err := os.WriteFile(job.Inputs[0], []byte(content), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	in, err := openInput(job)
 	if err != nil {
 		return nil, err
 	}
-	t.Cleanup(func() { in.Close() })
+	t.Cleanup(func() { in.close() })
 	return in, in.survey(t.Context(), func(call) bool { return true })
 }
 
 func TestColumnsFillFields(t *testing.T) {
 	const schemaless, textual = "prompt: Read it.", "prompt: Read it.\ninput: string"
+	const limited = schemaless + "\ncontext: {fields: {'limit?': integer}}"
 	const namesakes = "prompt: Read it.\ninput: {fields: {input: string, context: string}}"
 	for _, c := range []struct{ intent, name, content, want string }{
 		{order, "names.csv", " SKU ;Unit Price;id\n007;1.234,5;x\n", `{"sku":"007","unit_price":1234.5} null`},
@@ -77,6 +76,15 @@ func TestColumnsFillFields(t *testing.T) {
 		{order, "flat.jsonl", `{"SKU":7,"unit_price":1.234,"due":null,"ship":{"city":"Oslo"},"limit":"5"}`, `{"sku":"7","unit_price":1.234,"ship":{"city":"Oslo"}} {"limit":5}`},
 		{order, "facts.jsonl", `{"input":{"sku":"a"},"context":{"sku":"b"}}`, `{"sku":"a"} {"limit":9,"sku":"b"}`},
 		{schemaless, "all.csv", "Title,\nid,text,\n1,a,b\n", `{"id":"1","text":"a"} null`},
+		{limited, "slip.csv", "text,context.limt\na,5\n", "did you mean `context.limit`?"},
+		{limited, "spaced.csv", "text,Context Limit\na,5\n", "did you mean `context.limit`?"},
+		{limited, "other-fact.csv", "text,context.team\na,5\n", "names no field of the context; the fields here are limit"},
+		{limited, "bare.csv", "text,context\na,500\n", "is never sent to the model"},
+		{limited, "whole-facts.csv", "text,context\na,\nb,\"{\"\"limit\"\":5}\"\n", `{"text":"a"} {"limit":9} {"text":"b"} {"limit":5}`},
+		{order, "slip.csv", "sku,contxt.limit\na,5\n", "did you mean `context.limit`?"},
+		{order, "notes.csv", "sku,context,context.notes\na,b,c\n", `{"sku":"a"} null`},
+		{order, "quoted.csv", "sku, \"unit price\",id\n\"a, b\", 2,1\n", `{"sku":"a, b","unit_price":2} null`},
+		{schemaless, "labelled.csv", "text,expect.kind\na,b\n", `{"text":"a"} null`},
 		{schemaless, "doubtful.csv", "Names\nLee, Dana\nPark, Sam\n", "line 1 could be a title"},
 		{schemaless, "named.csv", "id,input\n1,a\n", `"a" null`},
 		{schemaless, "late-name.csv", "id,kind\n1,output\n2,input\n3,output\n", "line 1 could be a title"},
@@ -93,11 +101,11 @@ func TestColumnsFillFields(t *testing.T) {
 		if in, err := opened(t, compiled(t, c.intent), c.name, c.content); err != nil {
 			got = append(got, err.Error())
 		} else {
-			for row, err := range in.Rows() {
+			for row, err := range in.each {
 				if err != nil {
 					t.Fatal(err)
 				}
-				call := in.read(row)
+				call := row.read()
 				if got = append(got, call.input.String(), call.context.String()); len(call.issues) > 0 {
 					got = append(got, call.issues[0].Message)
 				}
@@ -120,17 +128,14 @@ func FuzzCSVMapping(f *testing.F) {
 		if err != nil {
 			return
 		}
-		l := newCSVLayout(sheet.CSV, in, loop.Of(revision).OutputShape())
+		l := layoutFor(&Job{Revision: revision, Output: "out.csv"}, in).(csvLayout)
 		l.style.SepLine, l.style.Marked, l.style.UTF16 = false, false, false
 		output := []byte(l.header())
-		for row, err := range in.Rows() {
+		for row, err := range in.each {
 			if err != nil {
 				return
 			}
-			text, err := l.row(row, result{Report: engine.Report{Outcome: engine.Failed, FailureSummary: row.Cells[0].Text()}})
-			if output = append(output, text...); err != nil {
-				t.Fatal(err)
-			}
+			output = append(output, l.row(in.copied(row), Row{Outcome: engine.Failed, Answer: Answer{Summary: row.Cells[0].Text()}})...)
 		}
 		reader := csv.NewReader(bytes.NewReader(output))
 		reader.Comma = l.style.Separator

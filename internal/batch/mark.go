@@ -19,12 +19,12 @@ func (s *store) markForExcel() error {
 	if sheet.FormatOf(s.job.Output) != sheet.CSV || strings.HasPrefix(id.Header, sheet.Mark) {
 		return nil
 	}
-	if s.input.Format != sheet.JSONLines {
+	if first := s.input.files[0]; !first.isTyped() {
 		// Excel's own plain CSV has no mark, ends its lines in CRLF, and is UTF-8 only if it is ASCII.
-		if !s.input.Style.CRLF {
+		if !first.Style.CRLF {
 			return nil
 		}
-		if plain, err := isASCII(s.input.Path); err != nil || !plain {
+		if plain, err := isASCII(first.Path); err != nil || !plain {
 			return err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // publisher copies the journal's rows to the output in order, as far as the first that is not done.
 type publisher struct {
 	journal *journal
-	layout  layout
+	layout  appendable
 	next    int // the row to copy next; 0 is the header
 	partial int // how many of its bytes the output already has
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/loop"
-	"github.com/intentd/intentd/internal/sheet"
 )
 
 const (
@@ -34,13 +33,16 @@ type runner struct {
 	before     Spending // in earlier runs
 	spent      Spending // in this one
 	paidRows   int
+	lastReply  time.Time
+	waiting    int
 	unanswered int  // rows in a row
 	stopped    Stop // why no more rows start
 	err        error
 }
 
-func newRunner(job *Job, in *input, s *store) *runner {
-	r := &runner{job: job, input: in, store: s, started: time.Now(), before: s.journal.tally.Spending}
+func newRunner(s *store, elsewhere Spending) *runner {
+	r := &runner{job: s.job, input: s.input, store: s, started: time.Now(), before: s.journal.tally.Spending}
+	r.before.Add(elsewhere)
 	r.rowEnded.L = &r.mu
 	return r
 }
@@ -56,7 +58,7 @@ func (r *runner) run(ctx context.Context) (Status, error) {
 	defer r.cancel()
 
 	var workers, reporter sync.WaitGroup
-	rows := make(chan sheet.Row)
+	rows := make(chan row)
 	for range min(r.job.Concurrency, r.due) {
 		workers.Go(func() {
 			for row := range rows {
@@ -76,6 +78,7 @@ func (r *runner) run(ctx context.Context) (Status, error) {
 		r.stop(Stop{Reason: Interrupted, Message: "interrupted"})
 		status.Stopped = r.stopped
 	}
+	status.Untouched = r.store.mustKeepOutput()
 	if err := r.store.settle(status.Left == 0 && r.err == nil); r.err == nil {
 		r.err = err
 	}
@@ -83,7 +86,7 @@ func (r *runner) run(ctx context.Context) (Status, error) {
 }
 
 func (r *runner) countDue() error {
-	if r.store.journal.tally.Done() == 0 {
+	if r.store.journal.filled == 0 {
 		r.due = r.input.rows
 		return nil
 	}
@@ -97,8 +100,8 @@ func (r *runner) countDue() error {
 	return nil
 }
 
-func (r *runner) feed(ctx context.Context, rows chan<- sheet.Row) error {
-	for row, err := range r.input.Rows() {
+func (r *runner) feed(ctx context.Context, rows chan<- row) error {
+	for row, err := range r.input.each {
 		if err != nil || ctx.Err() != nil {
 			return err
 		}
@@ -145,34 +148,54 @@ func (r *runner) budgetSpentAfter(moreRows int) Stop {
 	return Stop{}
 }
 
-func (r *runner) do(ctx context.Context, row sheet.Row) {
-	outcome := r.call(ctx, row)
-	entry := &record{Spent: spendingOf(outcome.Report)}
+func (r *runner) do(ctx context.Context, row row) {
+	c, entry := row.read(), new(record)
+	var result loop.Result
 	var err error
-	switch {
-	case outcome.Outcome == engine.Failed && ctx.Err() != nil: // cut short, so left for the next run
-	case outcome.Ending.Hopeless(), outcome.Ending == engine.EndAborted: // no fault of the row, so left too
-		r.stop(Stop{CannotCall, outcome.Issues[len(outcome.Issues)-1].Message, new(outcome.Report)})
-		r.cancel()
-	default:
-		if entry.Text, err = r.store.layout.row(row, outcome); err == nil {
-			entry.Row, entry.Outcome = row.Number, outcome.Outcome
-			entry.Checks, entry.Warned = checksOf(outcome.Issues), checksOf(outcome.WarnIssues)
+	done := r.job.skips(row, c)
+	if !done {
+		result, done = r.call(ctx, c)
+		if entry.Spent = spendingOf(result.Report); done {
+			entry.Outcome, entry.Key, entry.Checks, entry.Warned = result.Outcome, c.key(), checksOf(result.Issues), checksOf(result.WarnIssues)
+			entry.Answer, err = r.job.answerOf(ctx, c, result)
 		}
+	}
+	if done && err == nil {
+		entry.Row, entry.Text = row.Number, r.store.render(row, c, entry)
 	}
 	if entry.Row > 0 || entry.Spent != (Spending{}) {
 		err = errors.Join(err, r.store.journal.append(entry))
 	}
 	r.fail(err)
-	r.ended(entry, outcome.Report)
+	r.ended(entry, result.Report)
 }
 
-func (r *runner) call(ctx context.Context, row sheet.Row) result {
-	revision, c := r.job.Revision, r.input.read(row)
-	if len(c.issues) == 0 {
-		return revision.Run(ctx, c.input, r.job.optionsFor(c)...)
+// call reports false if its result is no fault of the row, which is then left for the next run.
+func (r *runner) call(ctx context.Context, c call) (result loop.Result, done bool) {
+	if len(c.issues) > 0 {
+		return loop.Of(r.job.Revision).Refuse(c.issues, r.job.Options...), true
 	}
-	return loop.Of(revision).Refuse(c.issues, r.job.Options...)
+	result, limited := r.callPatiently(ctx, c)
+	switch {
+	case result.Outcome == engine.Failed && ctx.Err() != nil:
+		return result, false
+	case result.Ending.Hopeless(), result.Ending == engine.EndAborted:
+		r.stop(Stop{CannotCall, result.Issues[len(result.Issues)-1].Message, new(result.Report)})
+	case limited:
+		r.stop(Stop{RateLimited, "the provider still turns calls away", new(result.Report)})
+	case result.Ending == engine.EndProviderDown && r.wouldSpoilOutput():
+		r.stop(Stop{CannotCall, result.FailureSummary, new(result.Report)})
+	default:
+		return result, true
+	}
+	r.cancel()
+	return result, false
+}
+
+// wouldSpoilOutput reports whether nothing but failures could come to replace the rows of an earlier batch.
+func (r *runner) wouldSpoilOutput() bool {
+	tally, _ := r.store.journal.totals()
+	return r.store.isSuperseding() && tally.ModelCalls == 0
 }
 
 func (r *runner) ended(entry *record, report engine.Report) {
@@ -180,12 +203,12 @@ func (r *runner) ended(entry *record, report engine.Report) {
 	defer r.mu.Unlock()
 	defer r.rowEnded.Signal()
 	r.underWay--
-	r.spent.add(entry.Spent)
+	r.spent.Add(entry.Spent)
 	if entry.Row == 0 {
 		return
 	}
 	if r.ran++; report.ModelCalls > 0 {
-		r.paidRows, r.unanswered = r.paidRows+1, 0
+		r.paidRows, r.unanswered, r.lastReply = r.paidRows+1, 0, time.Now()
 	} else if report.Ending == engine.EndProviderDown {
 		if r.unanswered++; r.unanswered >= outageRows && r.stopped.Reason == "" {
 			r.stopped = Stop{Outage, fmt.Sprintf("%d rows in a row got no reply", outageRows), new(report)}
@@ -232,5 +255,5 @@ func (r *runner) status() Status {
 	tally, _ := r.store.journal.totals()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Status{Rows: r.input.rows, Tally: tally, Ran: r.ran, Left: r.due - r.ran, Elapsed: time.Since(r.started)}
+	return Status{Rows: r.input.rows, Tally: tally, Ran: r.ran, Left: r.due - r.ran, Waiting: r.waiting, Elapsed: time.Since(r.started)}
 }

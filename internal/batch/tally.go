@@ -59,7 +59,8 @@ func (t Tally) clone() Tally {
 	return t
 }
 
-func (s *Spending) add(more Spending) {
+// Add adds more to s.
+func (s *Spending) Add(more Spending) {
 	s.ModelCalls += more.ModelCalls
 	s.Tokens += more.Tokens
 	s.CostUSD += more.CostUSD

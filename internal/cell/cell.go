@@ -5,11 +5,13 @@ package cell
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/internal/textmatch"
 )
 
 // Options say how the text was written. The zero Options guess nothing.
@@ -92,14 +94,16 @@ func advice(types schema.Types) string {
 	return ""
 }
 
-// enumMember finds the one allowed value that text spells, letter case and outer spaces aside.
+// enumMember finds the allowed value that text spells exactly, or else the only one that is the same text.
 func enumMember(text string, enum []jsonval.Value) (member jsonval.Value, found bool) {
-	matches := 0
+	if i := slices.IndexFunc(enum, func(allowed jsonval.Value) bool { return allowed.Text() == text }); i >= 0 && text != "" {
+		return enum[i], true
+	} else if len(enum) == 0 {
+		return member, false
+	}
+	folded, matches := textmatch.Fold(text), 0
 	for _, allowed := range enum {
-		if allowed.Text() == text && text != "" {
-			return allowed, true
-		}
-		if allowed.Kind() == jsonval.String && strings.EqualFold(allowed.Text(), strings.TrimSpace(text)) {
+		if allowed.Kind() == jsonval.String && textmatch.Fold(allowed.Text()) == folded {
 			member = allowed
 			matches++
 		}

@@ -26,7 +26,7 @@ func (f *File) csvRows(yield func(Row, error) bool) {
 			yield(row, f.explain(row, err))
 			return
 		case !utf8.Valid(records.raw):
-			yield(row, f.notText(row.Place()))
+			yield(row, f.notText(f.Place(row)))
 			return
 		case filled(cells) == 0, filled(cells) > 1 && slices.Equal(cells, f.Columns): // files joined together repeat their header
 			continue
@@ -52,7 +52,7 @@ func (f *File) csvRows(yield func(Row, error) bool) {
 func (f *File) explain(row Row, err error) error {
 	switch {
 	case errors.Is(err, csv.ErrQuote), errors.Is(err, csv.ErrBareQuote):
-		return fmt.Errorf(`%s, %s: a cell opens with a double quote that does not close at its end. Close it, and write each " inside the cell as ""`, f.Path, row.Place())
+		return fmt.Errorf(`%s, %s: a cell opens with a double quote that does not close at its end. Close it, and write each " inside the cell as ""`, f.Path, f.Place(row))
 	case errors.Is(err, errRowTooLarge):
 		return fmt.Errorf("%s, row %d: %w. Look for a double quote that is never closed", f.Path, row.Number, err)
 	}

@@ -3,6 +3,7 @@ package sheet
 import (
 	"bytes"
 	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +27,7 @@ type candidate struct {
 	line      int
 	delimiter rune
 	known     int
+	spaced    bool // a space stands before a quote that opens a cell
 }
 
 func (f *File) findHeader(known func([]string) int) error {
@@ -58,7 +60,8 @@ func (f *File) findHeader(known func([]string) int) error {
 	if len(header.cells) == 1 && !f.Style.SepLine {
 		f.delimiter = wholeLines
 	}
-	f.spaced = f.delimiter != '\t' && len(header.cells) > 1 && !slices.ContainsFunc(header.cells[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
+	f.spaced = f.delimiter != '\t' && (header.spaced ||
+		len(header.cells) > 1 && !slices.ContainsFunc(header.cells[1:], func(name string) bool { return !strings.HasPrefix(name, " ") }))
 	for i := 0; f.spaced && i < len(f.Columns); i++ {
 		f.Columns[i] = strings.TrimLeft(f.Columns[i], " ")
 	}
@@ -80,7 +83,11 @@ func (f *File) candidates(top []byte, delimiters []rune, known func([]string) in
 				break
 			}
 			if err == nil && line > f.headerLine && len(bytes.Trim(records.raw, string(delimiters)+"\" \r\n")) > 0 {
-				all = append(all, candidate{cells, line, delimiter, known(cells)})
+				spaced := slices.ContainsFunc(cells, isSpacedQuote)
+				if spaced {
+					cells = unspaced(cells, records.raw, delimiter)
+				}
+				all = append(all, candidate{cells, line, delimiter, known(cells), spaced})
 				rows++
 			}
 		}
@@ -89,6 +96,25 @@ func (f *File) candidates(top []byte, delimiters []rune, known func([]string) in
 		return cmp.Or(a.line-b.line, b.known-a.known, len(b.cells)-len(a.cells))
 	})
 	return slices.CompactFunc(all, func(a, b candidate) bool { return a.line == b.line })
+}
+
+func isSpacedQuote(cell string) bool {
+	return strings.HasPrefix(cell, " ") && strings.HasPrefix(strings.TrimLeft(cell, " "), `"`)
+}
+
+// unspaced reads a record again so that quotes count after a space. Trimming would lose empty cells between tabs.
+func unspaced(cells []string, raw []byte, delimiter rune) []string {
+	reader := csv.NewReader(bytes.NewReader(raw))
+	reader.Comma, reader.TrimLeadingSpace = delimiter, true
+	if again, err := reader.Read(); err == nil && delimiter != '\t' {
+		return again
+	}
+	for i, cell := range cells {
+		if isSpacedQuote(cell) {
+			cells[i] = strings.Trim(cell, ` "`)
+		}
+	}
+	return cells
 }
 
 func (f *File) chooseHeader(rows []candidate) (candidate, error) {

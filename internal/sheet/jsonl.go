@@ -33,7 +33,7 @@ func (f *File) findKeys() error {
 	case len(f.Columns) > maxKeys:
 		return fmt.Errorf("the lines of %s have more than %d different keys, which is the limit", f.Path, maxKeys)
 	case err == nil && first.Problem != "" && len(f.Columns) == 0:
-		return fmt.Errorf("%s, %s: %s", f.Path, first.Place(), first.Problem)
+		return fmt.Errorf("%s, %s: %s", f.Path, f.Place(first), first.Problem)
 	}
 	return err
 }
@@ -65,7 +65,7 @@ func (f *File) eachLine(visit func(Row, []jsonval.Member) bool) error {
 			continue
 		}
 		if row.Number++; !utf8.ValidString(text) || row.Number == 1 && !isText(text) {
-			return f.notText(row.Place())
+			return f.notText(f.Place(row))
 		}
 		value, err := jsonval.Parse(text)
 		members := value.Members()

@@ -1,5 +1,5 @@
-// Package sheet reads rows from CSV, TSV and JSON Lines files as spreadsheets
-// and scripts save them, and writes CSV that the same spreadsheet opens.
+// Package sheet reads rows from CSV, TSV, XLSX and JSON Lines files as spreadsheets
+// and scripts save them, and writes files that the same spreadsheet opens.
 package sheet
 
 import (
@@ -32,6 +32,7 @@ const (
 	CSV
 	TSV
 	JSONLines
+	Workbook
 )
 
 // FormatOf goes by a file's extension.
@@ -43,6 +44,8 @@ func FormatOf(path string) Format {
 		return TSV
 	case ".jsonl", ".ndjson":
 		return JSONLines
+	case ".xlsx", ".xlsm":
+		return Workbook
 	}
 	return Unknown
 }
@@ -60,12 +63,14 @@ const maxRowBytes = engine.MaxInputBytes
 type File struct {
 	Path    string
 	Format  Format
+	Sheet   string   // of a workbook
 	Columns []string // the header's cells, or the keys of all JSON lines
 	Style   Style
 	// Doubtful is the line of what was taken for a title, but could be the header if columns may have any name.
 	Doubtful int
 
 	file       *os.File
+	spool      *ScratchFile // a workbook's rows
 	opened     fs.FileInfo
 	delimiter  rune
 	headerLine int
@@ -77,23 +82,44 @@ type File struct {
 type Row struct {
 	Number int // from 1; the header and empty rows do not count
 	Line   int // where it starts in the file
-	// Cells has one value for each column: text from CSV, and from JSON Lines
-	// any value, or null for a key that the line lacks.
+	// Cells has one value for each column: text from CSV, and from the
+	// other formats a value of any type, or null where there is none.
 	Cells   []jsonval.Value
-	Problem string // why this row alone cannot be used
+	Dates   []int          // the columns whose text stands for a workbook's own date
+	Flaws   map[int]string // by column, such as a formula that failed
+	Problem string         // why this row alone cannot be used
 }
 
-// Place names the row for a person.
-func (r Row) Place() string { return fmt.Sprintf("row %d (line %d)", r.Number, r.Line) }
+// FlawAt returns why the cell in that column cannot be used, or nil.
+func (r Row) FlawAt(column int) error {
+	if problem, flawed := r.Flaws[column]; flawed {
+		return errors.New(problem)
+	}
+	return nil
+}
+
+// Place names a row for a person.
+func (f *File) Place(row Row) string {
+	return fmt.Sprintf("row %d (%s)", row.Number, f.Where(row.Line))
+}
+
+// Where names a line as the program that opens the file does.
+func (f *File) Where(line int) string {
+	if f.Format == Workbook {
+		return fmt.Sprint("sheet row ", line)
+	}
+	return fmt.Sprint("line ", line)
+}
 
 // Open opens a file and finds its columns. Known counts the cells of a would-be
 // header that name something wanted; that tells the header from a title above it.
-func Open(path string, known func(header []string) int) (*File, error) {
+// Of a workbook it reads the sheet of that name or, with "", the one that has most of what is wanted.
+func Open(path, sheet string, known func(header []string) int) (*File, error) {
 	f := &File{Path: path, Format: FormatOf(path), Style: Style{Separator: ','}}
 	var err error
 	switch f.opened, err = os.Stat(path); {
 	case f.Format == Unknown:
-		return nil, fmt.Errorf("%s is not a .csv, .tsv or .jsonl file. From a spreadsheet, save it as \"CSV UTF-8\"", path)
+		return nil, fmt.Errorf("%s is not a .csv, .tsv, .xlsx or .jsonl file. From a spreadsheet, save it as .xlsx or as \"CSV UTF-8\"", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no file %s", path)
 	case err != nil:
@@ -104,9 +130,12 @@ func Open(path string, known func(header []string) int) (*File, error) {
 	if f.file, err = os.Open(path); err != nil {
 		return nil, err
 	}
-	if f.Format == JSONLines {
+	switch f.Format {
+	case JSONLines:
 		err = f.findKeys()
-	} else {
+	case Workbook:
+		err = f.readWorkbook(sheet, known)
+	default:
 		err = f.findHeader(known)
 	}
 	if err != nil {
@@ -116,14 +145,23 @@ func Open(path string, known func(header []string) int) (*File, error) {
 }
 
 // Close closes the file.
-func (f *File) Close() error { return f.file.Close() }
+func (f *File) Close() error {
+	if f.spool != nil {
+		return errors.Join(f.spool.Close(), f.file.Close())
+	}
+	return f.file.Close()
+}
 
 // Rows reads the rows from the start. An error ends them.
 func (f *File) Rows() iter.Seq2[Row, error] {
-	if f.Format == JSONLines {
+	switch f.Format {
+	case JSONLines:
 		return f.jsonRows
+	case Workbook:
+		return f.workbookRows
+	default:
+		return f.csvRows
 	}
-	return f.csvRows
 }
 
 // Digest returns the SHA-256 of the file.

@@ -30,7 +30,7 @@ func write(t *testing.T, name, content string) string {
 
 // read returns the columns and rows of a file, or its error.
 func read(path string) string {
-	file, err := sheet.Open(path, known)
+	file, err := sheet.Open(path, "", known)
 	if err != nil {
 		return err.Error()
 	}
@@ -65,6 +65,8 @@ func TestSavedFormsReadAlike(t *testing.T) {
 		"empty-rows.csv":    strings.Replace(clean, "\n2", "\n\n,\n , \n2", 1) + ",,,\n",
 		"header-again.csv":  strings.Replace(clean, "\n2", "\nid,text\n2", 1),
 		"spaced.csv":        "id, text\n007, \"é, \"\"b\"\"\nc\"\n2, d\n",
+		"spaced-quotes.csv": " \"id\", \"text\"\n007, \"é, \"\"b\"\"\nc\"\n2, d\n",
+		"spaced-quotes.tsv": strings.Replace(tabs, "text", ` "text"`, 1),
 		"spare-cells.csv":   strings.Replace(clean, "2,d", "2,d,,", 1),
 		"lines.jsonl":       "\ufeff" + `{"id":"007","text":"é, \"b\"\nc"}` + "\r\n\r\n" + `{"text":"d","id":"2"}`,
 	} {
@@ -87,7 +89,8 @@ func TestOddFiles(t *testing.T) {
 		{"latin1.jsonl", "{}\n\n\"caf\xe9\"\n", "row 2 (line 3): this is not UTF-8"},
 		{"unmarked.csv", string(sheet.Style{UTF16: true}.Encode("text\na\n")), "line 1: this is not UTF-8"},
 		{"empty.csv", "\n\n", "has no header"},
-		{"book.xlsx", "PK", "save it as \"CSV UTF-8\""},
+		{"book.xlsx", "PK", "is not an .xlsx workbook"},
+		{"book.xls", "", "save it as .xlsx or as \"CSV UTF-8\""},
 		{"bad-line.jsonl", "{\"text\":\"a\"}\n{\"text\n\"b\"\n", `Write one whole JSON object on each line 3:[null,"b"]`},
 	} {
 		if got := read(write(t, c.name, c.content)); !strings.Contains(got, c.want) {
@@ -98,7 +101,7 @@ func TestOddFiles(t *testing.T) {
 
 func TestAChangedFileIsNotReadOn(t *testing.T) {
 	path := write(t, "in.csv", "text\na\n")
-	file, err := sheet.Open(path, known)
+	file, err := sheet.Open(path, "", known)
 	if err != nil {
 		t.Fatal(err)
 	}

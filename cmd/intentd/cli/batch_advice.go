@@ -24,6 +24,7 @@ var batchFlagFor = map[batch.Setting]batch.Setting{
 
 var howToSettle = map[batch.Setting]string{
 	batch.SettingFacts:   " with --context FILE",
+	batch.SettingLabels:  ", or point to the column with --expect FIELD=COLUMN",
 	batch.SettingDecimal: "\nSay which with --decimal point or --decimal comma",
 	batch.SettingDates:   "\nSay which with --dates dmy (day first), --dates mdy (month first) or --dates ymd",
 	batch.SettingCentury: "\nSay which with --century 2000 or --century 1900, or save the years with four digits",
@@ -35,6 +36,7 @@ const startOver = "Add --overwrite to replace it, or name another --output"
 var howToGoOn = map[batch.OutputFault]string{
 	batch.IsInput:       ". Name another --output",
 	batch.Busy:          ". Wait for it to end, or name another --output",
+	batch.InputEdited:   "\nAdd --retry-failed to run only the rows that are new, changed or failed. Add --overwrite to run them all, or name another --output",
 	batch.Foreign:       ". " + startOver,
 	batch.OtherColumns:  ". " + startOver,
 	batch.OtherSettings: "\n" + startOver + ". Add --mix to keep its rows all the same",
@@ -71,6 +73,8 @@ func explainStop(stop batch.Stop) string {
 		return stop.Message + "; raise --max-cost"
 	case batch.Outage:
 		return stop.Message + "; --retry-failed redoes those too. " + stop.Call.FailureSummary
+	case batch.RateLimited:
+		return stop.Message + "; wait, or lower --concurrency. " + stop.Call.FailureSummary
 	default:
 		return stop.Message
 	}

@@ -27,7 +27,18 @@ func newBatchProgress(w io.Writer) *batchProgress {
 	return &batchProgress{w: w, terminal: isTerminal(w)}
 }
 
+// starter names the run, where there are several.
+func (p *batchProgress) starter(name string) func(batch.Plan) {
+	return func(plan batch.Plan) {
+		if p.end(); name != "" {
+			fmt.Fprint(p.w, printable(name), ": ")
+		}
+		p.start(plan)
+	}
+}
+
 func (p *batchProgress) start(plan batch.Plan) {
+	p.shown = 0
 	text := "Running " + counted(plan.Rows, "row") + "."
 	if plan.Due < plan.Rows {
 		text = fmt.Sprintf("Running %d of %s; the others are done.", plan.Due, counted(plan.Rows, "row"))
@@ -35,7 +46,7 @@ func (p *batchProgress) start(plan batch.Plan) {
 	for _, group := range []struct {
 		label   string
 		columns []string
-	}{{"Input", plan.Input}, {"Context", plan.Context}, {"Not sent", plan.Riding}} {
+	}{{"Sheet", plan.Sheets}, {"Input", plan.Input}, {"Context", plan.Context}, {"Right answers", plan.Labels}, {"Not sent", plan.Riding}} {
 		if len(group.columns) > 0 {
 			text += fmt.Sprintf(" %s: %s.", group.label, shortened(strings.Join(group.columns, ", ")))
 		}
@@ -54,7 +65,9 @@ func (p *batchProgress) update(status batch.Status) {
 	} else {
 		parts = append(parts, counted(status.Tokens, "token"))
 	}
-	if status.Ran > 0 {
+	if status.Waiting > 0 {
+		parts = append(parts, "waiting for the provider")
+	} else if status.Ran > 0 {
 		parts = append(parts, (status.Elapsed/time.Duration(status.Ran)*time.Duration(status.Left)).Round(time.Second).String()+" left")
 	}
 	if p.terminal {
@@ -100,7 +113,7 @@ func showBatch(w io.Writer, job batch.Job, status batch.Status) {
 	switch {
 	case status.Left > 0:
 		fmt.Fprintf(w, "%s with %s left: %s\n", s.bad("Stopped"), counted(status.Left, "row"), printable(explainStop(status.Stopped)))
-	case status.Ran == 0 && status.Rows > 0:
+	case status.Unchanged && status.Rows > 0:
 		fmt.Fprintf(w, "Nothing to do: %s already has every row.\n", output)
 	default:
 		fmt.Fprintf(w, "Wrote %s to %s.\n", counted(status.Rows, "row"), output)
@@ -115,10 +128,17 @@ func showBatch(w io.Writer, job batch.Job, status batch.Status) {
 	showRowCounts(w, "The checks that warned:", mostFirst(status.WarnChecks), status.WarnChecks)
 	switch {
 	case status.Left > 0:
-		fmt.Fprintln(w, "The rows that are done are kept. Run the command again to go on.")
+		showHowToGoOn(w, job.Output, status)
 	case status.Failed > 0 && !job.RetryFailed:
 		fmt.Fprintln(w, "Add --retry-failed to run the failed rows again.")
 	}
+}
+
+func showHowToGoOn(w io.Writer, output string, status batch.Status) {
+	if status.Untouched {
+		fmt.Fprintf(w, "%s stays as it was until every row is done.\n", printable(output))
+	}
+	fmt.Fprintln(w, "The rows that are done are kept. Run the command again to go on.")
 }
 
 func showRowCounts(w io.Writer, heading string, checks []string, rows map[string]int) {

@@ -95,6 +95,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.checkCommand(),
 		a.testCommand(),
 		a.batchCommand(),
+		a.evalCommand(),
 		a.replayCommand(),
 		a.initCommand(),
 		a.listCommand(),

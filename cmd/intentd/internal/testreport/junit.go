@@ -30,12 +30,9 @@ type junitNote struct {
 
 // JUnit returns the suites as the XML that CI systems show.
 func JUnit(suites []Suite) ([]byte, error) {
-	var report struct {
-		XMLName xml.Name     `xml:"testsuites"`
-		Suites  []junitSuite `xml:"testsuite"`
-	}
+	var all []*junitSuite
 	for _, suite := range suites {
-		out := junitSuite{Name: suite.Intent}
+		out := &junitSuite{Name: suite.Intent}
 		if len(suite.Problems) > 0 {
 			out.Errors++
 			out.Cases = append(out.Cases, junitCase{Name: "loads", Class: suite.Intent, Error: &junitNote{suite.Problems[0].Message, suite.Problems.Error()}})
@@ -43,9 +40,19 @@ func JUnit(suites []Suite) ([]byte, error) {
 		for _, c := range suite.Cases {
 			out.add(c)
 		}
-		out.Tests = len(out.Cases)
-		report.Suites = append(report.Suites, out)
+		all = append(all, out)
 	}
+	return encodeJUnit(all)
+}
+
+func encodeJUnit(suites []*junitSuite) ([]byte, error) {
+	for _, suite := range suites {
+		suite.Tests = len(suite.Cases)
+	}
+	report := struct {
+		XMLName xml.Name      `xml:"testsuites"`
+		Suites  []*junitSuite `xml:"testsuite"`
+	}{Suites: suites}
 	encoded, err := xml.MarshalIndent(report, "", "  ")
 	return []byte(xml.Header + string(encoded) + "\n"), err
 }

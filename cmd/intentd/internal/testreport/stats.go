@@ -1,8 +1,9 @@
 package testreport
 
 import (
-	"math"
 	"slices"
+
+	"github.com/intentd/intentd/internal/eval"
 )
 
 // ModelStats sum up the live runs on one model.
@@ -63,17 +64,10 @@ func statsOf(model string, runs []Run) ModelStats {
 		Model: model, Runs: len(runs), PassRate: passed / n, FirstAttemptRate: atOnce / n,
 		MeanAttempts: attempts / n, MeanTokens: tokens / n, MedianMS: times[len(times)/2],
 	}
-	stats.PassRateLow, stats.PassRateHigh = wilson(stats.PassRate, n)
+	interval := eval.RateOf(int(passed), len(runs))
+	stats.PassRateLow, stats.PassRateHigh = interval.Low, interval.High
 	if priced {
 		stats.MeanCostUSD = new(cost / n)
 	}
 	return stats
-}
-
-// wilson is the score interval, which stays honest for few runs and for rates near 0 or 1.
-func wilson(rate, n float64) (low, high float64) {
-	const z = 1.96
-	centre := rate + z*z/(2*n)
-	margin := z * math.Sqrt(rate*(1-rate)/n+z*z/(4*n*n))
-	return max(0, (centre-margin)/(1+z*z/n)), min(1, (centre+margin)/(1+z*z/n))
 }
