@@ -18,7 +18,8 @@ type Config struct {
 	Timezone      *time.Location // nil is UTC
 	AppValidators []string
 	Validators    map[string]RemoteValidator
-	Tokens        []Token // for server.Server.SetTokens
+	Webhooks      []Webhook // for queue.Config
+	Tokens        []Token   // for server.Server.SetTokens
 	Cache         CacheStore
 	Store         Keeping
 }

@@ -52,6 +52,8 @@ func (r *reader) config(root *node) *spec.Config {
 			config.AppValidators = values(r.several(e, r.word))
 		case "validators":
 			config.Validators = r.remoteValidators(e)
+		case "webhooks":
+			config.Webhooks = r.webhooks(e)
 		case "tokens":
 			config.Tokens = r.tokens(e)
 		case "cache":

@@ -58,7 +58,7 @@ func TestEditorSchemasHaveTheParsersKeys(t *testing.T) {
 		spec.ConfigSchema: {
 			"": &configKeys, def + "provider": &providerKeys, def + "price": &priceKeys,
 			def + "judge": &configJudgeKeys, def + "limits": &limitKeys, def + "cache": &cacheKeys,
-			def + "validator": &remoteValidatorKeys, def + "token": &tokenKeys, def + "budget": &budgetKeys,
+			def + "validator": &remoteValidatorKeys, def + "token": &tokenKeys, def + "budget": &budgetKeys, def + "webhook": &webhookKeys,
 			def + "store": &storeKeys,
 		},
 	} {

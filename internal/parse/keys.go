@@ -94,7 +94,7 @@ var (
 
 	configKeys = section{
 		where: "at the top level of intentd.yaml", sample: "intents: intents",
-		keys:     []string{"intents", "providers", "models", "prices", "judge", "limits", "ceilings", "timezone", "app_validators", "validators", "tokens", "cache", "store"},
+		keys:     []string{"intents", "providers", "models", "prices", "judge", "limits", "ceilings", "timezone", "app_validators", "validators", "tokens", "webhooks", "cache", "store"},
 		synonyms: map[string]string{"dir": "intents"},
 	}
 	providerKeys = section{

@@ -123,6 +123,7 @@ func TestEveryKeyOfTheConfig(t *testing.T) {
 		Timezone:      time.FixedZone("Europe/Berlin", 0),
 		AppValidators: []string{"sku-in-stock", "known-contact"},
 		Validators:    map[string]spec.RemoteValidator{"vat-number": {URL: "http://127.0.0.1:9000/vat", TokenEnv: "VAT_TOKEN", Timeout: 2 * time.Second}},
+		Webhooks:      []spec.Webhook{{URL: "https://shop.example/hooks", SecretEnv: "HOOK_SECRET", Intents: spec.Scope{"orders/*"}}},
 		Tokens: []spec.Token{
 			{Name: "checkout", SecretEnv: "CHECKOUT_TOKEN", Intents: spec.Scope{"orders/*", "refund"}, Budget: spec.Budget{USD: 50, Per: spec.Day}},
 			{Name: "desk", SecretFile: "secrets/desk", Intents: spec.Scope{"orders/*"}, May: []spec.Permission{spec.MayReview, spec.MayOperate}},

@@ -31,7 +31,8 @@ func (r *reader) variableName(e entry) string {
 	}
 	name := r.word(e).Value
 	switch bare := strings.Trim(name, "${}"); {
-	case !isIdentifier(bare) && name != "", len(name) > longestMixed && strings.ContainsAny(name, "0123456789") && name != strings.ToUpper(name):
+	case !isIdentifier(bare) && name != "", strings.HasPrefix(name, "whsec_"),
+		len(name) > longestMixed && strings.ContainsAny(name, "0123456789") && name != strings.ToUpper(name):
 		r.failSecret(e.Span, e.subject()+" must be the name of an environment variable, and this looks like its value")
 	case bare != name:
 		r.Fail(e.Span, e.subject()+" takes the name of the variable alone", "write "+code(bare))
@@ -41,7 +42,7 @@ func (r *reader) variableName(e entry) string {
 	return ""
 }
 
-var secretInLine = lazy.Regexp(`(?i:api_key|redis_url|token_env)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@|(?i:bearer)\s+\S`)
+var secretInLine = lazy.Regexp(`(?i:api_key|redis_url|token_env)\w*["']?[:= ]+["']?[A-Z_]*[a-z]|://[^/\s]*@|(?i:bearer)\s+\S|whsec_`)
 
 // concealSecrets covers the secrets in lines that YAML problems keep from being read.
 func (r *reader) concealSecrets() {

@@ -96,7 +96,7 @@ func (r *reader) oneOrMore(e entry, helpIfEmpty string) []entry {
 }
 
 func (r *reader) scope(e entry) (scope spec.Scope) {
-	for _, item := range r.oneOrMore(e, "list the intents that the token opens; to open all, remove the key") {
+	for _, item := range r.oneOrMore(e, "list the intents that it is for; for all of them, remove the key") {
 		pattern := r.word(item).Value
 		switch start := strings.TrimRight(pattern, "*"); {
 		case strings.Contains(pattern, ","):

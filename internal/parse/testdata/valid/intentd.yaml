@@ -21,3 +21,5 @@ validators:
 tokens:
   - {name: checkout, token_env: CHECKOUT_TOKEN, intents: [orders/**, refund], budget: {usd: 50, per: day}}
   - {name: desk, token_file: secrets/desk, intents: orders/*, may: [review, operate]}
+webhooks:
+  - {url: "https://shop.example/hooks", secret_env: HOOK_SECRET, intents: orders/*}
