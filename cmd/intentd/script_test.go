@@ -54,6 +54,10 @@ func runScripts(t *testing.T, dir string) {
 					ts.Fatalf("exit code %d, want %s", code, args[0])
 				}
 			},
+			// add-test FILE gives an intent with no tests the one that the last command printed.
+			"add-test": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+"tests:\n"+ts.ReadFile("stdout")), 0o666))
+			},
 			// library copies the project's own intents into ./intents.
 			"library": func(ts *testscript.TestScript, _ bool, _ []string) {
 				ts.Check(os.CopyFS(ts.MkAbs("intents"), library))

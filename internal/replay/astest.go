@@ -1,22 +1,79 @@
 package replay
 
 import (
+	"context"
 	"fmt"
 	"time"
 
+	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
+	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/provider"
 )
 
-// AsTest returns a logged call as an item for its intent's `tests:`.
-func AsTest(entry calllog.Entry, find Finder) ([]byte, error) {
+// Case is a logged call, and today's revision of its intent.
+type Case struct {
+	entry    calllog.Entry
+	Revision *loader.Revision
+}
+
+// CaseOf finds the intent of a logged call.
+func CaseOf(entry calllog.Entry, find Finder) (*Case, error) {
 	_, offset := entry.Time.Zone()
 	revision, err := find(entry.Result.Intent, offset)
 	if err != nil {
 		return nil, err
 	} else if revision == nil {
-		return nil, fmt.Errorf("the call on line %d is to `%s`, and there is no such intent now", entry.Line, entry.Result.Intent)
+		return nil, fmt.Errorf("the call is to `%s`, and there is no such intent now", entry.Result.Intent)
 	}
 	withAnswers(&entry, loop.Of(revision).Pipeline)
-	return revision.FormatTest("the call of "+entry.Time.Format(time.DateTime), entry.Call(), entry.Result)
+	return &Case{entry, revision}, nil
+}
+
+// Answer returns the model's last answer that could be read, or null.
+func (c *Case) Answer() (last jsonval.Value) {
+	for _, attempt := range c.entry.Result.Attempts {
+		if answer := hidden.Get(attempt.Answer); !answer.IsNull() {
+			last = answer
+		}
+	}
+	return last
+}
+
+// AsTest returns an item for the intent's `tests:` that expects what happened.
+func (c *Case) AsTest() ([]byte, error) { return c.format(c.entry.Result) }
+
+// AsCorrectedTest returns an item for the intent's `tests:` that expects the
+// right answer, and passes today. The model's own answer is scripted before
+// the right one only if a check sends it back, which repaired reports.
+func (c *Case) AsCorrectedTest(ctx context.Context, right jsonval.Value) (test []byte, repaired bool, err error) {
+	alone := c.play(ctx, right)
+	if alone.Outcome == engine.Failed {
+		return nil, false, fmt.Errorf("the corrected answer does not pass today's checks: %s", alone.FailureSummary)
+	}
+	if wrong := c.Answer(); !wrong.IsNull() {
+		if both := c.play(ctx, wrong, right); len(both.Attempts) == 2 {
+			if test, err := c.format(both); err == nil { // unless the file allows one attempt only
+				return test, true, nil
+			}
+		}
+	}
+	test, err = c.format(alone)
+	return test, false, err
+}
+
+func (c *Case) play(ctx context.Context, answers ...jsonval.Value) loop.Result {
+	var script engine.Report
+	for _, answer := range answers {
+		script.Attempts = append(script.Attempts, engine.Attempt{Stop: provider.Complete, Answer: loop.Data(answer)})
+	}
+	return loop.Of(c.Revision).Replayer().Replay(ctx, c.entry.Call(), &script)
+}
+
+func (c *Case) format(result loop.Result) ([]byte, error) {
+	// Tests need different names, and a batch makes many calls in a second.
+	return c.Revision.FormatTest("the call of "+c.entry.Time.Format(time.DateTime+".999999"), c.entry.Call(), result)
 }

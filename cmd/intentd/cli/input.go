@@ -43,7 +43,7 @@ func (a *app) readInputs(flags *inputFlags, p *loop.Pipeline) (input, facts json
 		if !ok || key == "" {
 			return input, facts, fmt.Errorf("--set %s: write it as key=value, or key=@FILE for the contents of a file", assignment)
 		}
-		if input, err = a.assign(input, p.InputShape(), key, text); err != nil {
+		if input, err = a.assign(input, p.InputShape(), "input", key, text); err != nil {
 			return input, facts, fmt.Errorf("--set %s: %w", key, err)
 		}
 	}
@@ -52,8 +52,11 @@ func (a *app) readInputs(flags *inputFlags, p *loop.Pipeline) (input, facts json
 }
 
 // assign sets the field at a dotted key, reading text as that field's type.
-func (a *app) assign(object jsonval.Value, shape *schema.Shape, key, text string) (jsonval.Value, error) {
+func (a *app) assign(object jsonval.Value, shape *schema.Shape, subject, key, text string) (jsonval.Value, error) {
 	if shape.Types&schema.Object == 0 || !object.IsNull() && object.Kind() != jsonval.Object {
+		if subject != "input" {
+			return object, fmt.Errorf("this part of the %s has no fields to set; give it whole, as JSON", subject)
+		}
 		return object, errors.New("this input has no fields to set; give it whole with --input FILE, or --input - for standard input")
 	}
 	name, rest, nested := key, "", false
@@ -65,9 +68,9 @@ func (a *app) assign(object jsonval.Value, shape *schema.Shape, key, text string
 	var err error
 	switch path, fromFile := strings.CutPrefix(text, "@"); {
 	case fieldShape == nil:
-		err = fmt.Errorf("the input has no field `%s`; %s", name, diag.Suggest(name, "fields", shape.FieldNames()))
+		err = fmt.Errorf("the %s has no field `%s`; %s", subject, name, diag.Suggest(name, "fields", shape.FieldNames()))
 	case nested:
-		value, err = a.assign(object.Get(name), fieldShape, rest, text)
+		value, err = a.assign(object.Get(name), fieldShape, subject, rest, text)
 	case fromFile && strings.HasPrefix(path, "@"): // @@ is a literal @
 		value, err = cell.Convert(path, fieldShape, cell.Options{})
 	case fromFile:

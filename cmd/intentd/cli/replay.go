@@ -26,6 +26,7 @@ func (a *app) replayCommand() *cobra.Command {
 	var intent string
 	var samples, testLine int
 	var held bool
+	var corrections []string
 	cmd := &cobra.Command{
 		Use:   "replay LOG",
 		Short: "Run today's checks on the replies in a call log",
@@ -33,7 +34,7 @@ func (a *app) replayCommand() *cobra.Command {
 			"today's schema, adjustments and rules, and calls no model. It exits with 1 if any outcome changes.",
 		Example: `  intentd replay calls.jsonl
   intentd replay calls.jsonl --held
-  intentd replay calls.jsonl --as-test 212`,
+  intentd replay calls.jsonl --as-test 212 --set sku=A-0007`,
 		Args: oneArgument("the call log, or - for standard input"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			calls, err := a.readCallLog(args[0], intent)
@@ -43,7 +44,9 @@ func (a *app) replayCommand() *cobra.Command {
 			case held:
 				return a.listHeld(calls)
 			case cmd.Flags().Changed("as-test"):
-				return a.printAsTest(calls, testLine)
+				return a.printAsTest(cmd.Context(), calls, testLine, corrections)
+			case len(corrections) > 0:
+				return errors.New("--set corrects the answer of one call. Name it with --as-test LINE")
 			}
 			report, err := replay.Run(cmd.Context(), calls, a.todaysIntents(), samples)
 			if errors.Is(err, context.Canceled) {
@@ -58,6 +61,7 @@ func (a *app) replayCommand() *cobra.Command {
 	cmd.Flags().IntVar(&samples, "samples", 3, "how many calls to show of each kind of change")
 	cmd.Flags().BoolVar(&held, "held", false, "list the calls that were held for review, and replay nothing")
 	cmd.Flags().IntVar(&testLine, "as-test", 0, "print the call on this `line` of the log as a test, and replay nothing")
+	cmd.Flags().StringArrayVar(&corrections, "set", nil, "with --as-test, the right value of a field of the answer, as `key=value`; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("held", "as-test")
 	return cmd
 }
@@ -116,22 +120,6 @@ func (a *app) todaysIntents() replay.Finder {
 		}
 		return revision, nil
 	}
-}
-
-func (a *app) printAsTest(calls loggedCalls, line int) error {
-	for entry, err := range calls {
-		if err != nil && (entry.Line == line || !errors.Is(err, calllog.ErrTorn)) {
-			return err
-		}
-		if entry.Line == line {
-			test, err := replay.AsTest(entry, a.todaysIntents())
-			if err == nil {
-				_, err = a.stdout.Write(test)
-			}
-			return err
-		}
-	}
-	return fmt.Errorf("the log has no call on line %d", line)
 }
 
 // heldCall is what --held --json prints, one to a line.

@@ -2,14 +2,20 @@ package testrun
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/parse"
+	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
 )
@@ -19,6 +25,9 @@ import (
 func Format(p *loop.Pipeline, name string, call engine.Call, result loop.Result) ([]byte, error) {
 	test := &Case{InputValue: hidden.Get(call.Input), ContextValue: hidden.Get(call.Context)}
 	test.Name.Value = name
+	if result.Ending == engine.EndBadInput && (!readsBack(test.InputValue, p.InputShape()) || !readsBack(test.ContextValue, p.ContextShape())) {
+		return nil, errors.New("the call cannot be kept as a test: it was given a number or boolean in place of text, and in a file that is read as text")
+	}
 	metJudge := result.Ending == engine.EndUnjudged || slices.ContainsFunc(result.Attempts, func(a engine.Attempt) bool { return a.Judged })
 	test.Judge = metJudge && p.JudgeMode != spec.Always && p.JudgeMode != spec.Never
 	recorded := recording{p, result, test.Judge || p.JudgeMode == spec.Always}
@@ -34,6 +43,13 @@ func Format(p *loop.Pipeline, name string, call engine.Call, result loop.Result)
 	}
 	return nil, fmt.Errorf("the call cannot be kept as a test: no script leads this file to the same ending, `%s`. "+
 		"A test cannot script a time limit, a setting of the service or a check in the caller's code", result.Ending)
+}
+
+// readsBack reports whether a file that spells a value gives that value.
+func readsBack(value jsonval.Value, shape *schema.Shape) bool {
+	written, err := yaml.Marshal(node(value))
+	read, _ := parse.Data("test.yaml", written, shape)
+	return err == nil && read.Equal(value)
 }
 
 // recording is a finished call.

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/intentd/intentd/engine/calllog"
+	"github.com/intentd/intentd/internal/batch"
+	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/replay"
+	"github.com/intentd/intentd/internal/schema"
+)
+
+func (a *app) printAsTest(ctx context.Context, calls loggedCalls, line int, corrections []string) error {
+	for entry, err := range calls {
+		if err != nil && (entry.Line == line || !errors.Is(err, calllog.ErrTorn)) {
+			return err
+		}
+		if entry.Line == line {
+			return a.printCase(ctx, entry, corrections)
+		}
+	}
+	return fmt.Errorf("the log has no call on line %d", line)
+}
+
+func (a *app) printCase(ctx context.Context, entry calllog.Entry, corrections []string) error {
+	call, err := replay.CaseOf(entry, a.todaysIntents())
+	if err != nil {
+		return err
+	}
+	var test []byte
+	advice := "This test expects what happened. If that was wrong, do not edit it: add --set FIELD=VALUE with the right answer."
+	if len(corrections) == 0 {
+		test, err = call.AsTest()
+	} else {
+		test, advice, err = a.correctedTest(ctx, call, corrections)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err = a.stdout.Write(test); err == nil {
+		fmt.Fprintln(a.stderr, advice)
+	}
+	return err
+}
+
+func (a *app) correctedTest(ctx context.Context, call *replay.Case, corrections []string) (test []byte, advice string, err error) {
+	shape, right := loop.Of(call.Revision).OutputShape(), call.Answer()
+	whole := !shape.Is(schema.Object)
+	if whole {
+		shape, right = &schema.Shape{Types: schema.Object, Fields: []schema.Field{{Name: batch.WholeAnswer, Shape: shape}}}, jsonval.Value{}
+	}
+	for _, correction := range corrections {
+		field, text, ok := strings.Cut(correction, "=")
+		if !ok || field == "" {
+			return nil, "", fmt.Errorf("--set %s: write a field of the answer and its right value, as in --set quantity=2", correction)
+		}
+		if text == "null" {
+			right, err = without(right, shape, field)
+		} else {
+			right, err = a.assign(right, shape, "answer", field, text)
+		}
+		if err != nil {
+			return nil, "", fmt.Errorf("--set %s: %w", field, err)
+		}
+	}
+	if whole {
+		right = right.Get(batch.WholeAnswer)
+	}
+	test, repaired, err := call.AsCorrectedTest(ctx, right)
+	if repaired {
+		return test, "A check sends the model's answer back, and this test holds it to that.", err
+	}
+	return test, "No check sends the model's answer back, so only `intentd test --live` can tell whether it comes again. " +
+		"If a rule could catch it, add the rule and run this command again.", err
+}
+
+// without makes the field at a dotted name null if it must be there, and else leaves it out.
+func without(object jsonval.Value, shape *schema.Shape, name string) (jsonval.Value, error) {
+	first, rest, nested := strings.Cut(name, ".")
+	switch field := shape.Field(first); {
+	case field == nil:
+		return object, fmt.Errorf("the answer has no field `%s`; %s", first, diag.Suggest(first, "fields", shape.FieldNames()))
+	case nested:
+		inner, err := without(object.Get(first), field.Shape, rest)
+		return object.With(first, inner), err
+	case field.Required:
+		return object.With(first, jsonval.Value{}), nil
+	}
+	return jsonval.NewObject(slices.DeleteFunc(slices.Clone(object.Members()), func(m jsonval.Member) bool { return m.Name == first })...), nil
+}
