@@ -28,6 +28,8 @@ type Options struct {
 	// WantsDrafts has the result say so if the intent's file allows none.
 	WantsDrafts bool
 	Caller      string
+	// NeedsCost has the call refuse a model with no price, and estimate the tokens of one that reports none.
+	NeedsCost bool
 
 	// ID and Recorder are for a queue, which names a call before it runs, and
 	// records it in place of the catalog's store. ID is one that intentd made.

@@ -84,6 +84,7 @@ func (c *Catalog) gate(built *candidate, before standing, draft bool) Diagnostic
 			problems.Add(b.misfits(unit)...)
 		}
 		problems.Add(c.uncallable(built.revision, before.live, draft)...)
+		problems.Add(c.unbillable(built.revision, before.live)...)
 	}
 	return slices.Concat(built.problems, unit.Show(problems)).Sorted()
 }

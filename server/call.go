@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/server/internal/guard"
@@ -36,15 +37,18 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, caller *guard
 	}
 	s.admit(w, r, s.calls, shapeOf(act), func(body string) {
 		request, refusal := readCall(body, act)
+		if refusal == nil {
+			refusal = s.checkBudget(r.Context(), caller)
+		}
 		switch {
 		case refusal != nil:
 			refusal.Write(w)
 		case wantsEvents(r.Header):
 			events := progress{w: w}
 			defer events.close()
-			events.finish(s.call(r.Context(), name, &request, events.options(revision)...))
+			events.finish(s.call(r.Context(), caller, name, &request, events.options(revision)...))
 		default:
-			writeResult(w, s.call(r.Context(), name, &request))
+			writeResult(w, s.call(r.Context(), caller, name, &request))
 		}
 	})
 }
@@ -52,8 +56,8 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, caller *guard
 // idHeader names the call in every response to one, a stream too.
 const idHeader = "Intentd-Call-Id"
 
-func (s *Server) call(ctx context.Context, name string, request *callRequest, options ...engine.Option) *engine.Result[json.RawMessage] {
-	options = append(options, engine.HideErrors(), engine.WithFacts(request.context), engine.WithTags(request.tags))
+func (s *Server) call(ctx context.Context, caller *guard.Caller, name string, request *callRequest, options ...engine.Option) *engine.Result[json.RawMessage] {
+	options = append(options, s.billTo(caller), engine.HideErrors(), engine.WithFacts(request.context), engine.WithTags(request.tags))
 	if request.judge {
 		options = append(options, engine.UseJudge())
 	}
@@ -70,9 +74,7 @@ func (s *Server) call(ctx context.Context, name string, request *callRequest, op
 
 func writeResult(w http.ResponseWriter, result *engine.Result[json.RawMessage]) {
 	w.Header().Set(idHeader, result.ID)
-	if pause := result.RetryAfterMS; pause > 0 {
-		w.Header().Set("Retry-After", strconv.FormatInt((pause+999)/1000, 10))
-	}
+	problem.SetRetryAfter(w, time.Duration(result.RetryAfterMS)*time.Millisecond)
 	encoded, err := result.MarshalJSON()
 	writeJSON(w, statusOf(result.Ending), encoded, err)
 }

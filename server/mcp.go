@@ -6,8 +6,10 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/guard"
+	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/internal/tools"
 )
 
@@ -28,7 +30,14 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request, caller *guard.
 func (s *Server) toolsFor(caller *guard.Caller) *tools.Server {
 	current := s.access.Load()
 	build, _ := current.tools.LoadOrStore(caller, sync.OnceValue(func() *tools.Server {
-		return tools.New(current.life, s.catalog, tools.Client{Intents: caller.Intents}, s.config.Version, s.config.Logger)
+		logger := s.config.Logger
+		if caller.Name != "" {
+			logger = logger.With("caller", caller.Name)
+		}
+		client := tools.Client{Intents: caller.Intents, Admit: func(ctx context.Context) (engine.Option, *problem.Problem) {
+			return s.billTo(caller), s.checkBudget(ctx, caller)
+		}}
+		return tools.New(current.life, s.catalog, client, s.config.Version, logger)
 	}))
 	return build.(func() *tools.Server)()
 }

@@ -9,10 +9,12 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/intentd/intentd/internal/storetest"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server"
 	"github.com/intentd/intentd/server/telemetry"
 	"github.com/intentd/intentd/spec"
+	"github.com/intentd/intentd/store"
 )
 
 // holders are the kinds of token, in the order of testdata/permissions.txt, with what each must never be told.
@@ -47,16 +49,20 @@ func startTeams(t *testing.T) *service {
 		}
 	}
 	quiet, metrics := slog.New(slog.DiscardHandler), telemetry.NewMetrics()
-	catalog, err := loader.OpenFS(files, loader.WithLogger(quiet), loader.WithObserver(metrics.Observer()),
+	kept, err := store.Open(storetest.SQLite(t))
+	must(t, err)
+	prices := &spec.Config{Prices: map[string]spec.Price{"test/model": {Input: 1000}}} // a dollar a call
+	catalog, err := loader.OpenFS(files, loader.WithConfig(prices), loader.WithStore(kept), loader.WithLogger(quiet), loader.WithObserver(metrics.Observer()),
 		loader.WithProvider("test", greeter{}), loader.WithModels("test/model"))
 	must(t, err)
 	metrics.Follow(catalog)
-	handler := server.New(catalog, server.Config{Tokens: []string{"secret-of-unnamed"}, Metrics: metrics, Logger: quiet})
+	handler := server.New(catalog, server.Config{Tokens: []string{"secret-of-unnamed"}, Metrics: metrics, Store: kept, Logger: quiet})
 	s := &service{httptest.NewServer(handler), t, handler, catalog}
 	t.Cleanup(func() {
 		handler.Close()
 		s.Close()
 		must(t, catalog.Close())
+		must(t, kept.Close())
 	})
 
 	ours, everything := spec.Scope{"ours/*"}, []spec.Permission{spec.MayCall, spec.MayReview, spec.MayOperate}

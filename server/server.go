@@ -82,6 +82,7 @@ type Server struct {
 	routes  []route
 
 	access           atomic.Pointer[access]
+	refusalsLogged   sync.Map   // by caller; see budgetRefusal
 	changing         sync.Mutex // held to replace access
 	calls, listeners *intake.Allowance
 	room             //nolint:unused // read through hidden.Get

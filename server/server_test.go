@@ -36,8 +36,8 @@ func TestNilMetricsAreNone(t *testing.T) {
 }
 
 func TestWhatAnImportLinks(t *testing.T) {
-	const unasked = "redis|opentelemetry|prometheus|sqlite|cobra|pflag"
-	for pkg, heavy := range map[string]string{".": unasked, "../loader": unasked + "|modelcontextprotocol"} {
+	const unasked = "redis|opentelemetry|prometheus|cobra|pflag"
+	for pkg, heavy := range map[string]string{".": unasked, "../loader": unasked + "|modelcontextprotocol|sqlite|pgx|river"} {
 		linked, err := exec.CommandContext(t.Context(), "go", "list", "-deps", pkg).Output()
 		must(t, err)
 		equal(t, pkg, regexp.MustCompile(`(?m)^.*(`+heavy+`).*$`).FindAllString(string(linked), -1), nil)

@@ -57,13 +57,17 @@ func (s *Server) addToken(to *access, token spec.Token) error {
 		return fmt.Errorf("each token needs a name of its own, and %q is not one", token.Name)
 	}
 	secrets, err := secretsOf(token)
+	var keyring guard.Keyring
 	if err == nil {
-		to.keyring, err = to.keyring.With(token, secrets)
+		keyring, err = to.keyring.With(token, secrets)
+	}
+	if err == nil {
+		err = s.setBudget(token)
 	}
 	if err != nil {
 		return fmt.Errorf("the token `%s` cannot be used: %w", token.Name, err)
 	}
-	to.named = append(to.named, token)
+	to.keyring, to.named = keyring, append(to.named, token)
 	return nil
 }
 

@@ -32,6 +32,7 @@ type Store struct {
 
 	settings atomic.Pointer[settings]
 	writer   writer
+	ledger   ledger
 
 	// closed ends the work in the background.
 	closed     context.Context
@@ -65,6 +66,8 @@ func Open(location string) (*Store, error) {
 	s.configure(spec.Keeping{}, slog.Default())
 	s.writer.init()
 	s.background.Go(s.writeBehind)
+	s.ledger.init()
+	s.background.Go(s.writeSpend)
 	return s, nil
 }
 

@@ -34,6 +34,7 @@ type Entry struct {
 	Line    int `json:"-"` // in the log, from 1; set by [Read]
 
 	Time           time.Time     `json:"time"` // the clock that the rules saw, with its zone's offset
+	Caller         string        `json:"caller,omitzero"`
 	Input          registry.Data `json:"input"`
 	Context        registry.Data `json:"context"`
 	AskedForJudge  bool          `json:"asked_for_judge"`
@@ -49,7 +50,7 @@ type Entry struct {
 // NewEntry returns the entry for a call, as an observer sees it.
 func NewEntry(call engine.Call, result engine.Result[json.RawMessage]) Entry {
 	return Entry{
-		Version: version, Time: call.Now, AskedForJudge: call.AskedForJudge,
+		Version: version, Time: call.Now, Caller: call.Caller, AskedForJudge: call.AskedForJudge,
 		Input: call.Input, Context: call.Context, PromptRevision: call.PromptRevision, Validators: call.Validators, Result: result,
 	}
 }
@@ -57,7 +58,7 @@ func NewEntry(call engine.Call, result engine.Result[json.RawMessage]) Entry {
 // Call returns what the call was asked to do.
 func (e *Entry) Call() engine.Call {
 	return engine.Call{
-		ID: e.Result.ID, Intent: e.Result.Intent, Revision: e.Result.Revision, PromptRevision: e.PromptRevision, Validators: e.Validators,
+		ID: e.Result.ID, Caller: e.Caller, Intent: e.Result.Intent, Revision: e.Result.Revision, PromptRevision: e.PromptRevision, Validators: e.Validators,
 		Input: e.Input, Context: e.Context, Now: e.Time, AskedForJudge: e.AskedForJudge,
 	}
 }

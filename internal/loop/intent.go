@@ -77,8 +77,8 @@ func (i Intent) Models() ([]string, error) {
 // Ready returns what keeps a call from one of its models, or nil. It sends
 // nothing. The error is [ErrNoModel], an [*UnpricedError], a [*NotReadyError]
 // or a mistake in a model's name.
-func (i Intent) Ready() error {
-	c := newCall(i, nil)
+func (i Intent) Ready(opts ...engine.Option) error {
+	c := newCall(i, opts)
 	judgesAll, _ := c.wantsJudge()
 	c.options.UseJudge = len(i.JudgeModels) > 0 // a file that names a judge expects it to be asked for
 	c.judging, _ = c.wantsJudge()

@@ -27,7 +27,7 @@ var ErrNoModel = errors.New("no model is configured. Set INTENTD_MODEL and that 
 type UnpricedError struct{ Model string }
 
 func (e *UnpricedError) Error() string {
-	return fmt.Sprintf("the cost cannot be limited, because `%s` has no price. Add one under `prices` in intentd.yaml, or limit tokens instead", e.Model)
+	return fmt.Sprintf("the cost cannot be limited, because `%s` has no price. Add one under `prices` in intentd.yaml, or remove the `cost_usd` or `budget` that needs it", e.Model)
 }
 
 // NotReadyError is a provider that lacks something, such as its key.

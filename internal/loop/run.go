@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -56,6 +57,9 @@ func newCall(intent Intent, opts []engine.Option) *call {
 		c.observers = append(c.observers, c.watch.observer())
 	}
 	c.limits = c.engine.limitsFor(c.options.Limits, c.pipeline.Limits)
+	if c.options.NeedsCost && c.limits.CostUSD == 0 {
+		c.limits.CostUSD = math.MaxFloat64 // any limit on cost does that
+	}
 	c.vars.Now = c.options.Now.In(c.engine.config.Timezone)
 	return c
 }

@@ -17,6 +17,7 @@ import (
 type revisionSeries struct {
 	revision                                    string
 	calls, failures, warnings, requests, tokens *prometheus.CounterVec
+	callerCalls, callerCost                     *prometheus.CounterVec
 	attempts, cacheHits, cost                   prometheus.Counter
 	duration                                    prometheus.Histogram
 }
@@ -38,6 +39,10 @@ func newRevisionSeries(intent, revision string) *revisionSeries {
 			counter("intentd_model_requests_total", "Requests to models, by how they ended."), []string{"model", "purpose", "result"}),
 		tokens: prometheus.NewCounterVec(
 			counter("intentd_tokens_total", "Tokens used. Cached and cache_write are part of input, and reasoning of output."), []string{"model", "type"}),
+		callerCalls: prometheus.NewCounterVec(
+			counter("intentd_caller_calls_total", "Finished calls of named callers."), []string{"caller", "outcome"}),
+		callerCost: prometheus.NewCounterVec(
+			counter("intentd_caller_cost_usd_total", "Cost of named callers' calls whose models all have a price."), []string{"caller"}),
 		attempts:  prometheus.NewCounter(counter("intentd_attempts_total", "Attempts that finished their checks.")),
 		cacheHits: prometheus.NewCounter(counter("intentd_cache_hits_total", "Calls answered from the cache.")),
 		cost:      prometheus.NewCounter(counter("intentd_cost_usd_total", "Cost of the calls whose models all have a price.")),
@@ -49,7 +54,7 @@ func newRevisionSeries(intent, revision string) *revisionSeries {
 }
 
 func (s *revisionSeries) collect(out chan<- prometheus.Metric) {
-	for _, c := range []prometheus.Collector{s.calls, s.failures, s.warnings, s.requests, s.tokens, s.attempts, s.cacheHits, s.cost, s.duration} {
+	for _, c := range []prometheus.Collector{s.calls, s.failures, s.warnings, s.requests, s.tokens, s.callerCalls, s.callerCost, s.attempts, s.cacheHits, s.cost, s.duration} {
 		c.Collect(out)
 	}
 }
@@ -83,10 +88,11 @@ func (m *Metrics) Observer() engine.Observer {
 				call.countReply(request, reply, err)
 			}
 		},
-		OnResult: func(ctx context.Context, _ engine.Call, result engine.Result[json.RawMessage]) {
+		OnResult: func(ctx context.Context, described engine.Call, result engine.Result[json.RawMessage]) {
 			if call, ok := ctx.Value(m).(*countedCall); ok {
 				m.inFlight.Dec()
 				call.countResult(&result.Report)
+				call.countCaller(described.Caller, &result.Report)
 			}
 		},
 	}
@@ -136,6 +142,16 @@ func (c *countedCall) countResult(report *engine.Report) {
 	}
 	for _, issue := range oncePerCheck(report.WarnIssues) {
 		series.warnings.WithLabelValues(c.modelOf(issue.Attempt), issue.Check).Inc()
+	}
+}
+
+func (c *countedCall) countCaller(name string, report *engine.Report) {
+	if name == "" {
+		return
+	}
+	c.series.callerCalls.WithLabelValues(asLabel(name), string(report.Outcome)).Inc()
+	if cost := report.CostUSD; cost != nil && *cost > 0 {
+		c.series.callerCost.WithLabelValues(asLabel(name)).Add(*cost)
 	}
 }
 

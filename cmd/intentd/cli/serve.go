@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Short: "Serve the intents over HTTP and MCP, following edits",
 		Long: "Serve the intents over HTTP and MCP, following edits to their files.\n\n" +
 			"An address other than loopback needs " + tokensVariable + ": bearer tokens, separated by commas.\n" +
-			"Once it is set, every request but /healthz and /readyz needs one of them.",
+			"Named ones, each for its own intents, go under `tokens` in intentd.yaml.\n" +
+			"With either, every request but /healthz and /readyz needs one of them.",
 		Example: `  intentd serve
   ` + tokensVariable + `=$(openssl rand -hex 32) intentd serve --addr :8080`,
 		Args: cobra.NoArgs,
@@ -59,9 +61,14 @@ func (a *app) serverConfig() server.Config {
 }
 
 func (a *app) serve(ctx context.Context, address string, config server.Config, options []loader.Option) error {
-	listener, err := listen(address, len(config.Tokens) > 0)
+	settings, err := a.settings()
+	if err != nil {
+		return err
+	}
+	tokens := len(config.Tokens) + len(settings.Tokens)
+	listener, err := listen(address, tokens > 0)
 	if errors.Is(err, errNotLoopback) {
-		return fmt.Errorf("%w, so it needs tokens. Set %s to one or more long random strings, separated by commas, or use --addr 127.0.0.1:8080", err, tokensVariable)
+		return fmt.Errorf("%w, so it needs tokens. Set %s to one or more long random strings, separated by commas; or list `tokens` in intentd.yaml; or use --addr 127.0.0.1:8080", err, tokensVariable)
 	} else if err != nil {
 		return err
 	}
@@ -72,13 +79,18 @@ func (a *app) serve(ctx context.Context, address string, config server.Config, o
 	if err != nil {
 		return err
 	}
+	defer service.Close()
+	if err := service.SetTokens(settings.Tokens); err != nil {
+		return err
+	}
+	service.FollowTokens(cmp.Or(a.configPath, defaultConfigPath))
 	a.ignoreHangUp()
 
 	var handler http.Handler = service
 	if tracing != nil {
 		handler = telemetry.ContinueTraces(handler)
 	}
-	config.Logger.Info("serving", "url", "http://"+listener.Addr().String(), "intents", len(catalog.Status()), "tokens", len(config.Tokens))
+	config.Logger.Info("serving", "url", "http://"+listener.Addr().String(), "intents", len(catalog.Status()), "tokens", tokens)
 	return a.serveAndDrain(ctx, listener, handler, service.Close)
 }
 

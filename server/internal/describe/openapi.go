@@ -133,7 +133,7 @@ var responses = []struct {
 	{"422", "No answer passed the checks, or the answer is held for review.", false},
 	{"500", "The server is not set up for this intent: no model, no price or a missing validator.", true},
 	{"502", "The model's provider gave no answer. Retry-After is set if it asked for a pause.", false},
-	{"503", "The intent cannot run now (a result), or the server is at its limit (a problem, with Retry-After).", true},
+	{"503", "The intent cannot run now (a result), or the server is at its limit or cannot reach its store (a problem, with Retry-After).", true},
 	{"504", "The call reached its time limit.", false},
 }
 
@@ -147,6 +147,8 @@ func post(id, summary, description string, body, result Object) Object {
 		}
 		byStatus = byStatus.Nest(response.status, Object{}.Text("description", response.meaning).Nest("headers", headers).Nest("content", bodies))
 	}
+	byStatus = byStatus.Nest("429", Object{}.Text("description", "The token has spent its budget. Retry-After says when it starts again.").
+		Nest("content", content("application/problem+json", reference("Problem"))))
 	return Object{}.Nest("post", Object{}.
 		Text("operationId", id).
 		Text("summary", summary).

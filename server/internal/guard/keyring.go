@@ -42,9 +42,9 @@ func (k Keyring) With(token spec.Token, secrets []string) (Keyring, error) {
 	for _, secret := range secrets {
 		digest := sha256.Sum256([]byte(secret))
 		if other := k.holder(digest); other != nil && other.unnamed {
-			return k, errors.New("its secret is also in INTENTD_TOKENS, where it opens every intent; take it out there, or give this token a new one")
+			return nil, errors.New("its secret is also in INTENTD_TOKENS, where it opens every intent; take it out there, or give this token a new one")
 		} else if other != nil {
-			return k, fmt.Errorf("`%s` has the same secret; give each its own", other.Name)
+			return nil, fmt.Errorf("`%s` has the same secret; give each its own", other.Name)
 		}
 		grown = append(grown, key{digest, caller})
 	}

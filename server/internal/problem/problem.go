@@ -5,6 +5,8 @@ package problem
 import (
 	"fmt"
 	"net/http"
+	"strconv"
+	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,6 +21,8 @@ type Problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"` // what is wrong and how to fix it
+
+	RetryAfter time.Duration `json:"-"` // for the header of that name, if above zero
 }
 
 // New returns a problem whose detail is formatted as by fmt.Sprintf.
@@ -30,6 +34,7 @@ func New(status int, format string, args ...any) *Problem {
 func (p *Problem) Write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", MediaType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	SetRetryAfter(w, p.RetryAfter)
 	w.WriteHeader(p.Status)
 	_ = jsonv2.MarshalWrite(w, p, jsontext.AllowInvalidUTF8(true)) // fails only if the client has left
 	w.Write([]byte("\n"))
@@ -38,4 +43,11 @@ func (p *Problem) Write(w http.ResponseWriter) {
 // Write sends a new problem as the whole response.
 func Write(w http.ResponseWriter, status int, format string, args ...any) {
 	New(status, format, args...).Write(w)
+}
+
+// SetRetryAfter asks the client for a pause, if there is one, in whole seconds.
+func SetRetryAfter(w http.ResponseWriter, pause time.Duration) {
+	if pause > 0 {
+		w.Header().Set("Retry-After", strconv.FormatInt(int64((pause+time.Second-1)/time.Second), 10))
+	}
 }

@@ -33,6 +33,7 @@ const wrapping = len("{" + inputField + ":}")
 // tool is one revision of an intent.
 type tool struct {
 	intent *loader.Revision
+	client Client
 	logger *slog.Logger
 }
 
@@ -86,7 +87,15 @@ func (t *tool) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 	if mistake != "" {
 		return toolError(mistake), nil
 	}
-	result := t.intent.Run(ctx, input, engine.HideErrors())
+	options := []engine.Option{engine.HideErrors()}
+	if t.client.Admit != nil {
+		option, refusal := t.client.Admit(ctx)
+		if refusal != nil {
+			return toolError(refusal.Detail), nil
+		}
+		options = append(options, option)
+	}
+	result := t.intent.Run(ctx, input, options...)
 	if !result.Success {
 		t.logFault(ctx, &result.Report)
 		failed := toolError(explain(&result.Report))

@@ -17,9 +17,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/describe"
+	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -39,6 +41,8 @@ type Server struct {
 // Client is whom a server is for.
 type Client struct {
 	Intents spec.Scope // those that it is offered
+	// Admit, if set, returns an option for each call, or why it cannot be made now.
+	Admit func(context.Context) (engine.Option, *problem.Problem)
 }
 
 // listing is one state of the tool list.
@@ -117,7 +121,7 @@ func (s *Server) offer(name string, intent *loader.Revision) {
 			s.logger.Warn("an intent is not offered over MCP, which cannot carry its schema", "intent", intent.Name(), "reason", refusal)
 		}
 	}()
-	t := &tool{intent: intent, logger: s.logger}
+	t := &tool{intent: intent, client: s.client, logger: s.logger}
 	s.mcp.AddTool(t.definition(name), t.call)
 }
 
