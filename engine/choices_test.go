@@ -64,6 +64,17 @@ func TestChoicesAreSentOnceAndChecked(t *testing.T) {
 	}
 }
 
+func TestChoicesThatThePromptListsAreNotShownAgain(t *testing.T) {
+	for _, listing := range []string{"prompt: Choose from ${input.categories} for ${input.text}", "system: Choose from ${input.categories}\nprompt: ${input.text}"} {
+		m := model(says(`{"category":"question_about_topic_76"}`))
+		m.dialect = provider.Compatible
+		open(t, strings.Replace(sorting, "prompt: Sort the message.", listing, 1), m, spec.Config{}).Run(t.Context(), "it", message(topics(77)...))
+		equal(t, "times shown", strings.Count(m.requests[0].System+m.lastTurn(1), "topic_76"), 1)
+		contains(t, m.requests[0].System, `the list that begins [\"question_about_topic_0\"`)
+		contains(t, string(m.requests[0].Schema), "topic_76")
+	}
+}
+
 func TestChoicesInEveryPlace(t *testing.T) {
 	const lists = "prompt: Choose.\ninput:\n  fields: {names: {items: string}, sizes: {items: integer}, 'more?': {items: {fields: {id: string}}}}\n"
 	const input = `{"names":["a","1"],"sizes":[1,2],"more":[{"id":"m"}]}`

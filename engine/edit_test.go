@@ -145,6 +145,53 @@ func TestAnEditWhereNoFindingPointedWarns(t *testing.T) {
 	equal(t, "warnings", r.Warnings, []string{"A repair also changed `output.lines[8].sku`, which no finding named."})
 	r = run(t, invoices, model(says(invoice(50, 7)), says(miscounted), says(invoice(50))))
 	equal(t, "warnings after a whole answer", r.Warnings, []string{})
+
+	replace := func(path, value string) string {
+		return `{"edits":[{"op":"replace","path":"` + path + `","value":` + value + `}]}`
+	}
+	lines := func(answer string) string { return answer[len(`{"lines":`) : len(answer)-1] }
+	for edit, place := range map[string]string{
+		replace("", invoice(50)): "",
+		replace("", strings.Replace(invoice(50), "{", `{"note":"paid",`, 1)):                                           "note",
+		replace("/lines", strings.Replace(lines(invoice(50)), "A-0", "B", 1)):                                          "lines[0].sku",
+		replace("/lines", lines(invoice(51))):                                                                          "lines[50]",
+		strings.Replace(mend(7), "]", `,{"op":"add","path":"/lines/-","value":{"sku":"B","count":1,"amount":10}}]`, 1): "lines[50]",
+	} {
+		want := []string{}
+		if place != "" {
+			want = append(want, "A repair also changed `output."+place+"`, which no finding named.")
+		}
+		equal(t, "warnings for "+place, run(t, invoices, model(says(invoice(50, 7)), says(edit))).Warnings, want)
+	}
+}
+
+func TestAListThatWasAMistakeIsNotMissed(t *testing.T) {
+	for _, first := range []string{`[{"note":"a"}]`, `{"edits":[1],"lines":[]}`} {
+		r := run(t, invoices, model(says(first), says(invoice(1))))
+		equal(t, "attempts and warnings", []any{len(r.Attempts), r.Warnings}, []any{2, []string{}})
+	}
+}
+
+func TestASmallModelsEditIsBounded(t *testing.T) {
+	for dialect, bounded := range map[provider.Dialect]bool{provider.Compatible: true, provider.Gemini: false} {
+		m := model(says(invoice(50, 1)), says(mend(1)))
+		m.dialect = dialect
+		run(t, invoices, m)
+		equal(t, "bounded", strings.Contains(string(m.requests[1].Schema), `"maxItems":8`), bounded)
+	}
+}
+
+func TestAnEditThatTradesOneFindingForAnotherIsNoHelp(t *testing.T) {
+	traded := strings.Replace(mend(1), "]", `,{"op":"replace","path":"/lines/2/amount","value":1}]`, 1)
+	m := model(says(invoice(50, 1)), says(traded), says(invoice(50)))
+	run(t, invoices, m)
+	equal(t, "asked for edits", m.askedForEdits(), []bool{false, true, false})
+}
+
+func TestAnEditThatIsCutOffIsNoAnswerThatWasCutOff(t *testing.T) {
+	// A short answer is asked for whole, so as in a replay only the reply tells what it is.
+	r := run(t, invoices, model(says(invoice(2, 1)), stops(provider.CutOff, mend(1)), says(invoice(2))))
+	expect(t, r, "passed attempts=3 calls=3 1:validator/line-adds-up 2:provider/cut_off")
 }
 
 func TestABareListIsJSONPatch(t *testing.T) {
@@ -166,6 +213,7 @@ func TestHostileEditsFailCleanly(t *testing.T) {
 		`{"edits":[{"op":"remove","path":"/lines/1"},{"op":"replace","path":"/lines/1/sku","value":"B"}]}`: "edit",
 		one("replace", "/lines/-1", "1"):                                                                   "edit",
 		one("replace", "/lines/99999999999999999999", "1"):                                                 "edit",
+		one("replace", "/lines/01/amount", "20"):                                                           "edit",
 		one("add", "/lines/51", "1"):                                                                       "edit",
 		one("replace", "/lines/1/sku/0", "1"):                                                              "edit",
 		one("add", strings.Repeat("/a", 100_000), "1"):                                                     "edit",

@@ -71,11 +71,14 @@ func applyToList(list jsonval.Value, changes []change, depth int) (_ jsonval.Val
 	byIndex, before := make(map[int][]change), make(map[int][]jsonval.Value)
 	for _, c := range changes {
 		inserts, end := c.op == add && len(c.steps) == depth+1, len(old)+len(before[len(old)])
-		index, notIndex := strconv.Atoi(c.steps[depth])
+		index, _ := strconv.Atoi(c.steps[depth])
+		if strconv.Itoa(index) != c.steps[depth] {
+			index = -1
+		}
 		switch {
-		case inserts && (c.steps[depth] == "-" || notIndex == nil && len(old) <= index && index <= end):
+		case inserts && (c.steps[depth] == "-" || len(old) <= index && index <= end):
 			before[len(old)] = append(before[len(old)], c.value)
-		case notIndex != nil || index < 0 || index >= len(old):
+		case index < 0 || index >= len(old):
 			return list, c.errorf("leads nowhere in a list of %d entries, counted from 0", len(old))
 		case inserts:
 			before[index] = append(before[index], c.value)

@@ -45,15 +45,6 @@ func Is(reply jsonval.Value) bool {
 	})
 }
 
-// Paths returns where a sound edit makes its changes.
-func Paths(edit jsonval.Value) (paths []string) {
-	changes, _ := changesIn(listIn(edit))
-	for _, c := range changes {
-		paths = append(paths, c.path)
-	}
-	return paths
-}
-
 func listIn(edit jsonval.Value) jsonval.Value {
 	if edit.Kind() == jsonval.Array {
 		return edit

@@ -13,7 +13,8 @@ type object = jsonval.Builder
 // Schema returns the JSON Schema of an edit to an answer of that shape, for
 // providers that hold a model to one. A value may be any part of such an
 // answer, or all of it; the checks decide whether it is in the right place.
-func Schema(answer *schema.Shape) jsonval.Value {
+// A mostChanges of zero sets no limit.
+func Schema(answer *schema.Shape, mostChanges int) jsonval.Value {
 	d := definitions{names: make(map[*schema.Shape]string)}
 	d.schemaOf(answer)
 	values := []jsonval.Value{typed("string").Value(), typed("number").Value(), typed("boolean").Value(), typed("null").Value()}
@@ -25,7 +26,11 @@ func Schema(answer *schema.Shape) jsonval.Value {
 	}
 	sets := ops(jsonval.NewString(string(replace)), jsonval.NewString(string(add))).With("value", anyOf(values))
 	change := anyOf([]jsonval.Value{closed(sets, nil).Value(), closed(ops(jsonval.NewString(string(remove))), nil).Value()})
-	return closed(object{}.Nest(field, typed("array").With("items", change)), nil).Nest("$defs", d.all).Value()
+	changes := typed("array").With("items", change)
+	if mostChanges > 0 {
+		changes = changes.With("maxItems", jsonval.NewInt(int64(mostChanges)))
+	}
+	return closed(object{}.Nest(field, changes), nil).Nest("$defs", d.all).Value()
 }
 
 // definitions name the lists and objects of a shape, which may contain themselves.

@@ -89,7 +89,7 @@ func (c *call) shareable(key string, h *history) *cacheEntry {
 		return nil
 	}
 	got := h.last.asked.reply
-	return &cacheEntry{key, got.providerName, got.Model, c.pipeline.ReplyOf(h.last.read.value), distinct(slices.Concat(h.warnings, h.sideEffects())), h.ending}
+	return &cacheEntry{key, got.providerName, got.Model, c.pipeline.ReplyOf(h.last.read.value), distinct(slices.Concat(h.warnings, h.sideEffects(c.pipeline.OutputShape()))), h.ending}
 }
 
 // reuse checks another call's answer again, since time and stock move. One

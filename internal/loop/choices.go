@@ -3,6 +3,8 @@ package loop
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/maypok86/otter/v2"
@@ -56,7 +58,23 @@ func (p *Pipeline) offering(choices string) (*Pipeline, error) {
 	}
 	offering := &Pipeline{Definition: p.Definition, choices: choices, plainShape: p.OutputShape()}
 	offering.Output = output
+	for _, list := range lists.Items() {
+		offering.lists = append(offering.lists, list.String())
+	}
 	return offering, nil
+}
+
+// systemText adds the format's instruction to the author's, less any long list of choices that the prompt has already.
+func (c *call) systemText(f *format) string {
+	const worthLeavingOut = 200 // bytes
+	authors, whole := strings.TrimRight(c.prompt.System, "\n"), f.system(c.prompt.System)
+	for _, list := range c.pipeline.lists {
+		if len(list) >= worthLeavingOut && (strings.Contains(c.prompt.User.Text, list) || strings.Contains(authors, list)) {
+			pointer := jsonval.NewString(fmt.Sprintf("One value from the list that begins %.40s", list))
+			whole = whole[:len(authors)] + strings.ReplaceAll(whole[len(authors):], `"enum":`+list, `"$comment":`+pointer.String())
+		}
+	}
+	return whole
 }
 
 // offerings are the pipelines for the choices that calls have lately brought.

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/intentd/intentd/internal/edit"
 	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/reply"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/provider"
@@ -21,16 +23,24 @@ func (p *Pipeline) TakesEdits() bool {
 	return !p.RepairWhole && !p.IsText() && edit.Suits(p.OutputShape())
 }
 
-// editPays reports whether the changes for that many findings should be at most half as long as the answer.
-func editPays(answer jsonval.Value, findings int) bool {
+// editRoom returns about how many changes take half the bytes of the answer, or 0 if the findings need more.
+func editRoom(answer jsonval.Value, findings int) int {
 	const bytesPerEdit, bytesPerChange = 100, 60
 	size, _ := answer.Measure()
-	return 2*(bytesPerEdit+bytesPerChange*findings) <= size
+	room := (size/2 - bytesPerEdit) / bytesPerChange
+	if room < findings {
+		return 0
+	}
+	// A power of two, so that few schemas are ever made.
+	return 1 << max(bits.Len(uint(room))-1, bits.Len(uint(findings-1)))
 }
 
+// startsAnEdit is for a reply that was cut off.
+var startsAnEdit = lazy.Regexp(`^[^\[{]*(\{\s*"edits"|\[\s*\{\s*"op")`)
+
 // editIn returns the edit that a reply holds, or null.
-func (p *Pipeline) editIn(text string) jsonval.Value {
-	if p.TakesEdits() && (strings.Contains(text, `"op"`) || strings.Contains(text, `"edits"`)) {
+func editIn(text string) jsonval.Value {
+	if strings.Contains(text, `"op"`) || strings.Contains(text, `"edits"`) {
 		if sent, _, problem := reply.Read(text, reply.Want{Types: schema.Object | schema.Array}); problem == nil && edit.Is(sent) {
 			return sent
 		}
@@ -48,7 +58,7 @@ func (c *call) readEdit(sent jsonval.Value, dialect dialect, h *history) reading
 	}
 	r := c.readWhole(&modelReply{Reply: provider.Reply{Text: c.pipeline.format(dialect).write(edited)}, dialect: dialect}, &h.cutOff)
 	r.edited = true
-	r.unasked = unasked(edit.Paths(sent), h.coaching.latest)
+	r.unasked = unasked(edit.Places(h.coaching.answer, sent), h.coaching.latest)
 	return r
 }
 
@@ -108,7 +118,7 @@ func (e *editing) note(helped bool) {
 // sideEffects warns of what repairs may have lost on the way to the last
 // answer: lists that are shorter, and edits at places that no finding named,
 // as when a model miscounts the lines.
-func (h *history) sideEffects() (warnings []string) {
+func (h *history) sideEffects(shape *schema.Shape) (warnings []string) {
 	const most = 5
 	if places := distinct(slices.Clone(h.unasked)); len(places) > 0 {
 		more := ""
@@ -121,7 +131,8 @@ func (h *history) sideEffects() (warnings []string) {
 	var compare func(path string, before, after jsonval.Value)
 	compare = func(path string, before, after jsonval.Value) {
 		had, has := len(before.Items()), len(after.Items())
-		if has < had && len(paths) < most && !slices.Contains(paths, path) {
+		isList := after.Kind() == jsonval.Array || shape.At(path).Is(schema.Array) // and not a mistake that is now gone
+		if has < had && isList && len(paths) < most && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 			warnings = append(warnings, fmt.Sprintf("A repair shortened `%s` from %d entries to %d.", jsonval.Dotted("/output"+path), had, has))
 		}

@@ -19,8 +19,8 @@ import (
 type format struct {
 	projection  *projection.Projection // nil for text
 	native      []byte
-	nativeEdit  func() []byte // in place of native, when edits are asked for
-	instruction string        // follows the author's system text
+	nativeEdits sync.Map // the most changes allowed, to the schema of such an edit
+	instruction string   // follows the author's system text
 	examples    []provider.Message
 	lastSystem  atomic.Pointer[systemText] // which as a rule the next call needs too
 }
@@ -43,20 +43,29 @@ func (p *Pipeline) format(dialect dialect) *format {
 func jsonFormat(output *schema.Schema, dialect dialect) *format {
 	projected := projection.New(output, string(dialect))
 	f := &format{projection: projected, native: projected.Native}
-	f.nativeEdit = sync.OnceValue(func() []byte {
-		if f.native == nil { // then nothing would undo what the dialect does to an edit's values
-			return nil
-		}
-		edits, _ := schema.Compile(edit.Schema(output.Shape()), schema.Source{})
+	if projected.InPrompt != "" {
+		f.instruction = "Reply with JSON on one line, without spaces or indentation, and nothing else. The answer must fit this JSON Schema:\n" + projected.InPrompt
+	}
+	return f
+}
+
+// nativeEdit takes the place of the native schema when edits are asked for.
+func (p *Pipeline) nativeEdit(dialect dialect, mostChanges int) []byte {
+	f := p.format(dialect)
+	if f.native == nil { // then nothing would undo what the dialect does to an edit's values
+		return nil
+	}
+	// Small models go on to edit every line. Hosted ones do not need the bound, and pay for each new schema.
+	if dialect != provider.Compatible {
+		mostChanges = 0
+	}
+	return remember(&f.nativeEdits, mostChanges, func() []byte {
+		edits, _ := schema.Compile(edit.Schema(p.Output.Shape(), mostChanges), schema.Source{})
 		if edits == nil {
 			return nil
 		}
 		return projection.New(edits, string(dialect)).Native
 	})
-	if projected.InPrompt != "" {
-		f.instruction = "Reply with one JSON value and nothing else. It must fit this JSON Schema:\n" + projected.InPrompt
-	}
-	return f
 }
 
 // textFormat puts the schema of a text answer into words. Shown a JSON Schema, a model tends to answer in JSON.

@@ -66,7 +66,7 @@ func (c *call) obtain(ctx context.Context, h *history, number int) (asked, *halt
 	}
 	var forEdit bool
 	got, stop := c.ask(ctx, models, h.spent, number, func(m *model) *request {
-		forEdit = h.coaching.editPays && c.pipeline.TakesEdits() && m.editing.worthAsking()
+		forEdit = h.coaching.editRoom > 0 && c.pipeline.TakesEdits() && m.editing.worthAsking()
 		built := c.answerRequest(m, &h.coaching, forEdit)
 		if c.watch != nil && c.pipeline.Stream && !forEdit {
 			built.Watcher = c.watch.reply(m, !h.coaching.answer.IsNull() && c.pipeline.TakesEdits())

@@ -25,8 +25,9 @@ type Pipeline struct {
 	misfits sync.Map // reflect.Type to []gotype.Misfit
 
 	byChoices offerings
-	// A pipeline from byChoices has its choices as JSON, and the output's shape without them.
+	// A pipeline from byChoices has its choices as JSON, together and one by one, and the output's shape without them.
 	choices    string
+	lists      []string
 	plainShape *schema.Shape
 	repeated   atomic.Bool // more than one call has brought them
 }

@@ -28,11 +28,14 @@ func unread(f finding) reading { return reading{findings: []finding{f}} }
 // read is checks 1 to 4: the model meant to answer and got to the end, there
 // is an answer, and there is only one way to read it.
 func (c *call) read(got *modelReply, h *history) reading {
+	editable := !h.coaching.answer.IsNull() && c.pipeline.TakesEdits()
 	if got.Stop != provider.Complete {
-		return unread(c.unfinished(got))
+		r := unread(c.unfinished(got))
+		r.edited = editable && startsAnEdit().MatchString(got.Text)
+		return r
 	}
-	if !h.coaching.answer.IsNull() {
-		if sent := c.pipeline.editIn(got.Text); !sent.IsNull() {
+	if editable {
+		if sent := editIn(got.Text); !sent.IsNull() {
 			return c.readEdit(sent, got.dialect, h)
 		}
 	}

@@ -66,7 +66,7 @@ func (h *history) add(a *attempt) engine.Attempt {
 	}
 	if h.attempts = append(h.attempts, shown); h.ending == "" {
 		h.coaching.learn(a)
-		if got := a.asked.reply; got.Stop != provider.Complete && !a.asked.forEdit {
+		if got := a.asked.reply; got.Stop != provider.Complete && !a.read.edited {
 			h.cutOff.Note(got.Text)
 		} else if len(a.read.findings) == 0 {
 			h.cutOff = reply.Lists{} // every entry is back, so the checks may now ask for one to go
@@ -140,7 +140,7 @@ func fill[T any](result *engine.Result[T], c *call, h *history) {
 		r.WarnIssues = numbered(issuesOf(a.checked.warned), a.number)
 		r.Warnings = append(r.Warnings, a.read.warnings...)
 		if r.Outcome != engine.Failed {
-			r.Warnings = append(r.Warnings, h.sideEffects()...)
+			r.Warnings = append(r.Warnings, h.sideEffects(p.OutputShape())...)
 		}
 		for _, issue := range r.WarnIssues {
 			r.Warnings = append(r.Warnings, issue.Message)

@@ -22,7 +22,8 @@ type coaching struct {
 	// answer is the one that the latest findings are about, or null if it could not be read.
 	answer          jsonval.Value
 	reply           string // as the model wrote it, if it was whole and is usable
-	editPays        bool
+	findings        int    // how many the answer has
+	editRoom        int    // the most changes that an edit should have, or 0 to ask for the whole answer
 	latest, earlier []advice
 	retried         map[string]bool // the checks that have had a retry
 }
@@ -48,7 +49,7 @@ func (c *coaching) learn(a *attempt) {
 	helped := !a.asked.forEdit || c.helpedBy(a) || len(a.read.unasked) == 0 && !a.read.value.Equal(c.answer)
 	if (a.asked.forEdit || a.read.edited) && a.read.value.IsNull() { // the answer stands as it was, and so do its findings
 		latest, c.latest = append(latest, c.latest...), nil
-	} else if c.answer, c.reply = a.read.value, a.read.resendable; a.read.edited {
+	} else if c.answer, c.reply, c.findings = a.read.value, a.read.resendable, len(a.findings); a.read.edited {
 		c.reply = ""
 	}
 	seen := make(map[string]bool)
@@ -57,21 +58,18 @@ func (c *coaching) learn(a *attempt) {
 		seen[a.text] = true
 		return was
 	}
-	c.editPays = helped && len(a.read.findings) == 0 && editPays(c.answer, len(a.findings))
+	if c.editRoom = 0; helped && len(a.read.findings) == 0 {
+		c.editRoom = editRoom(c.answer, c.findings)
+	}
 	latest = slices.DeleteFunc(latest, repeated)
 	c.earlier = slices.DeleteFunc(append(c.latest, c.earlier...), repeated)
 	c.latest = latest
 	c.failures++
 }
 
-// helpedBy reports whether a repair could be read, and did away with something that it was asked to.
+// helpedBy reports whether a repair could be read, and left fewer findings. A weak model often trades one for another.
 func (c *coaching) helpedBy(a *attempt) bool {
-	type place struct{ check, path string }
-	remaining := make(map[place]bool)
-	for _, f := range a.findings {
-		remaining[place{f.Check, f.Path}] = true
-	}
-	return len(a.read.findings) == 0 && slices.ContainsFunc(c.latest, func(asked advice) bool { return !remaining[place{asked.Check, asked.Path}] })
+	return len(a.read.findings) == 0 && len(a.findings) < c.findings
 }
 
 // instruction is the advice, led by its place: as an edit would give it, or

@@ -125,7 +125,7 @@ func withSchemaInPrompt(req *provider.Request) *provider.Request {
 	moved.Schema = nil
 	if !bytes.Contains([]byte(req.System), req.Schema) {
 		moved.System = strings.TrimLeft(req.System+"\n\n", "\n") +
-			"Reply with one JSON value and nothing else. It must fit this JSON Schema:\n" + string(req.Schema)
+			"Reply with JSON on one line, without spaces or indentation, and nothing else. The answer must fit this JSON Schema:\n" + string(req.Schema)
 	}
 	return &moved
 }
