@@ -78,7 +78,7 @@ func TestMetrics(t *testing.T) {
 	metrics.Follow(catalog)
 	revision := catalog.Run(t.Context(), "sizes", "confidential", engine.UseJudge()).Revision
 	catalog.Run(t.Context(), "sizes", "confidential", engine.UseJudge())
-	catalog.Run(t.Context(), "sizes", "other")
+	catalog.Run(t.Context(), "sizes", "other", engine.WithCaller("shop"))
 	catalog.Run(t.Context(), "made-up", "x")
 	edit(t, catalog, "sizes.yaml", "prompt: [")
 	metrics.CountOverload()
@@ -144,7 +144,7 @@ func TestTraces(t *testing.T) {
 	request.Header.Set("Traceparent", "00-"+traceID+"-"+callerID+"-01")
 	telemetry.ContinueTraces(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		catalog.Run(r.Context(), "sizes", "confidential", engine.UseJudge())
-		catalog.Run(r.Context(), "sizes", "other")
+		catalog.Run(r.Context(), "sizes", "other", engine.WithCaller("shop"))
 	})).ServeHTTP(httptest.NewRecorder(), request)
 
 	var tree strings.Builder

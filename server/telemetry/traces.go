@@ -47,11 +47,15 @@ func (t *tracer) end(ctx context.Context, describe func(trace.Span)) {
 }
 
 func (t *tracer) startCall(ctx context.Context, call engine.Call) context.Context {
-	return t.start(ctx, "intent "+intentLabel(call), trace.WithAttributes(
+	about := []attribute.KeyValue{
 		attribute.String("intentd.intent", call.Intent),
 		attribute.String("intentd.call_id", call.ID),
 		attribute.String("intentd.revision", call.Revision),
-	))
+	}
+	if call.Caller != "" {
+		about = append(about, attribute.String("intentd.caller", call.Caller))
+	}
+	return t.start(ctx, "intent "+intentLabel(call), trace.WithAttributes(about...))
 }
 
 func (t *tracer) endCall(ctx context.Context, _ engine.Call, result engine.Result[json.RawMessage]) {
