@@ -27,7 +27,7 @@ import (
 
 var (
 	call = engine.Call{
-		Caller: "shop", PromptRevision: "p1", Validators: []string{"in-stock"},
+		PromptRevision: "p1", Validators: []string{"in-stock"},
 		Input: loop.Data(jsonval.NewString("two\nlines")), Context: loop.Data(jsonval.NewInt(9007199254740993)),
 		Now: time.Date(2026, 10, 1, 0, 30, 0, 0, time.FixedZone("", 2*3600)), AskedForJudge: true,
 	}
@@ -60,7 +60,7 @@ func read(t *testing.T, path string) (whole, torn int) {
 		whole++
 		want := calllog.Entry{
 			Version: 1, Line: entry.Line, Time: call.Now, Input: call.Input, Context: call.Context,
-			AskedForJudge: true, Caller: "shop", PromptRevision: "p1", Validators: []string{"in-stock"}, Result: result,
+			AskedForJudge: true, PromptRevision: "p1", Validators: []string{"in-stock"}, Result: result,
 		}
 		ignored := cmp.Options{cmpopts.IgnoreUnexported(result), cmpopts.IgnoreFields(entry, "Dialect")}
 		if diff := cmp.Diff(want, entry, cmpopts.EquateEmpty(), cmp.Transformer("JSON", registry.Data.String), ignored); err != nil || diff != "" || entry.Time.Day() != 1 {
@@ -135,5 +135,12 @@ func TestLostCallsAreReported(t *testing.T) {
 	}
 	if err := w.Close(); err == nil || !strings.Contains(err.Error(), "lacks 3 of the calls") || strings.Count(logged.String(), "ERROR") != 1 {
 		t.Errorf("got %v, and logged:\n%s", err, &logged)
+	}
+}
+
+func TestAnEntryNamesItsCaller(t *testing.T) {
+	line, err := json.Marshal(calllog.NewEntry(engine.Call{Caller: "shop"}, result))
+	if err != nil || !bytes.Contains(line, []byte(`"caller":"shop"`)) {
+		t.Errorf("got %s, %v", line, err)
 	}
 }
