@@ -39,13 +39,25 @@ func (s *Server) SetTokens(tokens []spec.Token) error {
 	}
 	if next.guarded != last.guarded || !reflect.DeepEqual(next.keyring, last.keyring) || !reflect.DeepEqual(next.named, last.named) {
 		s.admitOnly(next)
-		names := make([]string, len(next.named))
-		for i, token := range next.named {
-			names[i] = token.Name
-		}
-		s.config.Logger.Info("the named tokens are set", "callers", names)
+		s.logTokens(next.named)
 	}
 	return errors.Join(mistakes...)
+}
+
+func (s *Server) logTokens(tokens []spec.Token) {
+	var callers, intents []string
+	for _, status := range s.catalog.Status() {
+		intents = append(intents, status.Name)
+	}
+	for _, token := range tokens {
+		callers = append(callers, token.Name)
+		for _, item := range token.Intents {
+			if !slices.ContainsFunc(intents, spec.Scope{item}.Includes) {
+				s.config.Logger.Warn("an item of a token's `intents` matches no intent yet; check its spelling", "caller", token.Name, "item", item)
+			}
+		}
+	}
+	s.config.Logger.Info("the named tokens are set", "callers", callers)
 }
 
 func named(name string) func(spec.Token) bool {

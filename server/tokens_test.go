@@ -50,6 +50,7 @@ func TestTokensFollowTheirFiles(t *testing.T) {
 		{"an emptied secret", "desk", "", "s3cret-s", "is empty"},
 		{"a mistake delays no revocation", "intentd.yaml", "tokens:\n- {name: new, token_env: NOT_SET}\n", "", "NOT_SET was not set"},
 		{"narrowed", "intentd.yaml", "tokens:\n- {name: shop, token_env: SHOP_TOKEN, intents: refund}\n", "", "are set"},
+		{"a misspelt intent", "intentd.yaml", "tokens:\n- {name: shop, token_env: SHOP_TOKEN, intents: [ordre, support/*]}\n", "", "matches no intent"},
 		{"widened", "intentd.yaml", shop, "s3cret-s", "are set"},
 		{"the last token revoked", "intentd.yaml", "timezone: UTC\n", "", "callers=[]"},
 	} {
