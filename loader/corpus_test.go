@@ -55,7 +55,7 @@ func (g schemaGroup) verify(t *testing.T) (verdicts int, err error) {
 	return verdicts, nil
 }
 
-func TestRealSchemas(t *testing.T) {
+func TestSchemaCorpus(t *testing.T) {
 	data, err := os.ReadFile(corpus(t, "real-schemas.jsonl"))
 	must(t, err)
 	var schemas, loaded, verdicts int
@@ -75,7 +75,7 @@ func TestRealSchemas(t *testing.T) {
 	}
 }
 
-func TestStandardSuite(t *testing.T) {
+func TestStandardSuiteCorpus(t *testing.T) {
 	paths, err := filepath.Glob(corpus(t, "json-schema-test-suite/draft2020-12/*.json"))
 	must(t, err)
 	var verdicts, remote int

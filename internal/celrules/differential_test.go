@@ -179,6 +179,7 @@ func generate(random *rand.Rand, kind string, depth int) string {
 }
 
 func TestGeneratedExpressionsAgreeWithStockCEL(t *testing.T) {
+	skipSweepIfShort(t)
 	const count = 1000
 	r, random, errors := newReferee(t), rand.New(rand.NewPCG(1, 2)), 0
 	for i := range count {

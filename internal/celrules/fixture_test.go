@@ -154,3 +154,10 @@ func parse(t testing.TB, text string) jsonval.Value {
 func loose(value string) intentfile.Text {
 	return intentfile.Text{Value: value, Span: intentfile.Span{File: &diag.File{Name: "expr", Text: value}, End: len(value)}}
 }
+
+// skipSweepIfShort spares the race detector, which runs with -short, a long test on one goroutine.
+func skipSweepIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a long sweep")
+	}
+}

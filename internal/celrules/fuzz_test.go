@@ -68,6 +68,7 @@ func FuzzExpressionsAndTemplates(f *testing.F) {
 // Swapping whole names and values reaches the type checks and the functions,
 // which changing bytes seldom does.
 func TestSwappedWords(t *testing.T) {
+	skipSweepIfShort(t)
 	words := regexp.MustCompile(`(?:input|output|context)(?:\.\w+)+\b|r?"[^"]*"|[\w.]*\w|\[\d*\]|[<>=!]=|\S`)
 	var clauses [][]string
 	pool := []string{"dyn(null)", "dyn(1)", "dyn('a')", "dyn([])", "dyn({})", "dyn([null])", "dyn(now)", "dyn(days(1))", "dyn(true)"}
@@ -88,7 +89,7 @@ func TestSwappedWords(t *testing.T) {
 }
 
 // Every place in a valid value of a real schema can be named, and reads back as itself.
-func TestRealSchemasCanBeTyped(t *testing.T) {
+func TestCorpusSchemasCanBeTyped(t *testing.T) {
 	corpus := os.Getenv("INTENTD_CORPUS")
 	if corpus == "" {
 		t.Skip("INTENTD_CORPUS is not set")

@@ -109,6 +109,7 @@ func (c *doneLater) Err() error {
 
 // Every way of spending work must count it, or it could not be interrupted either.
 func TestCancellation(t *testing.T) {
+	skipSweepIfShort(t)
 	for name, intent := range workHogs {
 		t.Run(name, func(t *testing.T) {
 			wantBothToFail(t, mustCompile(t, intent).Begin(&doneLater{Context: t.Context()}, celrules.Vars{}).Rules(tenKilobytes), "cancelled")
@@ -165,9 +166,9 @@ func runLarge(tb testing.TB, program *celrules.Program, vars celrules.Vars, outp
 }
 
 // Work that grows with the square of these values is over the budget, so rules
-// that get to the last item took less. One program serves two goroutines, with
-// enough text for an index of two pieces.
+// that get to the last item took less. The text is enough for an index of two pieces.
 func TestLargeValues(t *testing.T) {
+	skipSweepIfShort(t)
 	vars, output := largeCase(22_000)
 	squared := mustCompile(t, "output: {type: object}\nrules: [{rule: 'output.ids.all(x, output.ids.all(y, x <= y || y <= x))'}]")
 	if findings := squared.Begin(t.Context(), vars).Rules(output); len(findings) != 1 || !strings.Contains(findings[0].Message, "million steps") {
@@ -178,14 +179,26 @@ func TestLargeValues(t *testing.T) {
 	for name, rules := range largeRules {
 		t.Run(name, func(t *testing.T) {
 			program := mustCompile(t, "output: {type: object}\n"+rules)
-			var group sync.WaitGroup
-			defer group.Wait()
-			group.Go(func() { runLarge(t, program, vars, output) })
+			runLarge(t, program, vars, output)
 			attempt := program.Begin(t.Context(), vars)
 			adjusted, _ := attempt.Adjust(withStray)
 			if findings := attempt.Rules(adjusted.Value); len(findings) != 1 || findings[0].Blocked == celrules.SpentBudget {
 				t.Errorf("want one finding, for the last item; got %+v", findings)
 			}
+		})
+	}
+}
+
+func TestOneProgramServesSeveralGoroutines(t *testing.T) {
+	vars, output := largeCase(500)
+	for name, rules := range largeRules {
+		t.Run(name, func(t *testing.T) {
+			program := mustCompile(t, "output: {type: object}\n"+rules)
+			var group sync.WaitGroup
+			for range 2 {
+				group.Go(func() { runLarge(t, program, vars, output) })
+			}
+			group.Wait()
 		})
 	}
 }

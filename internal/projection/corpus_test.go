@@ -55,7 +55,7 @@ func realSchemas(t *testing.T) (loadable []realSchema) {
 	return loadable
 }
 
-func TestRealSchemas(t *testing.T) {
+func TestSchemaCorpus(t *testing.T) {
 	corpus := realSchemas(t)
 	for _, dialect := range dialects {
 		t.Run(dialect, func(t *testing.T) {

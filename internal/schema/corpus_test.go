@@ -49,7 +49,7 @@ func agreeOnGroup(t *testing.T, s *schema.Schema, group jsonval.Value) (instance
 	return instances, decided
 }
 
-func TestRealSchemas(t *testing.T) {
+func TestSchemaCorpus(t *testing.T) {
 	var schemas, compiled, instances, decided int
 	for line := range strings.Lines(read(t, filepath.Join(corpus(t), "real-schemas.jsonl"))) {
 		group := parse(t, line)
@@ -69,7 +69,7 @@ func TestRealSchemas(t *testing.T) {
 	}
 }
 
-func TestStandardSuite(t *testing.T) {
+func TestStandardSuiteCorpus(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(corpus(t), "json-schema-test-suite", "draft2020-12", "*.json"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no test files: %v", err)

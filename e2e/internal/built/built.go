@@ -9,11 +9,15 @@ import (
 	"testing"
 )
 
-// Binary is the path of the binary, once [Main] has built it.
-var Binary string
+// Binary is the absolute path of the binary: the one in INTENTD_BINARY, or else the one that [Main] builds.
+var Binary = os.Getenv("INTENTD_BINARY")
 
 // Main is a TestMain for a package directly below e2e.
 func Main(m *testing.M) {
+	if Binary != "" {
+		m.Run()
+		return
+	}
 	dir, err := os.MkdirTemp("", "intentd")
 	if err != nil {
 		panic(err)
