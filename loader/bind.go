@@ -65,6 +65,8 @@ func (c *Catalog) bind(name string, b binding) error {
 	if problems := live.unit.Show(b.misfits(live.unit)); len(problems) > 0 {
 		return fmt.Errorf("the intent `%s` does not fit its Go types:\n%w", name, problems)
 	}
+	c.serving.Lock()
+	defer c.serving.Unlock()
 	if e := c.entries[name]; !slices.ContainsFunc(e.bindings, b.sameTypes) {
 		e.bindings = append(e.bindings, b)
 	}
@@ -73,7 +75,7 @@ func (c *Catalog) bind(name string, b binding) error {
 
 // Run makes one checked call.
 func (i *Intent[In, Out]) Run(ctx context.Context, in In, opts ...engine.Option) engine.Result[Out] {
-	return loop.Run[Out](ctx, i.catalog.intent(i.name), in, opts...)
+	return run[Out](ctx, i.catalog, i.name, in, opts)
 }
 
 // Verify puts a reply obtained elsewhere through the intent's checks.

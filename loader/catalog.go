@@ -4,8 +4,10 @@
 // [Open] returns a [Catalog]. [Bind] ties one of its intents to Go types;
 // [Catalog.Run] calls one by name, with JSON. An edit goes live only if it
 // compiles, passes its own examples and scripted tests, and fits every Go type
-// that depends on it. Until then the last good revision serves. A call uses
-// one revision from start to end, and takes no lock to find it.
+// that depends on it. Until then the last good revision serves. An edit to
+// how the model is asked then goes on trial, and is rolled back if its calls
+// fare clearly worse. An answer meets the checks of one revision, and a call
+// takes no lock to find it.
 package loader
 
 import (
@@ -18,14 +20,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/rollout"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/tree"
 	"github.com/intentd/intentd/spec"
@@ -48,30 +50,26 @@ type Catalog struct {
 	dir      tree.Dir
 	engine   *loop.Engine
 
-	// statuses is all that calls read. It is replaced whole, so that intents that change together swap together.
-	statuses atomic.Pointer[map[string]*Status]
+	// served is all that calls read. It is replaced whole, so that intents that change together swap together.
+	served atomic.Pointer[map[string]*served]
 
 	// changing is held by a scan and by Bind, so that no revision goes live without fitting every binding.
 	changing sync.Mutex
-	entries  map[string]*entry
 	files    *tree.Cache
 	listing  tree.Listing
 	vanished bool
+
+	// serving is held briefly, and last of all locks, to change what serves.
+	serving sync.Mutex
+	entries map[string]*entry // written under both locks
+	shared
+	recalled sync.Map // intent to the *candidate last compiled from the ledger
+	records  sync.Map // revisionKey to *rollout.Record
 
 	subscribers subscribers
 	closed      chan struct{}
 	closing     sync.Once
 	watcher     sync.WaitGroup
-}
-
-// Status is the state of one intent.
-type Status struct {
-	Name string
-	File string    // a slash path within the directory
-	Live *Revision // nil if none has ever loaded
-	// Problems are those of the files as they are now. With errors among them, Live is an older revision.
-	Problems Diagnostics
-	Since    time.Time // when Live or Problems last changed
 }
 
 // Open loads the intents in dir and below it, and follows changes until the
@@ -107,16 +105,23 @@ func open(dir tree.Dir, shown string, opts []Option) (*Catalog, error) {
 		engine:  loop.New(settings.Engine),
 		entries: map[string]*entry{}, files: tree.NewCache(dir), closed: make(chan struct{}),
 	}
+	c.ledger, c.states, c.unsaved = new(rollout.Memory), map[string]rollout.State{}, map[string]unsaved{}
+	if o.store != nil {
+		c.ledger = hidden.Get(o.store.Ledger())
+	}
 	if _, err := c.scan(tree.Doubt{}); err != nil {
 		return nil, err
 	}
 	if o.watching {
 		c.watcher.Go(c.watch)
 	}
+	if o.store != nil {
+		c.watcher.Go(c.keepInSync)
+	}
 	return c, nil
 }
 
-// Close stops following the files, and waits for a reload that is under way.
+// Close stops following the files and the store, and waits for a reload that is under way.
 // Calls go on working, with the revisions that are live.
 func (c *Catalog) Close() error {
 	c.closing.Do(func() { close(c.closed) })
@@ -138,7 +143,7 @@ func (c *Catalog) Lookup(name string) (*Revision, error) {
 }
 
 func (c *Catalog) live(name string) (*Revision, error) {
-	statuses := *c.statuses.Load()
+	statuses := *c.served.Load()
 	switch status := statuses[name]; {
 	case status == nil && c.options.only != nil:
 		return nil, notFoundError{name, c.Names}
@@ -170,34 +175,25 @@ func (e notFoundError) Error() string {
 // intent returns the live revision, or one that fails every call with the reason why there is none.
 func (c *Catalog) intent(name string) loop.Intent {
 	revision, err := c.live(name)
-	if err != nil {
-		return loop.Intent{Pipeline: &loop.Pipeline{Definition: loop.Definition{Name: name, Unavailable: err}}, Engine: c.engine}
+	if err == nil {
+		return loop.Of(revision)
 	}
-	return loop.Of(revision)
+	refusing := loop.Definition{Name: name, Unavailable: err}
+	if s := (*c.served.Load())[name]; s != nil && s.Disabled {
+		refusing = loop.Definition{Name: name, Disabled: true}
+	}
+	return loop.Intent{Pipeline: &loop.Pipeline{Definition: refusing}, Engine: c.engine}
 }
 
 // Run calls an intent by name. The input is any Go value that fits the
 // intent's input; a json.RawMessage is read as JSON.
 func (c *Catalog) Run(ctx context.Context, name string, input any, opts ...engine.Option) engine.Result[json.RawMessage] {
-	return loop.Run[json.RawMessage](ctx, c.intent(name), input, opts...)
+	return run[json.RawMessage](ctx, c, name, input, opts)
 }
 
 // Verify puts a reply obtained elsewhere through an intent's checks.
 func (c *Catalog) Verify(ctx context.Context, name string, input any, reply string, opts ...engine.Option) engine.Result[json.RawMessage] {
 	return loop.Verify[json.RawMessage](ctx, c.intent(name), input, reply, opts...)
-}
-
-// Status returns the state of every intent, broken ones too, sorted by name.
-func (c *Catalog) Status() []Status {
-	statuses := *c.statuses.Load()
-	all := make([]Status, 0, len(statuses))
-	for _, status := range statuses {
-		shown := *status
-		shown.Live, shown.Problems = status.Live.copy(), slices.Clone(status.Problems)
-		all = append(all, shown)
-	}
-	slices.SortFunc(all, func(a, b Status) int { return strings.Compare(a.Name, b.Name) })
-	return all
 }
 
 // Names returns the names of the intent files that are in the directory now, loaded or not, sorted.

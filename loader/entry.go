@@ -2,29 +2,43 @@ package loader
 
 import (
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/intentd/intentd/loader/internal/cutshort"
 	"github.com/intentd/intentd/loader/internal/tree"
 )
 
-// entry is all that a catalog knows of one intent. Catalog.changing guards it.
+// entry is all that a catalog knows of one intent.
 type entry struct {
-	name      string
+	name string
+
+	// Catalog.changing guards these.
 	paths     []string   // where its file was last seen; several if files compete for the name
 	latest    *candidate // what the files make now; nil if there is no file
 	goneAt    time.Time  // when the file was found missing
-	undecided bool       // status does not reflect latest yet
-	status    *Status    // as published; nil until there is something to say
-	refused   string     // the revision that was last rejected
+	undecided bool       // what serves does not reflect latest yet
+
+	// These are written under both of the catalog's locks.
+	file      string // "" until there is something to say
+	problems  Diagnostics
+	refused   string // the revision that was last rejected
+	refusedAt time.Time
 	bindings  []binding
+
+	// These are written under Catalog.serving.
+	course   atomic.Pointer[course] // nil if no revision has loaded
+	since    time.Time
+	off      bool
+	offAhead bool // by a text of the file that no scan has read yet
 }
 
-func (e *entry) live() *Revision {
-	if e.status == nil {
-		return nil
+// accepted returns the newest revision that loaded, or nil.
+func (e *entry) accepted() *Revision {
+	if course := e.course.Load(); course != nil {
+		return course.newest
 	}
-	return e.status.Live
+	return nil
 }
 
 // standing is what an edit to an intent must live up to.
@@ -33,9 +47,9 @@ type standing struct {
 	bindings []binding // only ever appended to
 }
 
-func (e *entry) standing() standing { return standing{e.live(), e.bindings} }
+func (e *entry) standing() standing { return standing{e.accepted(), e.bindings} }
 
-func (e *entry) rejected() bool { return e.status != nil && e.status.Problems.HasErrors() }
+func (e *entry) rejected() bool { return e.problems.HasErrors() }
 
 func (e *entry) upToDate(paths []string, files *tree.Cache) bool {
 	return e.latest != nil && slices.Equal(e.paths, paths) &&
@@ -54,7 +68,7 @@ func (e *entry) noteGone() {
 // changedFiles returns the paths whose content differs between the live revision and the latest files.
 func (e *entry) changedFiles() (paths []string) {
 	before := map[string]*tree.File{}
-	if live := e.live(); live != nil {
+	if live := e.accepted(); live != nil {
 		for _, file := range live.unit.Files {
 			before[file.Path] = file
 		}
@@ -82,7 +96,7 @@ func (c *Catalog) sortOut() (ready []*entry, due time.Time) {
 		if due.IsZero() || until.Before(due) {
 			due = until
 		}
-		if e.latest != nil && e.live() != nil {
+		if e.latest != nil && e.accepted() != nil {
 			for _, path := range e.changedFiles() {
 				unsettled[path] = true
 			}
@@ -99,7 +113,7 @@ func (c *Catalog) heldUntil(e *entry, now time.Time) time.Time {
 	switch {
 	case c.starting():
 		return now
-	case e.latest == nil && e.live() == nil:
+	case e.latest == nil && e.accepted() == nil:
 		return now // nothing is lost
 	case e.latest == nil:
 		return e.goneAt.Add(c.options.settle)
@@ -116,67 +130,8 @@ func (c *Catalog) heldUntil(e *entry, now time.Time) time.Time {
 	if !settled.After(now) {
 		return now
 	}
-	if live := e.live(); live == nil && cutshort.New(e.latest.unit) || live != nil && cutshort.Edit(live.unit, e.latest.unit) {
+	if live := e.accepted(); live == nil && cutshort.New(e.latest.unit) || live != nil && cutshort.Edit(live.unit, e.latest.unit) {
 		return settled
 	}
 	return now
-}
-
-// decide sets an entry's status from its latest files, and says what happened, if anything did.
-func (c *Catalog) decide(e *entry) (event Event, happened bool) {
-	e.undecided = false
-	before, live := e.status, e.live()
-	wasRejected := e.rejected()
-	event = Event{Intent: e.name}
-	if live != nil {
-		event.Old = live.ID()
-	}
-	if e.latest == nil && len(e.bindings) == 0 {
-		e.status, event.Kind, event.Files = nil, Removed, e.paths
-		return event, before != nil
-	}
-
-	if e.latest == nil {
-		event.Files = e.paths
-		event.Problems = live.unit.Show(Diagnostics{live.unit.FileErrorf("the file is gone, but the app still uses the intent `%s`", e.name).
-			WithHelp("put the file back, or the app will fail to start next time; `disabled: true` in it switches the intent off")})
-	} else {
-		event.New, event.Files = e.latest.unit.Revision, e.changedFiles()
-		event.Problems = c.gate(e.latest, e.standing(), false)
-	}
-	e.status = &Status{Name: e.name, File: e.paths[0], Live: live, Problems: event.Problems, Since: time.Now()}
-	if !event.Problems.HasErrors() {
-		e.status.Live = e.latest.revision
-	}
-	switch {
-	case event.Problems.HasErrors():
-		event.Kind, happened = Rejected, !wasRejected || e.refused != event.New || !slices.Equal(before.Problems, event.Problems)
-		e.refused = event.New
-	case event.New == event.Old:
-		event.Kind, happened = Restored, wasRejected
-	default:
-		event.Kind, happened = Activated, true
-		var checks []string
-		if live != nil {
-			checks = live.Checks()
-		}
-		event.ChecksAdded, event.ChecksRemoved = without(e.status.Live.Checks(), checks), without(checks, e.status.Live.Checks())
-	}
-	if !happened {
-		e.status.Since = before.Since
-	}
-	return event, happened
-}
-
-func without(names, others []string) (rest []string) {
-	excluded := make(map[string]bool, len(others))
-	for _, name := range others {
-		excluded[name] = true
-	}
-	for _, name := range names {
-		if !excluded[name] {
-			rest = append(rest, name)
-		}
-	}
-	return rest
 }

@@ -16,6 +16,11 @@ const (
 	Rejected  EventKind = "rejected"  // an edit was refused; the last good revision, if any, keeps serving
 	Removed   EventKind = "removed"   // the intent went with its file
 	Restored  EventKind = "restored"  // a refused edit was undone
+
+	SwitchedOff EventKind = "switched_off" // the file says `disabled: true`, whether or not it loads
+	RolledBack  EventKind = "rolled_back"  // New, an earlier revision, serves in place of Old
+	Promoted    EventKind = "promoted"     // a trial or a rollback has ended, and New gets all calls
+	Worsened    EventKind = "worsened"     // the calls of New fare badly, and it serves all the same
 )
 
 // Event is a change to one intent.
@@ -28,6 +33,29 @@ type Event struct {
 	// ChecksAdded and ChecksRemoved name the rules and validators that an activation adds and removes.
 	ChecksAdded, ChecksRemoved []string
 	Problems                   Diagnostics
+	Reason                     string // for a rollback, a promotion, a worsening, or an activation without a trial
+}
+
+// compareChecks takes a nil before for a new intent.
+func (e *Event) compareChecks(before, after *Revision) {
+	var checks []string
+	if before != nil {
+		checks = before.Checks()
+	}
+	e.ChecksAdded, e.ChecksRemoved = without(after.Checks(), checks), without(checks, after.Checks())
+}
+
+func without(names, others []string) (rest []string) {
+	excluded := make(map[string]bool, len(others))
+	for _, name := range others {
+		excluded[name] = true
+	}
+	for _, name := range names {
+		if !excluded[name] {
+			rest = append(rest, name)
+		}
+	}
+	return rest
 }
 
 // Subscribe calls notify for each later event, after the change has taken
@@ -104,8 +132,12 @@ func (d delivery) send(logger *slog.Logger) {
 	}
 }
 
-func logEvent(logger *slog.Logger, event Event) {
-	logger = logger.With("intent", event.Intent)
+// logEvent needs the event to have taken effect.
+func (c *Catalog) logEvent(event Event) {
+	logger := c.options.engine.Logger.With("intent", event.Intent)
+	if event.Reason != "" {
+		logger = logger.With("reason", event.Reason)
+	}
 	var failures []string
 	for _, problem := range event.Problems.Errors() {
 		failures = append(failures, problem.String())
@@ -113,13 +145,23 @@ func logEvent(logger *slog.Logger, event Event) {
 	switch {
 	case event.Kind == Activated:
 		logger.Info("a new revision is live", "old", event.Old, "new", event.New, "files", event.Files,
-			"checks_added", event.ChecksAdded, "checks_removed", event.ChecksRemoved)
+			"checks_added", event.ChecksAdded, "checks_removed", event.ChecksRemoved, "state", (*c.served.Load())[event.Intent].Rollout.State)
+	case event.Kind == SwitchedOff:
+		logger.Info("the intent is switched off")
+	case event.Kind == RolledBack:
+		logger.Warn("a revision was rolled back; the earlier one serves until the file changes", "old", event.Old, "new", event.New, "checks_removed", event.ChecksRemoved)
+	case event.Kind == Promoted:
+		logger.Info("the newest revision gets all calls", "revision", event.New)
+	case event.Kind == Worsened:
+		logger.Warn("a new revision fares badly, and goes on serving; undo the edit or roll it back", "revision", event.New)
 	case event.Kind == Removed:
 		logger.Info("the intent was removed with its file", "old", event.Old)
 	case event.Kind == Restored:
 		logger.Info("the files match the live revision again", "revision", event.New)
 	case event.Old == "":
 		logger.Error("the intent does not load", "problems", failures)
+	case c.options.store != nil:
+		logger.Error("an edit was rejected; the last good revision keeps serving", "live", event.Old, "files", event.Files, "problems", failures)
 	default:
 		logger.Error("an edit was rejected; the last good revision keeps serving, but will not survive a restart",
 			"live", event.Old, "files", event.Files, "problems", failures)

@@ -34,6 +34,7 @@ type options struct {
 	store     Store
 	only      []string // nil for every intent
 	watching  bool
+	noTrials  bool
 	deaf      bool // to events, as on some network drives; for tests
 	poll      time.Duration
 	settle    time.Duration
@@ -78,6 +79,9 @@ func WithLogger(logger *slog.Logger) Option { return func(o *options) { o.engine
 
 // WithoutWatching leaves the intents as they were loaded until [Catalog.Reload] is called.
 func WithoutWatching() Option { return func(o *options) { o.watching = false } }
+
+// WithoutTrials treats every intent as if it said `rollout: immediate`.
+func WithoutTrials() Option { return func(o *options) { o.noTrials = true } }
 
 // WithPollInterval sets how often the files are checked for changes that
 // raised no event. The default is 2 s.

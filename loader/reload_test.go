@@ -101,7 +101,7 @@ func TestFailingTestKeepsAnEditOut(t *testing.T) {
 	s.wantLimit("a", 2)
 
 	s.write("a.yaml", "disabled: true\n"+counter(2)+tests)
-	if s.wantReload("a activated"); s.accepts("a", 1) {
+	if s.wantReload("a switched_off, a activated"); s.accepts("a", 1) {
 		t.Error("the off switch did nothing")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/rollout"
 	"github.com/intentd/intentd/loader/internal/compile"
 )
 
@@ -15,8 +16,11 @@ import (
 // usable after a newer one has gone live.
 type Revision struct {
 	runnable
-	unit *compile.Unit
+	unit   *compile.Unit
+	record *rollout.Record // set as it is accepted or recalled
 }
+
+type revisionKey struct{ intent, id string }
 
 type runnable = hidden.Part[loop.Intent]
 
@@ -28,6 +32,31 @@ type File struct {
 
 func (c *Catalog) newRevision(unit *compile.Unit) *Revision {
 	return new(hidden.With(Revision{unit: unit}, loop.Intent{Pipeline: unit.Pipeline, Engine: c.engine}))
+}
+
+func (c *Catalog) recordOf(r *Revision) *rollout.Record {
+	record, _ := c.records.LoadOrStore(revisionKey{r.Name(), r.ID()}, new(rollout.Record))
+	return record.(*rollout.Record)
+}
+
+// switched returns the revision switched off or on, whatever its own file said.
+func (r *Revision) switched(off bool) *Revision {
+	if r.Disabled() == off {
+		return r
+	}
+	intent := loop.Of(r)
+	intent.Pipeline = intent.Variant()
+	intent.Disabled = off
+	return new(hidden.With(*r, intent))
+}
+
+func (r *Revision) sources() (files []rollout.File) {
+	for _, read := range r.unit.Files {
+		if file := (rollout.File{Path: read.Path, Text: read.Text}); read.Fault == "" && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // copy is what leaves the catalog, so that not even an assignment through the pointer reaches what serves.
@@ -48,7 +77,7 @@ func (r *Revision) ID() string { return r.unit.Revision }
 func (r *Revision) Description() string { return r.unit.Pipeline.Description }
 
 // Disabled reports whether the intent is switched off.
-func (r *Revision) Disabled() bool { return r.unit.Pipeline.Disabled }
+func (r *Revision) Disabled() bool { return loop.Of(r).Disabled }
 
 // Checks returns the names of the rules and validators, in the order in which they run.
 func (r *Revision) Checks() []string { return r.unit.Checks() }
@@ -63,7 +92,7 @@ func (r *Revision) Files() (files []File) {
 	return files
 }
 
-// Run is [Catalog.Run] on this revision.
+// Run is [Catalog.Run] on this revision, apart from any trial.
 func (r *Revision) Run(ctx context.Context, input any, opts ...engine.Option) engine.Result[json.RawMessage] {
 	return loop.Run[json.RawMessage](ctx, loop.Of(r), input, opts...)
 }

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"runtime"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -48,18 +46,27 @@ func (c *Catalog) scan(doubt tree.Doubt) (due time.Time, err error) {
 		return time.Time{}, err
 	}
 	c.files.Refresh(doubt)
-	rebuilt := c.rebuild(doubt.All)
+	stale := c.findStale(doubt.All)
+	if len(stale) > 0 && !c.starting() {
+		for _, e := range stale {
+			if saysOff(readAll(c.files, e.paths)) {
+				c.switchOff(e, false)
+			}
+		}
+		defer c.guardSwitches()()
+	}
+	c.rebuild(stale)
 	ready, due := c.sortOut()
 	if len(ready) > 0 || c.starting() {
 		c.publish(ready)
 	}
-	if rebuilt || len(ready) > 0 {
+	if len(stale) > 0 || len(ready) > 0 {
 		c.forgetUnused()
 	}
 	return due, nil
 }
 
-func (c *Catalog) starting() bool { return c.statuses.Load() == nil }
+func (c *Catalog) starting() bool { return c.served.Load() == nil }
 
 // list finds the intents' files. While the directory is gone, nothing changes.
 func (c *Catalog) list() error {
@@ -101,26 +108,31 @@ func (c *Catalog) find() (tree.Listing, error) {
 	return listing, err
 }
 
-// rebuild compiles the intents whose files have changed, in parallel. With
-// retry it includes the rejected ones, which may have lacked only a validator.
-func (c *Catalog) rebuild(retry bool) (rebuilt bool) {
+// findStale returns the intents whose files have changed. With retry it
+// includes the rejected ones, which may have lacked only a validator.
+func (c *Catalog) findStale(retry bool) (stale []*entry) {
+	c.serving.Lock()
+	defer c.serving.Unlock()
 	for name, e := range c.entries {
 		if _, listed := c.listing.Intents[name]; !listed && !c.listing.Hides(e.paths[0]) {
 			e.noteGone()
 		}
 	}
-	var stale []*entry
 	for name, paths := range c.listing.Intents {
 		e := c.entries[name]
 		if e == nil {
 			e = &entry{name: name}
 			c.entries[name] = e
 		}
-		if !e.upToDate(paths, c.files) || retry && e.rejected() {
-			e.paths, e.goneAt, e.undecided = paths, time.Time{}, true
+		if !e.upToDate(paths, c.files) || retry && e.rejected() || e.offAhead {
+			e.paths, e.goneAt, e.undecided, e.offAhead = paths, time.Time{}, true, false
 			stale = append(stale, e)
 		}
 	}
+	return stale
+}
+
+func (c *Catalog) rebuild(stale []*entry) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, e := range stale {
@@ -130,32 +142,6 @@ func (c *Catalog) rebuild(retry bool) (rebuilt bool) {
 		})
 	}
 	_ = group.Wait() // a build reports through its candidate
-	return len(stale) > 0
-}
-
-// publish decides on the entries, and swaps in all that they change at once.
-func (c *Catalog) publish(ready []*entry) {
-	starting := c.starting()
-	statuses := map[string]*Status{}
-	if !starting {
-		statuses = maps.Clone(*c.statuses.Load())
-	}
-	slices.SortFunc(ready, func(a, b *entry) int { return cmp.Compare(a.name, b.name) })
-	var events []Event
-	for _, e := range ready {
-		if event, happened := c.decide(e); happened && (!starting || event.Kind == Rejected) {
-			events = append(events, event)
-		}
-		if statuses[e.name] = e.status; e.status == nil {
-			delete(statuses, e.name)
-			delete(c.entries, e.name)
-		}
-	}
-	c.statuses.Store(&statuses)
-	for _, event := range events {
-		logEvent(c.options.engine.Logger, event)
-		c.subscribers.enqueue(event)
-	}
 }
 
 func (c *Catalog) forgetUnused() {

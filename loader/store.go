@@ -4,6 +4,8 @@ import (
 	"log/slog"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/internal/rollout"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -12,7 +14,14 @@ type Store interface {
 	// Start is called as the catalog opens, with the operator's settings.
 	Start(keeping spec.Keeping, logger *slog.Logger)
 	engine.Recorder
+	Ledger() Ledger
 }
 
-// WithStore records the catalog's calls, but not its scripted tests. Close the store after the catalog.
+// Ledger is where a [Store] keeps revisions. Only a catalog can read it.
+type Ledger struct{ ledger }
+
+type ledger = hidden.Part[rollout.Ledger]
+
+// WithStore records the catalog's calls, but not its scripted tests, and keeps its
+// revisions across restarts and in step with its replicas. Close the store after the catalog.
 func WithStore(store Store) Option { return func(o *options) { o.store = store } }

@@ -25,6 +25,7 @@ type intentSummary struct {
 	Revision    string              `json:"revision"` // "" if none ever loaded
 	Description string              `json:"description"`
 	Disabled    bool                `json:"disabled"`
+	Rollout     loader.Rollout      `json:"rollout,omitzero"`
 	Problems    []loader.Diagnostic `json:"problems"`
 }
 
@@ -38,9 +39,9 @@ type intentDetail struct {
 }
 
 func summarize(status loader.Status) intentSummary {
-	summary := intentSummary{Name: status.Name, Problems: status.Problems}
+	summary := intentSummary{Name: status.Name, Disabled: status.Disabled, Rollout: status.Rollout, Problems: status.Problems}
 	if live := status.Live; live != nil {
-		summary.Revision, summary.Description, summary.Disabled = live.ID(), live.Description(), live.Disabled()
+		summary.Revision, summary.Description = live.ID(), live.Description()
 	}
 	return summary
 }

@@ -11,19 +11,24 @@ func (s *Server) serveLiveness(w http.ResponseWriter, _ *http.Request, _ *guard.
 }
 
 // serveReadiness needs no token, so of a broken intent it tells only the name.
-// A server is always ready: its catalog has read the directory before it
-// exists, and one broken file must not take a replica out of service.
-func (s *Server) serveReadiness(w http.ResponseWriter, _ *http.Request, caller *guard.Caller) {
+// One broken file must not take a replica out of service, so only ?strict,
+// which is for a replica that is starting, is ever unready.
+func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
 	readiness := struct {
 		Ready  bool     `json:"ready"`
 		Broken []string `json:"broken"`
 	}{Ready: true}
-	for _, status := range s.visible(caller) {
-		if status.Problems.HasErrors() {
+	code, strict := http.StatusOK, r.URL.Query().Has("strict")
+	for _, status := range s.catalog.Status() {
+		if status.Problems.HasErrors() && caller.Sees(status.Name) {
 			readiness.Broken = append(readiness.Broken, status.Name)
 		}
+		if strict && status.Live == nil && !status.Disabled {
+			code, readiness.Ready = http.StatusServiceUnavailable, false
+		}
 	}
-	writeValue(w, readiness)
+	encoded, err := encode(readiness)
+	writeJSON(w, code, encoded, err)
 }
 
 func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request, _ *guard.Caller) {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/intentd/intentd/server/internal/describe"
+	"github.com/intentd/intentd/spec"
 )
 
 // routes returns all that the server answers. Each route needs a row in testdata/permissions.txt.
@@ -17,6 +18,13 @@ func routes(config Config) []route {
 
 		{get, "/v1/intents", anyToken, (*Server).serveList, api{ID: "listIntents", Summary: "List the intents and their problems", Answer: "IntentList"}},
 		{get, "/v1/intents/{name}", anyToken, (*Server).serveIntent, api{ID: "getIntent", Summary: "Show one intent with its schemas", Answer: "IntentDetail"}},
+
+		{get, "/v1/revisions", permitted(spec.MayOperate), (*Server).serveRevisions, api{
+			ID: "listRevisions", Summary: "List an intent's revisions and how each fared", Answer: "RevisionList",
+			Query: []describe.Parameter{{Name: "intent", Description: "The intent's name.", Required: true}},
+		}},
+		{post, "/v1/rollback", permitted(spec.MayOperate), (*Server).serveRollback, api{ID: "rollBack", Summary: "Go back to an earlier revision", Body: "RollbackRequest", Answer: "Move"}},
+		{post, "/v1/promote", permitted(spec.MayOperate), (*Server).servePromote, api{ID: "promote", Summary: "Give the file's revision all calls", Body: "PromoteRequest", Answer: "Move"}},
 
 		{post, "/mcp", toCall, (*Server).serveMCP, api{}},
 		{get, "/mcp", toCall, (*Server).serveMCP, api{}},

@@ -14,7 +14,8 @@ import (
 // Intent is a pipeline on the engine that runs it.
 type Intent struct {
 	*Pipeline
-	Engine *Engine
+	Engine  *Engine
+	Standby *Standby // nil unless the pipeline is on trial
 }
 
 // Of returns the intent inside a *loader.Revision.

@@ -60,6 +60,11 @@ func (c *call) obtain(ctx context.Context, h *history, number int) (asked, *halt
 	if c.supplied != nil {
 		return c.supplied[number-1], c.supplied[number-1].halt
 	}
+	if c.standby != nil && number == 1 {
+		var cancel context.CancelFunc
+		ctx, cancel = c.leaveTimeForStandby(ctx)
+		defer cancel()
+	}
 	models := h.models.answerers
 	if number == c.pipeline.EscalateFrom {
 		models = appendNew(slices.Clone(c.models.escalation), models...)

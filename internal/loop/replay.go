@@ -20,7 +20,7 @@ type Replayer struct{ intent Intent }
 func (i Intent) Replayer() Replayer {
 	p := i.Variant()
 	p.Validators, p.JudgeMode = nil, spec.Never
-	return Replayer{Intent{p, New(Config{Timezone: i.Engine.config.Timezone, Logger: i.Engine.config.Logger})}}
+	return Replayer{Intent{Pipeline: p, Engine: New(Config{Timezone: i.Engine.config.Timezone, Logger: i.Engine.config.Logger})}}
 }
 
 // Replay returns how a call that had at least one attempt would end today.

@@ -19,12 +19,13 @@ import (
 )
 
 // call is what one call has to work with. It is filled in before the first
-// attempt, and only read from then on.
+// attempt, or again for a standby, and only read from then on.
 type call struct {
 	id        string
 	started   time.Time
 	engine    *Engine
 	pipeline  *Pipeline
+	standby   *Standby
 	options   engine.Options
 	observers observers
 	watch     *watch
@@ -41,7 +42,7 @@ type call struct {
 }
 
 func newCall(intent Intent, opts []engine.Option) *call {
-	c := &call{engine: intent.Engine, pipeline: intent.Pipeline, started: time.Now()}
+	c := &call{engine: intent.Engine, pipeline: intent.Pipeline, standby: intent.Standby, started: time.Now()}
 	c.options = engine.Options{Now: c.started, Observers: slices.Clip(c.engine.config.Observers)}
 	for _, apply := range opts {
 		if apply != nil {
@@ -106,6 +107,11 @@ func (c *call) answer(ctx context.Context, h *history) *halt {
 	if stop := c.checkGoSide(); stop != nil {
 		return stop
 	}
+	return c.answerOrHandOver(ctx, h)
+}
+
+// attempt gets an answer from the cache or the loop.
+func (c *call) attempt(ctx context.Context, h *history) *halt {
 	if stop := c.prepare(ctx); stop != nil {
 		return stop
 	}

@@ -32,9 +32,9 @@ type Metrics struct {
 	overloads prometheus.Counter
 	reloads   *prometheus.CounterVec
 
-	live, broken *prometheus.Desc
-	catalog      atomic.Pointer[loader.Catalog]
-	handler      func() http.Handler
+	live, broken, rollout, worse *prometheus.Desc
+	catalog                      atomic.Pointer[loader.Catalog]
+	handler                      func() http.Handler
 
 	lock    sync.Mutex
 	intents map[string][]*revisionSeries // the most recently called first
@@ -52,6 +52,8 @@ func NewMetrics() *Metrics {
 		}, []string{"result"}),
 		live:    prometheus.NewDesc("intentd_intent_info", "The revision that is serving.", []string{"intent", "revision"}, nil),
 		broken:  prometheus.NewDesc("intentd_intent_broken", "1 if the intent's files, as they are now, do not load.", []string{"intent"}, nil),
+		rollout: prometheus.NewDesc("intentd_rollout_info", "The newest revision that loaded, and its state.", []string{"intent", "revision", "state"}, nil),
+		worse:   prometheus.NewDesc("intentd_revision_worse", "1 if the newest revision fares badly, and was not rolled back.", []string{"intent"}, nil),
 		intents: map[string][]*revisionSeries{},
 	}
 	m.handler = sync.OnceValue(func() http.Handler {
@@ -66,7 +68,7 @@ func NewMetrics() *Metrics {
 // of intents that are removed. Call it once, after opening the catalog.
 func (m *Metrics) Follow(catalog *loader.Catalog) {
 	m.catalog.Store(catalog)
-	for _, kind := range []loader.EventKind{loader.Activated, loader.Rejected, loader.Restored, loader.Removed} {
+	for _, kind := range []loader.EventKind{loader.Activated, loader.Rejected, loader.Restored, loader.Removed, loader.SwitchedOff, loader.RolledBack, loader.Promoted, loader.Worsened} {
 		m.reloads.WithLabelValues(string(kind)) // from zero, so that the first one shows as an increase
 	}
 	catalog.Subscribe(func(event loader.Event) {
@@ -108,15 +110,22 @@ func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 
 func (m *Metrics) collectState(out chan<- prometheus.Metric, catalog *loader.Catalog) {
 	for _, status := range catalog.Status() {
-		name, broken := asLabel(status.Name), 0.0
-		if status.Problems.HasErrors() {
-			broken = 1
-		}
-		out <- prometheus.MustNewConstMetric(m.broken, prometheus.GaugeValue, broken, name)
+		name := asLabel(status.Name)
+		out <- flag(m.broken, status.Problems.HasErrors(), name)
 		if status.Live != nil {
 			out <- prometheus.MustNewConstMetric(m.live, prometheus.GaugeValue, 1, name, status.Live.ID())
+			out <- flag(m.rollout, true, name, status.Rollout.Revision, string(status.Rollout.State))
+			out <- flag(m.worse, status.Rollout.Worse, name)
 		}
 	}
+}
+
+func flag(desc *prometheus.Desc, set bool, labels ...string) prometheus.Metric {
+	var value float64
+	if set {
+		value = 1
+	}
+	return prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 }
 
 // seriesFor returns a revision's series. If they are new, they push out those

@@ -46,7 +46,7 @@ func (a *app) dev(ctx context.Context, address string) error {
 		return err
 	}
 	a.storeChoice.dev, config.Store.Content = true, cmp.Or(config.Store.Content, spec.KeepAll)
-	service, catalog, err := a.openService(a.serverConfig(), a.startTracing(ctx)...)
+	service, catalog, err := a.openService(a.serverConfig(), append(a.startTracing(ctx), loader.WithoutTrials())...)
 	if err != nil {
 		return err
 	}

@@ -20,9 +20,10 @@ type Constraint struct {
 }
 
 var (
-	annotations = []string{"description", "title", "default", "examples", "deprecated", "readOnly", "writeOnly", "$comment"}
-	namedParts  = []string{"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
-	wholeValues = []string{"type", "enum", "const", "dependentRequired"}
+	descriptions = []string{"description", "title", "examples", "$comment"}
+	annotations  = append([]string{"default", "deprecated", "readOnly", "writeOnly"}, descriptions...)
+	namedParts   = []string{"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
+	wholeValues  = []string{"type", "enum", "const", "dependentRequired"}
 )
 
 // List returns the constraints of a schema and of those that it refers to. A nil schema has none.
@@ -32,6 +33,37 @@ func List(s *schema.Schema) []Constraint {
 		all.add(Constraint{Value: s.Document()})
 	}
 	return all
+}
+
+// Undescribed returns a schema's document without the keywords that only describe a value.
+func Undescribed(document jsonval.Value) jsonval.Value {
+	if document.Kind() == jsonval.Array {
+		items := slices.Clone(document.Items())
+		for i, item := range items {
+			items[i] = Undescribed(item)
+		}
+		return jsonval.NewArray(items...)
+	}
+	if document.Kind() != jsonval.Object {
+		return document
+	}
+	var kept jsonval.Builder
+	for _, keyword := range document.Members() {
+		switch {
+		case slices.Contains(descriptions, keyword.Name):
+		case slices.Contains(wholeValues, keyword.Name), keyword.Name == "default":
+			kept = append(kept, keyword)
+		case slices.Contains(namedParts, keyword.Name):
+			var parts jsonval.Builder
+			for _, part := range keyword.Value.Members() {
+				parts = parts.With(part.Name, Undescribed(part.Value))
+			}
+			kept = kept.Nest(keyword.Name, parts)
+		default:
+			kept = kept.With(keyword.Name, Undescribed(keyword.Value))
+		}
+	}
+	return kept.Value()
 }
 
 type list []Constraint

@@ -2,6 +2,7 @@ package cutshort
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/compile"
@@ -13,7 +14,10 @@ import (
 type check struct {
 	effect   string // the same for two checks that do the same
 	identity string // stays the same when the effect is edited
+	name     string // of a rule or validator
 }
+
+const offSwitch = "off switch"
 
 func compare(before, after []check) (removed, altered bool) {
 	lost, identities := unmatched(before, after), map[string]int{}
@@ -26,6 +30,17 @@ func compare(before, after []check) (removed, altered bool) {
 		}
 	}
 	return false, len(lost) > 0
+}
+
+// Changed describes what next checks differently from before, or no longer does, apart from the rules and validators that it lacks.
+func Changed(before, next *compile.Unit) (changed []string) {
+	for _, c := range unmatched(checksOf(before), checksOf(next)) {
+		if c.name == "" && c.identity != offSwitch || slices.Contains(next.Checks(), c.name) {
+			changed = append(changed, c.identity)
+		}
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed)
 }
 
 // unmatched returns the checks that have no counterpart of the same effect among the others.
@@ -44,7 +59,9 @@ func unmatched(checks, others []check) (rest []check) {
 
 func checksOf(unit *compile.Unit) (checks []check) {
 	effect := func(parts ...any) string { return fmt.Sprintf("%#v", parts) }
-	add := func(identity string, body ...any) { checks = append(checks, check{effect(identity, body), identity}) }
+	add := func(identity string, body ...any) {
+		checks = append(checks, check{effect(identity, body), identity, ""})
+	}
 	intent := unit.Spec
 	for _, include := range intent.Include {
 		add("include " + include.Value)
@@ -58,7 +75,7 @@ func checksOf(unit *compile.Unit) (checks []check) {
 		if compile.Named(rule) {
 			identity = "rule " + rule.Name.Value
 		}
-		checks = append(checks, check{effect("rule", rule.Rule.Value, rule.When.Value, rule.Each.Value, rule.OnFail), identity})
+		checks = append(checks, check{effect("rule", rule.Rule.Value, rule.When.Value, rule.Each.Value, rule.OnFail), identity, rule.Name.Value})
 	}
 	if output := unit.Schemas.Output; output != nil {
 		for _, choices := range output.Choices() {
@@ -67,6 +84,7 @@ func checksOf(unit *compile.Unit) (checks []check) {
 	}
 	for _, validator := range intent.Validators {
 		add("validator "+validator.Name.Value, validator.With.String(), validator.OnFail)
+		checks[len(checks)-1].name = validator.Name.Value
 	}
 	for _, adjustment := range intent.Adjust {
 		for _, set := range adjustment.Set {
@@ -82,7 +100,7 @@ func checksOf(unit *compile.Unit) (checks []check) {
 	}
 	judge := intent.Judge
 	for identity, present := range map[string]bool{
-		"off switch": intent.Disabled, "output": intent.Output != nil,
+		offSwitch: intent.Disabled, "output": intent.Output != nil,
 		"judge always": judge.Mode == spec.Always, "judge": judge.Mode != spec.Never, "verdict needed": !judge.PassUnreadable,
 	} {
 		if present {

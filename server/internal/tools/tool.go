@@ -32,9 +32,10 @@ const wrapping = len("{" + inputField + ":}")
 
 // tool is one revision of an intent.
 type tool struct {
-	intent *loader.Revision
-	client Client
-	logger *slog.Logger
+	catalog *loader.Catalog // makes the calls, so that trials and the off switch hold for them
+	intent  *loader.Revision
+	client  Client
+	logger  *slog.Logger
 }
 
 func (t *tool) wrapsInput() bool { return loop.Of(t.intent).InputShape().Types != schema.Object }
@@ -95,7 +96,7 @@ func (t *tool) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Cal
 		}
 		options = append(options, option)
 	}
-	result := t.intent.Run(ctx, input, options...)
+	result := t.catalog.Run(ctx, t.intent.Name(), input, options...)
 	if !result.Success {
 		t.logFault(ctx, &result.Report)
 		failed := toolError(explain(&result.Report))

@@ -121,7 +121,7 @@ func (s *Server) offer(name string, intent *loader.Revision) {
 			s.logger.Warn("an intent is not offered over MCP, which cannot carry its schema", "intent", intent.Name(), "reason", refusal)
 		}
 	}()
-	t := &tool{intent: intent, client: s.client, logger: s.logger}
+	t := &tool{catalog: s.catalog, intent: intent, client: s.client, logger: s.logger}
 	s.mcp.AddTool(t.definition(name), t.call)
 }
 
