@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"encoding/json"
+
+	"github.com/intentd/intentd/registry"
 )
 
 // Recorder keeps finished calls. It must be safe for concurrent use.
@@ -19,4 +21,13 @@ type Record struct {
 	Report Report
 	// Result writes the answer as JSON, which most records have no need of.
 	Result func() Result[json.RawMessage]
+}
+
+// Correction is what the checks made of a value that a person gave in place of an answer.
+type Correction struct {
+	Value registry.Data
+	// Refusals are where it breaks the schema, a bound Go type or a check that means stop.
+	Refusals []Issue
+	// Overridden are the findings of the other rules and validators.
+	Overridden []Issue
 }

@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"cmp"
+	"context"
+	"time"
+)
 
 // SetPatience changes how long a held call waits for the store, so that a test holds on a busy machine.
 func (s *Store) SetPatience(patience time.Duration) { s.writer.patience = patience }
@@ -9,3 +13,13 @@ func (s *Store) SetPatience(patience time.Duration) { s.writer.patience = patien
 func (s *Store) SetLedger(now time.Time, timeout time.Duration) {
 	s.ledger.clock.Store(&ledgerClock{func() time.Time { return now }, timeout})
 }
+
+// Sweep does at once what a service does each minute, as if it were that time.
+func (s *Store) Sweep(ctx context.Context, now time.Time) error {
+	s.flush(ctx)
+	_, err := s.sweep(ctx, now)
+	return cmp.Or(err, s.db.Scrub(ctx))
+}
+
+// SetBufferLimit changes how many calls may wait.
+func (s *Store) SetBufferLimit(calls int) { s.writer.limit = calls }

@@ -3,14 +3,20 @@ package store_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/callid"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/spec"
@@ -32,7 +38,7 @@ func openDesk(t testing.TB, location string, keeping spec.Keeping, options ...lo
 	d.store.SetPatience(time.Minute)
 	check(t, os.CopyFS(d.dir, os.DirFS("testdata/intents")))
 	d.catalog = must(loader.Open(d.dir, append([]loader.Option{
-		loader.WithStore(d.store), loader.WithoutWatching(), loader.WithLogger(slog.New(slog.DiscardHandler)),
+		loader.WithStore(d.store), loader.WithoutWatching(), loader.WithSettleTime(0), loader.WithLogger(slog.New(slog.DiscardHandler)),
 		loader.WithProvider("test", clerk{}), loader.WithModels("test/clerk"),
 		loader.WithConfig(&spec.Config{Store: keeping, Prices: map[string]spec.Price{"test/clerk": {Input: 1, Output: 10}}}),
 	}, options...)...))
@@ -61,6 +67,25 @@ func (d *desk) order(email string, options ...engine.Option) engine.Result[json.
 	return d.catalog.Run(d.Context(), "orders/take", map[string]string{"email": email}, options...)
 }
 
+// startedAt dates a call.
+func startedAt(t time.Time) engine.Option { return func(o *engine.Options) { o.ID = callid.New(t) } }
+
+func (d *desk) call(id string) store.Call { return must(d.store.Call(d.Context(), id)) }
+
+func (d *desk) decide(id string, verdict store.Verdict, value string) (store.Call, error) {
+	decision := store.Decision{Verdict: verdict, By: "dana"}
+	if value != "" {
+		decision.Value = json.RawMessage(value)
+	}
+	return d.store.Decide(d.Context(), d.catalog, id, decision)
+}
+
+func (d *desk) save(name, text string) {
+	d.Helper()
+	check(d, os.WriteFile(filepath.Join(d.dir, name), []byte(text), 0o600))
+	check(d, d.catalog.Reload())
+}
+
 // await returns the stats once they have that many calls.
 func (d *desk) await(calls int64) store.Stats {
 	d.Helper()
@@ -85,5 +110,19 @@ func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func wantError(t testing.TB, what string, got, want error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Errorf("%s: the error is %v, want %v", what, got, want)
 	}
 }

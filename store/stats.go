@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/callid"
+	"github.com/intentd/intentd/spec"
 )
 
 // Grouping says which calls [Store.Stats] sums together.
@@ -33,10 +33,10 @@ func ByTag(name string) Grouping { return Grouping("tag:" + name) }
 
 // StatsQuery chooses calls to sum up. Every field is optional.
 type StatsQuery struct {
-	Intent string
-	Sees   func(intent string) bool // nil sees all
-	Since  time.Time
-	By     Grouping
+	Intent  string
+	Intents spec.Scope
+	Since   time.Time
+	By      Grouping
 }
 
 // Stats are the figures of the chosen calls.
@@ -87,9 +87,10 @@ type Latency struct {
 	P99 int64 `json:"p99"`
 }
 
-// Stats sums up the recorded calls. The error for a grouping that there is not is an [*InvalidError].
+// Stats sums up the recorded calls. The error for a grouping that there is not matches [ErrInvalid].
 func (s *Store) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
 	q.By = cmp.Or(q.By, ByIntent)
+	s.flush(ctx)
 	groups, err := s.tallies(ctx, q)
 	if err != nil {
 		return Stats{}, err
@@ -116,7 +117,7 @@ func (s *Store) tallies(ctx context.Context, q StatsQuery) (map[string]tally, er
 	groups := map[string]tally{}
 	tag, byTag := strings.CutPrefix(string(q.By), "tag:")
 	if byTag && tag == "" || !byTag && !slices.Contains([]Grouping{ByIntent, ByRevision, ByModel, ByCaller, ByDay}, q.By) {
-		return nil, invalid("calls cannot be grouped by `%s`. Use intent, revision, model, caller, day, or a tag as in tag:customer", q.By)
+		return nil, invalid("calls cannot be grouped by `%.80s`. Use intent, revision, model, caller, day, or a tag as in tag:customer", q.By)
 	}
 	firstHour, firstDay := q.Since.Add(time.Hour-1).Truncate(time.Hour), q.Since.Add(day-1).Truncate(day)
 
@@ -136,7 +137,7 @@ func (s *Store) tallies(ctx context.Context, q StatsQuery) (map[string]tally, er
 		if !byTag {
 			key, has = q.By.key(series{start: c.Time.Unix(), intent: c.Intent, revision: c.Revision, caller: c.Caller, model: c.Model}), true
 		}
-		if has && (q.Sees == nil || q.Sees(c.Intent)) {
+		if has && q.Intents.Includes(c.Intent) {
 			tallyAt(groups, key).add(&c)
 		}
 		return err
@@ -156,7 +157,7 @@ func (s *Store) tallies(ctx context.Context, q StatsQuery) (map[string]tally, er
 		var m measure
 		var amount int64
 		err := rows.Scan(&k.start, &k.intent, &k.revision, &k.caller, &k.model, &m.name, &m.detail, &amount)
-		if q.Sees == nil || q.Sees(k.intent) {
+		if q.Intents.Includes(k.intent) {
 			tallyAt(groups, q.By.key(k))[m] += amount
 		}
 		return err
@@ -216,10 +217,3 @@ func (t tally) figures() Figures {
 	f.Latency = Latency{percentile(50), percentile(95), percentile(99)}
 	return f
 }
-
-// InvalidError is a request that can never work as it is. It says what to change.
-type InvalidError struct{ message string }
-
-func (e *InvalidError) Error() string { return e.message }
-
-func invalid(format string, args ...any) error { return &InvalidError{fmt.Sprintf(format, args...)} }

@@ -38,6 +38,7 @@ type Store struct {
 	closed     context.Context
 	close      context.CancelFunc
 	background sync.WaitGroup
+	sweeping   sync.Once
 }
 
 // shared is the database, for the queue.
@@ -72,18 +73,25 @@ func Open(location string) (*Store, error) {
 }
 
 // OpenExisting is [Open] for a program that looks into a service's store. It
-// creates no file: the error then matches fs.ErrNotExist.
+// leaves keep_days to the service, and creates no file: the error then matches fs.ErrNotExist.
 func OpenExisting(location string) (*Store, error) {
 	if !database.IsURL(location) {
 		if _, err := os.Stat(location); err != nil {
 			return nil, err
 		}
 	}
-	return Open(location)
+	s, err := Open(location)
+	if err == nil {
+		s.sweeping.Do(func() {})
+	}
+	return s, err
 }
 
-// Start applies the operator's settings. A catalog calls it.
-func (s *Store) Start(keeping spec.Keeping, logger *slog.Logger) { s.configure(keeping, logger) }
+// Start applies the operator's settings, and from then on removes the calls that are too old. A catalog calls it.
+func (s *Store) Start(keeping spec.Keeping, logger *slog.Logger) {
+	s.configure(keeping, logger)
+	s.sweeping.Do(func() { s.background.Go(s.sweepForever) })
+}
 
 func (s *Store) configure(keeping spec.Keeping, logger *slog.Logger) {
 	const longest = 100 * 365 // twice this still fits a Duration

@@ -21,3 +21,5 @@ func (w *where) and(term string, args ...any) {
 }
 
 func (w *where) String() string { return " WHERE " + strings.Join(w.terms, " AND ") + " " }
+
+func limitTo(rows int) string { return " LIMIT " + strconv.Itoa(rows) }

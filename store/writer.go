@@ -31,6 +31,7 @@ var (
 // writer holds the calls that are not yet in the database.
 type writer struct {
 	patience time.Duration
+	limit    int // on the calls in each buffer
 	lost     atomic.Int64
 	failing  atomic.Bool
 	// begun is signalled by any call, and urgent by one that should not wait for others.
@@ -40,6 +41,7 @@ type writer struct {
 	// Held answers have room of their own, and go first.
 	held, plain buffer
 	closed      bool
+	latest      *entry // of plain, until it is written
 }
 
 type buffer struct {
@@ -48,7 +50,8 @@ type buffer struct {
 }
 
 func (w *writer) init() {
-	w.patience, w.begun, w.urgent = heldPatience, make(chan struct{}, 1), make(chan struct{}, 1)
+	w.patience, w.limit = heldPatience, bufferCalls
+	w.begun, w.urgent = make(chan struct{}, 1), make(chan struct{}, 1)
 }
 
 func signal(c chan struct{}) {
@@ -59,15 +62,15 @@ func signal(c chan struct{}) {
 }
 
 func (w *writer) add(e *entry) error {
-	b := &w.plain
-	if e.forReview() {
+	b, held := &w.plain, e.forReview()
+	if held {
 		b, e.durable = &w.held, make(chan struct{})
 	}
 	if err := w.push(b, e); err != nil {
 		w.lost.Add(1)
 		return err
 	}
-	if e.durable == nil {
+	if !held {
 		return nil
 	}
 	select {
@@ -84,14 +87,50 @@ func (w *writer) push(b *buffer, e *entry) error {
 	switch {
 	case w.closed:
 		return errClosed
-	case len(b.entries) >= bufferCalls, e.content != nil && b.bytes >= bufferBytes:
+	case len(b.entries) >= w.limit, e.content != nil && b.bytes >= bufferBytes:
 		return errBufferFull
 	}
 	b.entries, b.bytes = append(b.entries, e), b.bytes+len(e.content)
+	if b == &w.plain {
+		w.latest = e
+	}
 	if signal(w.begun); e.durable != nil || len(b.entries) >= batchCalls || b.bytes >= batchBytes {
 		signal(w.urgent)
 	}
 	return nil
+}
+
+// flush waits, though not for long, until this process's calls so far can be read.
+func (s *Store) flush(ctx context.Context) {
+	w := &s.writer
+	w.lock.Lock()
+	latest := w.latest
+	if latest != nil && latest.durable == nil {
+		latest.durable = make(chan struct{})
+		signal(w.urgent)
+	}
+	w.lock.Unlock()
+	if latest != nil && !w.failing.Load() {
+		select {
+		case <-latest.durable:
+		case <-ctx.Done():
+		case <-time.After(10 * w.patience):
+		}
+	}
+}
+
+// release tells those who wait that a batch is written.
+func (w *writer) release(batch []*entry) {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	for _, e := range batch {
+		if e.durable != nil {
+			close(e.durable)
+		}
+		if e == w.latest {
+			w.latest = nil
+		}
+	}
 }
 
 // take removes the next batch from the buffers.
@@ -118,7 +157,11 @@ func (w *writer) take() []*entry {
 func (s *Store) writeBehind() {
 	w := &s.writer
 	var batch []*entry // it stays as it is until it is written
-	for reported := int64(0); s.closed.Err() == nil; {
+	var reported struct {
+		lost int64
+		at   time.Time
+	}
+	for s.closed.Err() == nil {
 		if batch == nil {
 			s.wait(w.begun, nil)
 			s.wait(w.urgent, time.After(gatherTime))
@@ -127,14 +170,15 @@ func (s *Store) writeBehind() {
 		if s.closed.Err() != nil {
 			break
 		}
-		err := s.writeBatch(context.Background(), batch)
-		switch wasFailing := w.failing.Swap(err != nil); {
-		case err != nil && !wasFailing:
+		err := s.writeBatch(batch)
+		if wasFailing := w.failing.Swap(err != nil); err != nil && !wasFailing {
 			s.logger().Error("calls are not reaching the store; they go on working, and their records wait in memory", "error", err)
-		case err == nil && wasFailing:
-			lost := w.lost.Load()
-			s.logger().Info("calls are reaching the store again", "lost", lost-reported)
-			reported = lost
+		} else if err == nil && wasFailing {
+			s.logger().Info("calls are reaching the store again")
+		}
+		if lost := w.lost.Load(); lost > reported.lost && time.Since(reported.at) > time.Minute {
+			s.logger().Error("the records of some calls are lost, since too many were waiting for the store", "lost", lost)
+			reported.lost, reported.at = lost, time.Now()
 		}
 		if err == nil {
 			batch = nil
@@ -159,12 +203,12 @@ func (s *Store) writeRest(batch []*entry) {
 	w.lock.Lock()
 	w.closed = true
 	w.lock.Unlock()
-	err := s.writeBatch(context.Background(), batch)
+	err := s.writeBatch(batch)
 	for err == nil {
 		if batch = w.take(); batch == nil {
 			break
 		}
-		err = s.writeBatch(context.Background(), batch)
+		err = s.writeBatch(batch)
 	}
 	for ; batch != nil; batch = w.take() {
 		w.lost.Add(int64(len(batch)))
@@ -174,7 +218,7 @@ func (s *Store) writeRest(batch []*entry) {
 	}
 }
 
-func (s *Store) writeBatch(ctx context.Context, batch []*entry) error {
+func (s *Store) writeBatch(batch []*entry) error {
 	if len(batch) == 0 {
 		return nil
 	}
@@ -182,7 +226,7 @@ func (s *Store) writeBatch(ctx context.Context, batch []*entry) error {
 	for _, e := range batch {
 		size += len(e.content)
 	}
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout*time.Duration(1+size/(2*batchBytes)))
+	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout*time.Duration(1+size/(2*batchBytes)))
 	defer cancel()
 	err := s.db.Write(ctx, func(tx *sql.Tx) error {
 		// A commit may have worked though its reply was lost, and totals must not be added twice.
@@ -198,10 +242,8 @@ func (s *Store) writeBatch(ctx context.Context, batch []*entry) error {
 		}
 		return s.addTotals(ctx, tx, batch)
 	})
-	for _, e := range batch {
-		if err == nil && e.durable != nil {
-			close(e.durable)
-		}
+	if err == nil {
+		s.writer.release(batch)
 	}
 	return err
 }

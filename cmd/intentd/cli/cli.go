@@ -103,6 +103,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.serveCommand(),
 		a.devCommand(),
 		a.mcpCommand(),
+		a.callsCommand(),
+		a.statsCommand(),
+		a.reviewCommand(),
 		a.versionCommand(),
 	)
 	return root

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,33 +53,40 @@ func (a *app) readInputs(flags *inputFlags, p *loop.Pipeline) (input, facts json
 	return input, facts, err
 }
 
-// assign sets the field at a dotted key, reading text as that field's type.
+// assign sets the field at a key such as lines[0].sku, reading text as that field's type.
 func (a *app) assign(object jsonval.Value, shape *schema.Shape, subject, key, text string) (jsonval.Value, error) {
+	name, rest, nested := key, "", false
+	if shape.Field(key) == nil {
+		name, rest, nested = strings.Cut(strings.TrimPrefix(strings.NewReplacer("[", ".", "]", "").Replace(key), "."), ".")
+	}
+	set := func(old jsonval.Value, shape *schema.Shape) (jsonval.Value, error) {
+		switch path, fromFile := strings.CutPrefix(text, "@"); {
+		case nested:
+			return a.assign(old, shape, subject, rest, text)
+		case fromFile && !strings.HasPrefix(path, "@"):
+			return a.readValue(path, shape)
+		default: // @@ is a literal @
+			return cell.Convert(path, shape, cell.Options{})
+		}
+	}
+	if index, err := strconv.Atoi(name); err == nil && object.Kind() == jsonval.Array && shape.Items != nil {
+		items := slices.Clone(object.Items())
+		if index < 0 || index >= len(items) {
+			return object, fmt.Errorf("the list has %s, counted from 0", counted(len(items), "item"))
+		}
+		items[index], err = set(items[index], shape.Items)
+		return jsonval.NewArray(items...), err
+	}
 	if shape.Types&schema.Object == 0 || !object.IsNull() && object.Kind() != jsonval.Object {
 		if subject != "input" {
 			return object, fmt.Errorf("this part of the %s has no fields to set; give it whole, as JSON", subject)
 		}
 		return object, errors.New("this input has no fields to set; give it whole with --input FILE, or --input - for standard input")
 	}
-	name, rest, nested := key, "", false
-	if shape.Field(key) == nil {
-		name, rest, nested = strings.Cut(key, ".")
+	if shape.Member(name) == nil {
+		return object, fmt.Errorf("the %s has no field `%s`; %s", subject, name, diag.Suggest(name, "fields", shape.FieldNames()))
 	}
-	fieldShape := shape.Member(name)
-	var value jsonval.Value
-	var err error
-	switch path, fromFile := strings.CutPrefix(text, "@"); {
-	case fieldShape == nil:
-		err = fmt.Errorf("the %s has no field `%s`; %s", subject, name, diag.Suggest(name, "fields", shape.FieldNames()))
-	case nested:
-		value, err = a.assign(object.Get(name), fieldShape, subject, rest, text)
-	case fromFile && strings.HasPrefix(path, "@"): // @@ is a literal @
-		value, err = cell.Convert(path, fieldShape, cell.Options{})
-	case fromFile:
-		value, err = a.readValue(path, fieldShape)
-	default:
-		value, err = cell.Convert(text, fieldShape, cell.Options{})
-	}
+	value, err := set(object.Get(name), shape.Member(name))
 	return object.With(name, value), err
 }
 

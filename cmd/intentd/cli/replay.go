@@ -23,30 +23,37 @@ import (
 type loggedCalls = iter.Seq2[calllog.Entry, error]
 
 func (a *app) replayCommand() *cobra.Command {
-	var intent string
-	var samples, testLine int
+	var intent, asTest string
+	var samples int
 	var held bool
 	var corrections []string
 	cmd := &cobra.Command{
-		Use:   "replay LOG",
-		Short: "Run today's checks on the replies in a call log",
+		Use:   "replay [LOG]",
+		Short: "Run today's checks on the replies in the store, or in a call log",
 		Long: "Replay shows what an edit will do before it goes live: it puts the logged replies through\n" +
 			"today's schema, adjustments and rules, and calls no model. It exits with 1 if any outcome changes.",
-		Example: `  intentd replay calls.jsonl
+		Example: `  intentd replay
+  intentd replay calls.jsonl
   intentd replay calls.jsonl --held
   intentd replay calls.jsonl --as-test 212 --set sku=A-0007`,
-		Args: oneArgument("the call log, or - for standard input"),
+		Args: optionalArgument("the call log, or - for standard input"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			calls, err := a.readCallLog(args[0], intent)
+			var calls loggedCalls
+			var err error
+			if len(args) == 0 {
+				calls, err = a.readStoredCalls(cmd.Context(), intent)
+			} else {
+				calls, err = a.readCallLog(args[0], intent)
+			}
 			switch {
 			case err != nil:
 				return err
 			case held:
 				return a.listHeld(calls)
 			case cmd.Flags().Changed("as-test"):
-				return a.printAsTest(cmd.Context(), calls, testLine, corrections)
+				return a.printAsTest(cmd.Context(), calls, asTest, corrections)
 			case len(corrections) > 0:
-				return errors.New("--set corrects the answer of one call. Name it with --as-test LINE")
+				return errors.New("--set corrects the answer of one call. Name it with --as-test LINE or --as-test ID")
 			}
 			report, err := replay.Run(cmd.Context(), calls, a.todaysIntents(), samples)
 			if errors.Is(err, context.Canceled) {
@@ -60,10 +67,24 @@ func (a *app) replayCommand() *cobra.Command {
 	cmd.Flags().StringVar(&intent, "intent", "", "take only the calls of the intent with this `name`")
 	cmd.Flags().IntVar(&samples, "samples", 3, "how many calls to show of each kind of change")
 	cmd.Flags().BoolVar(&held, "held", false, "list the calls that were held for review, and replay nothing")
-	cmd.Flags().IntVar(&testLine, "as-test", 0, "print the call on this `line` of the log as a test, and replay nothing")
+	cmd.Flags().StringVar(&asTest, "as-test", "", "print the call with this `id`, or on this line of the log, as a test, and replay nothing")
 	cmd.Flags().StringArrayVar(&corrections, "set", nil, "with --as-test, the right value of a field of the answer, as `key=value`; may be repeated")
 	cmd.MarkFlagsMutuallyExclusive("held", "as-test")
+	a.visitFlags(cmd)
 	return cmd
+}
+
+func (a *app) readStoredCalls(ctx context.Context, intent string) (loggedCalls, error) {
+	kept, err := a.visitStore()
+	if err != nil {
+		return nil, fmt.Errorf("%w\nTo replay a call log, name its file: intentd replay LOG", err)
+	}
+	calls := kept.Log(ctx, intent)
+	for _, err := range calls {
+		return calls, err
+	}
+	return nil, errors.New("the store has no such call with its input and replies. By default it keeps only those of held answers; " +
+		"`store: {keep_content: all}` in intentd.yaml keeps those of all later calls")
 }
 
 func (a *app) readCallLog(path, intent string) (loggedCalls, error) {
@@ -124,7 +145,7 @@ func (a *app) todaysIntents() replay.Finder {
 
 // heldCall is what --held --json prints, one to a line.
 type heldCall struct {
-	Line    int              `json:"line"`
+	Line    int              `json:"line,omitzero"`
 	ID      string           `json:"id,omitzero"`
 	Time    time.Time        `json:"time"`
 	Intent  string           `json:"intent"`

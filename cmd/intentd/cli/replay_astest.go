@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/intentd/intentd/engine/calllog"
@@ -16,16 +17,23 @@ import (
 	"github.com/intentd/intentd/internal/schema"
 )
 
-func (a *app) printAsTest(ctx context.Context, calls loggedCalls, line int, corrections []string) error {
+// printAsTest takes the call's id, or its line in the log.
+func (a *app) printAsTest(ctx context.Context, calls loggedCalls, which string, corrections []string) error {
+	line, err := strconv.Atoi(which)
+	byLine := err == nil
 	for entry, err := range calls {
-		if err != nil && (entry.Line == line || !errors.Is(err, calllog.ErrTorn)) {
+		found := byLine && entry.Line == line || which != "" && entry.Result.ID == which
+		if err != nil && (found || !errors.Is(err, calllog.ErrTorn)) {
 			return err
 		}
-		if entry.Line == line {
+		if found {
 			return a.printCase(ctx, entry, corrections)
 		}
 	}
-	return fmt.Errorf("the log has no call on line %d", line)
+	if byLine {
+		return fmt.Errorf("the log has no call on line %d", line)
+	}
+	return fmt.Errorf("there is no call with the id %q and with its input and replies", which)
 }
 
 func (a *app) printCase(ctx context.Context, entry calllog.Entry, corrections []string) error {
@@ -50,27 +58,9 @@ func (a *app) printCase(ctx context.Context, entry calllog.Entry, corrections []
 }
 
 func (a *app) correctedTest(ctx context.Context, call *replay.Case, corrections []string) (test []byte, advice string, err error) {
-	shape, right := loop.Of(call.Revision).OutputShape(), call.Answer()
-	whole := !shape.Is(schema.Object)
-	if whole {
-		shape, right = &schema.Shape{Types: schema.Object, Fields: []schema.Field{{Name: batch.WholeAnswer, Shape: shape}}}, jsonval.Value{}
-	}
-	for _, correction := range corrections {
-		field, text, ok := strings.Cut(correction, "=")
-		if !ok || field == "" {
-			return nil, "", fmt.Errorf("--set %s: write a field of the answer and its right value, as in --set quantity=2", correction)
-		}
-		if text == "null" {
-			right, err = without(right, shape, field)
-		} else {
-			right, err = a.assign(right, shape, "answer", field, text)
-		}
-		if err != nil {
-			return nil, "", fmt.Errorf("--set %s: %w", field, err)
-		}
-	}
-	if whole {
-		right = right.Get(batch.WholeAnswer)
+	right, err := a.corrected(call.Answer(), loop.Of(call.Revision).OutputShape(), corrections)
+	if err != nil {
+		return nil, "", err
 	}
 	test, repaired, err := call.AsCorrectedTest(ctx, right)
 	if repaired {
@@ -78,6 +68,32 @@ func (a *app) correctedTest(ctx context.Context, call *replay.Case, corrections 
 	}
 	return test, "No check sends the model's answer back, so only `intentd test --live` can tell whether it comes again. " +
 		"If a rule could catch it, add the rule and run this command again.", err
+}
+
+// corrected returns an answer with the changes that --set asks for.
+func (a *app) corrected(right jsonval.Value, shape *schema.Shape, corrections []string) (_ jsonval.Value, err error) {
+	whole := !shape.Is(schema.Object)
+	if whole {
+		shape, right = &schema.Shape{Types: schema.Object, Fields: []schema.Field{{Name: batch.WholeAnswer, Shape: shape}}}, jsonval.NewObject().With(batch.WholeAnswer, right)
+	}
+	for _, correction := range corrections {
+		field, text, ok := strings.Cut(correction, "=")
+		if !ok || field == "" {
+			return right, fmt.Errorf("--set %s: write a field of the answer and its right value, as in --set quantity=2", correction)
+		}
+		if text == "null" {
+			right, err = without(right, shape, field)
+		} else {
+			right, err = a.assign(right, shape, "answer", field, text)
+		}
+		if err != nil {
+			return right, fmt.Errorf("--set %s: %w", field, err)
+		}
+	}
+	if whole {
+		right = right.Get(batch.WholeAnswer)
+	}
+	return right, nil
 }
 
 // without makes the field at a dotted name null if it must be there, and else leaves it out.

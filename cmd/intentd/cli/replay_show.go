@@ -44,7 +44,11 @@ func showReplay(w io.Writer, report *replay.Report) {
 	for _, change := range report.Changes {
 		fmt.Fprintf(w, "\n%s\n", s.strong(printable(headline(change))))
 		for _, sample := range change.Samples {
-			fmt.Fprintf(w, "  Line %d\n", sample.Line)
+			if sample.Line > 0 {
+				fmt.Fprintf(w, "  Line %d\n", sample.Line)
+			} else {
+				fmt.Fprintf(w, "  Call %s\n", sample.ID)
+			}
 			showPart(w, "input", sample.Input.String())
 			if change.Kind == replay.OtherOutcome || change.Kind == replay.Warning {
 				showPart(w, "reply", sample.Reply)
@@ -122,7 +126,10 @@ func showUnknown(w io.Writer, unknown replay.Unknown) {
 }
 
 func showHeld(w io.Writer, call heldCall) {
-	heading := fmt.Sprintf("Line %d: %s, %s", call.Line, call.Intent, call.Time.Format(time.RFC3339))
+	heading := call.Intent + ", " + call.Time.Format(time.RFC3339)
+	if call.Line > 0 {
+		heading = fmt.Sprintf("Line %d: %s", call.Line, heading)
+	}
 	if call.ID != "" {
 		heading += ", call " + call.ID
 	}

@@ -28,6 +28,16 @@ func oneArgument(what string) cobra.PositionalArgs {
 	}
 }
 
+// optionalArgument is oneArgument for one that may be left out.
+func optionalArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		return oneArgument(what)(cmd, args)
+	}
+}
+
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		written := "--" + unknown.GetSpecifiedName()

@@ -10,6 +10,8 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/intentd/intentd/engine"
 )
 
 // MediaType is the content type of a problem.
@@ -21,6 +23,8 @@ type Problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"` // what is wrong and how to fix it
+	// Issues are the findings on a correction that is refused.
+	Issues []engine.Issue `json:"issues,omitempty"`
 
 	RetryAfter time.Duration `json:"-"` // for the header of that name, if above zero
 }
