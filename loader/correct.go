@@ -2,7 +2,6 @@ package loader
 
 import (
 	"context"
-	"errors"
 	"reflect"
 
 	"github.com/intentd/intentd/engine"
@@ -13,11 +12,9 @@ import (
 // call's answer: against the call's own revision, clock and context, and the
 // Go types that are bound now. The error is why it cannot tell.
 func (c *Catalog) CheckCorrection(ctx context.Context, past engine.Call, value any) (engine.Correction, error) {
-	revision, err := c.Lookup(past.Intent)
+	revision, err := c.Revision(ctx, past.Intent, past.Revision)
 	if err != nil {
 		return engine.Correction{}, err
-	} else if revision.ID() != past.Revision {
-		return engine.Correction{}, errors.New("the call's revision is no longer live")
 	}
 	return loop.Of(revision).CheckCorrection(ctx, past, value, c.answerTypes(past.Intent))
 }

@@ -20,7 +20,7 @@ import (
 // call's answer, which also has to fit the Go types. It is the final value, so
 // nothing adjusts it. The error is a check that means stop, and could not run.
 func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, value any, types []reflect.Type) (engine.Correction, error) {
-	c := newCall(Intent{i.Variant(), i.Engine}, []engine.Option{engine.HideErrors(), engine.WithCaller(past.Caller)})
+	c := newCall(Intent{Pipeline: i.Variant(), Engine: i.Engine}, []engine.Option{engine.HideErrors(), engine.WithCaller(past.Caller)})
 	c.id, c.vars.Now, c.vars.Input, c.vars.Context = past.ID, past.Now, hidden.Get(past.Input), hidden.Get(past.Context)
 	ctx, cancel := context.WithTimeout(ctx, c.limits.Time)
 	defer cancel()

@@ -152,11 +152,11 @@ func (a *app) readCorrection(ctx context.Context, kept *store.Store, id string, 
 	if err != nil || call.Review == nil || call.Review.Status != store.Pending || !call.ContentKept {
 		return nil, value, err // the store says why it takes no decision
 	}
-	catalog, err := a.openOnce(a.dir, []string{call.Intent})
+	catalog, err := a.openOnce(".", nil, loader.WithStore(kept)) // the revision comes from the store, whatever the files are now
 	if err != nil {
 		return nil, value, err
 	}
-	revision, err := catalog.Lookup(call.Intent)
+	revision, err := catalog.Revision(ctx, call.Intent, call.Result.Revision)
 	if err != nil {
 		return nil, value, err
 	}
