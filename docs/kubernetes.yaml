@@ -1,11 +1,11 @@
-# Two replicas of `intentd serve`, with the intents in a ConfigMap.
+# Two replicas of `intentd serve`, with the intents in a ConfigMap and the store on a PostgreSQL server that you supply.
 # This manifest has not been run on a cluster. service.md has the steps around it.
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: intentd-settings
 data:
-  # Read once, at start-up.
+  # Read at start-up. Only its tokens are followed afterwards.
   intentd.yaml: |
     intents: /etc/intentd/intents
     models:
@@ -35,9 +35,14 @@ spec:
           env:
             - {name: GOMEMLIMIT, value: 1800MiB} # a little below the limit on memory
           envFrom:
-            - secretRef: {name: intentd} # INTENTD_TOKENS, OPENAI_API_KEY, REDIS_URL
+            - secretRef: {name: intentd} # INTENTD_TOKENS, INTENTD_STORE (a postgres:// URL), OPENAI_API_KEY, REDIS_URL
           ports:
             - {name: http, containerPort: 8080}
+          # A replica that cannot serve some intent never replaces one that can.
+          startupProbe:
+            httpGet: {path: "/readyz?strict", port: http}
+            periodSeconds: 2
+            failureThreshold: 60
           readinessProbe:
             httpGet: {path: /readyz, port: http}
           livenessProbe:

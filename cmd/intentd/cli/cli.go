@@ -106,6 +106,9 @@ func (a *app) rootCommand() *cobra.Command {
 		a.callsCommand(),
 		a.statsCommand(),
 		a.reviewCommand(),
+		a.revisionsCommand(),
+		a.rollbackCommand(),
+		a.promoteCommand(),
 		a.versionCommand(),
 	)
 	return root
