@@ -111,13 +111,13 @@ func (a *app) showSources(ctx context.Context, catalog *loader.Catalog, name, re
 		if len(sources) > 1 {
 			fmt.Fprintf(a.stdout, "==> %s <==\n", printable(source.Path))
 		}
-		fmt.Fprintln(a.stdout, strings.TrimSuffix(readable(source.Text), "\n"))
+		fmt.Fprintln(a.stdout, strings.TrimSuffix(shownText(source.Text), "\n"))
 	}
 	return nil
 }
 
-// readable stands in for a file that is not text, such as the photo of a test.
-func readable(text string) string {
+// shownText stands in for a file that is not text, such as the photo of a test.
+func shownText(text string) string {
 	if strings.ContainsRune(text, 0) {
 		return fmt.Sprintf("(%d bytes that are not text)\n", len(text))
 	}
@@ -133,7 +133,7 @@ func (a *app) showDifference(ctx context.Context, catalog *loader.Catalog, name,
 		}
 		for _, source := range sources {
 			both := texts[source.Path]
-			both[side] = readable(source.Text)
+			both[side] = shownText(source.Text)
 			texts[source.Path] = both
 		}
 	}
