@@ -38,17 +38,25 @@ func (s *Server) serveCall(w http.ResponseWriter, r *http.Request, caller *guard
 	s.admit(w, r, s.calls, shapeOf(act), func(body string) {
 		request, refusal := readCall(body, act)
 		if refusal == nil {
-			refusal = s.checkBudget(r.Context(), caller)
+			request.key, refusal = readKey(r.Header)
 		}
-		switch {
-		case refusal != nil:
+		if refusal != nil {
 			refusal.Write(w)
-		case wantsEvents(r.Header):
-			events := progress{w: w}
-			defer events.close()
-			events.finish(s.call(r.Context(), caller, name, &request, events.options(revision)...))
-		default:
-			writeResult(w, s.call(r.Context(), caller, name, &request))
+			return
+		}
+		if s.config.Queue != nil && prefersAsync(r.Header) && s.submit(w, r, caller, name, &request) {
+			return
+		}
+		var options []engine.Option
+		events := progress{w: w}
+		defer events.close()
+		if wantsEvents(r.Header) {
+			options = events.options(revision)
+		}
+		if result, refusal := s.callOnce(r.Context(), caller, name, &request, options...); refusal != nil {
+			refusal.Write(w)
+		} else {
+			events.finish(result)
 		}
 	})
 }

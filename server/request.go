@@ -23,6 +23,7 @@ type callRequest struct {
 	tags           map[string]string
 	timeout        time.Duration
 	reply          string
+	key            string // from its header
 }
 
 var callData = [][]string{{"input"}, {"context"}}

@@ -22,10 +22,14 @@ import (
 	"reflect"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/queue"
 	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/store"
 )
@@ -52,6 +56,8 @@ type Config struct {
 	// Store is the one that the catalog was opened with. Without it, the routes
 	// of calls, reviews and stats say that there is none.
 	Store *store.Store
+	// Queue, if set, serves `Prefer: respond-async` and `Idempotency-Key`. It stays the caller's to start and close.
+	Queue *queue.Queue
 	// Metrics, if set, are served at /metrics. A *telemetry.Metrics fits.
 	Metrics interface {
 		http.Handler
@@ -87,6 +93,8 @@ type Server struct {
 	calls, listeners *intake.Allowance
 	room             //nolint:unused // read through hidden.Get
 
+	queueTrouble rate.Sometimes
+
 	closing context.Context
 	close   context.CancelFunc
 }
@@ -98,6 +106,7 @@ type room = hidden.Part[*intake.Room] //nolint:unused // as its field
 func New(catalog *loader.Catalog, config Config) *Server {
 	config = config.withDefaults()
 	s := new(hidden.With(Server{catalog: catalog, config: config, routes: routes(config)}, intake.NewRoom(config.MaxBodyBytes)))
+	s.queueTrouble.Interval = time.Minute
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.calls, s.listeners = &intake.Allowance{Limit: int64(config.MaxInFlight)}, &intake.Allowance{Limit: int64(config.MaxInFlight)}
 

@@ -12,9 +12,6 @@ import (
 	"github.com/intentd/intentd/internal/callid"
 )
 
-// Patience is how long an event is worth delivering.
-const Patience = 3 * 24 * time.Hour
-
 // Data is what a receiver is told. It is never content.
 type Data struct {
 	ID       string `json:"id,omitempty"` // of the call

@@ -20,6 +20,7 @@ import (
 	"github.com/intentd/intentd/engine/calllog"
 	"github.com/intentd/intentd/engine/rediscache"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/queue"
 	"github.com/intentd/intentd/spec"
 )
 
@@ -38,6 +39,9 @@ type app struct {
 	callLogPath string
 	callLog     *calllog.Writer // once opened
 	storeChoice storeChoice
+
+	queueWorkers int
+	queue        *queue.Queue // once opened
 
 	config  *spec.Config // once read
 	closers []io.Closer

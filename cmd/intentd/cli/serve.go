@@ -16,6 +16,7 @@ import (
 
 	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/queue"
 	"github.com/intentd/intentd/server"
 	"github.com/intentd/intentd/server/telemetry"
 )
@@ -40,6 +41,9 @@ func (a *app) serveCommand() *cobra.Command {
 			if maxInFlight < 1 || maxBodyMiB < 1 {
 				return errors.New("--max-in-flight and --max-body-mib must be at least 1")
 			}
+			if a.queueWorkers < 1 || a.queueWorkers > 10_000 {
+				return errors.New("--queue-workers must be from 1 to 10000")
+			}
 			config := a.serverConfig()
 			config.MaxInFlight, config.MaxBodyBytes = maxInFlight, min(int64(maxBodyMiB), intake.LargestBodyBytes>>20)<<20
 			config.Tokens = strings.Fields(strings.ReplaceAll(os.Getenv(tokensVariable), ",", " "))
@@ -50,6 +54,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&address, "addr", "127.0.0.1:8080", "the `host:port` to listen on")
 	flags.IntVar(&maxInFlight, "max-in-flight", intake.DefaultMaxInFlight, "how many `calls` may be under way; more are refused with 503")
 	flags.IntVar(&maxBodyMiB, "max-body-mib", intake.DefaultMaxBodyBytes>>20, "the largest request body, in `MiB`")
+	flags.IntVar(&a.queueWorkers, "queue-workers", queue.DefaultWorkers, "how many queued `calls` this process makes at once")
 	flags.BoolVar(&noJudge, "no-judge", false, "run no judge, whatever a file or a request says")
 	a.callLogFlag(cmd)
 	a.storeFlag(cmd)

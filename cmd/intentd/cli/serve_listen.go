@@ -33,6 +33,9 @@ func listen(address string, public bool) (net.Listener, error) {
 // way is answered. A call has its own time limit, but a stream that only
 // listens has none: endStreams is called at that point to end those.
 func (a *app) serveAndDrain(ctx context.Context, listener net.Listener, handler http.Handler, endStreams func()) error {
+	if err := a.workQueue(ctx); err != nil {
+		return err
+	}
 	logger := a.logger(slog.LevelInfo)
 	service := &http.Server{
 		Handler:           handler,

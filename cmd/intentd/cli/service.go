@@ -29,7 +29,10 @@ func (a *app) openService(config server.Config, options ...loader.Option) (*serv
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := a.openQueue(kept, catalog); err != nil {
+		return nil, nil, err
+	}
 	metrics.Follow(catalog)
-	config.Metrics, config.Store = metrics, kept
+	config.Metrics, config.Store, config.Queue = metrics, kept, a.queue
 	return server.New(catalog, config), catalog, nil
 }

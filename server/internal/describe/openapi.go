@@ -130,7 +130,7 @@ var responses = []struct {
 }{
 	{"200", "The answer passed every check.", false},
 	{"400", "The input or context does not fit its schema or lacks a fact that a check needs (a result), or the body is malformed (a problem).", true},
-	{"422", "No answer passed the checks, or the answer is held for review.", false},
+	{"422", "No answer passed the checks, or the answer is held for review (a result), or the Idempotency-Key was first sent with another body (a problem).", true},
 	{"500", "The server is not set up for this intent: no model, no price or a missing validator.", true},
 	{"502", "The model's provider gave no answer. Retry-After is set if it asked for a pause.", false},
 	{"503", "The intent cannot run now (a result), or the server is at its limit or cannot reach its store (a problem, with Retry-After).", true},
@@ -139,7 +139,10 @@ var responses = []struct {
 
 func post(id, summary, description string, body, result Object) Object {
 	headers := Object{}.Nest("Intentd-Call-Id", Object{}.Text("description", "The id of the result.").Nest("schema", Object{}.Text("type", "string")))
-	var byStatus Object
+	// With a schema for this body, a generated client would have to rule it out before it read any result.
+	byStatus := Object{}.Nest("202", Object{}.
+		Text("description", "The call is queued, as Prefer asked. Location is where its result will be.").
+		Nest("headers", slices.Clone(headers).Nest("Location", Object{}.Nest("schema", Object{}.Text("type", "string")))))
 	for _, response := range responses {
 		bodies := content("application/json", result)
 		if response.orProblem {
@@ -153,6 +156,9 @@ func post(id, summary, description string, body, result Object) Object {
 		Text("operationId", id).
 		Text("summary", summary).
 		Text("description", description).
+		With("parameters", jsonval.NewArray(
+			Parameter{Name: "Prefer", Description: "respond-async queues the call."}.in("header"),
+			Parameter{Name: "Idempotency-Key", Description: "Repeats with the same key and body join the first call."}.in("header"))).
 		Nest("requestBody", requestBody(body)).
 		Nest("responses", orRefused(byStatus)))
 }

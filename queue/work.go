@@ -1,0 +1,139 @@
+package queue
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/riverqueue/river"
+
+	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/callid"
+	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/internal/requests"
+	"github.com/intentd/intentd/provider"
+	"github.com/intentd/intentd/store"
+)
+
+const (
+	// patience is the age up to which a call is put off, and not ended, for a fault that may pass.
+	patience     = 24 * time.Hour
+	longestPause = time.Minute
+	// A model that was too slow may have been paid, so that is not tried for a whole day.
+	slowTries = 3
+	// mostTries ends a call that takes its process down with it.
+	mostTries = 10
+	// roomBytes bounds the bodies that are being worked, as the server bounds those of requests.
+	roomBytes = 32 << 20
+)
+
+// callJob holds no content, since River would keep that past the call's end.
+type callJob struct {
+	ID string `json:"id"`
+}
+
+func (callJob) Kind() string { return "intentd_call" }
+
+// errTooSlow, unlike a snooze, makes River count a try.
+var errTooSlow = errors.New("the call ran out of time")
+
+func (q *Queue) work(ctx context.Context, job *river.Job[callJob]) error {
+	defer q.jobs.hold(job.ID)()
+	ctx = context.WithoutCancel(ctx) // the call has its own limit, and is finished at shutdown
+	id := job.Args.ID
+	accepted, _ := callid.Time(id)
+	age := time.Since(accepted)
+	pause := pauseAt(age, longestPause)
+
+	row, err := q.row(ctx, id)
+	switch {
+	case errors.Is(err, sql.ErrNoRows), row.Done:
+		return nil
+	case err != nil, row.Running:
+		return river.JobSnooze(pause)
+	}
+	revision, err := q.catalog.Lookup(row.Intent)
+	if err != nil && age < patience {
+		return river.JobSnooze(pause) // for a process that has the intent and its validators
+	}
+	err = q.checkBudget(ctx, row.Caller)
+	spent, _ := errors.AsType[*store.BudgetError](err)
+	if spent != nil && age < patience {
+		return river.JobSnooze(max(0, min(time.Until(spent.Until), pauseAt(age, 10*longestPause)))) // the budget may be raised sooner
+	} else if spent == nil && err != nil {
+		return river.JobSnooze(pause)
+	}
+
+	weight := min(row.BodyBytes, roomBytes)
+	if q.room.Acquire(q.draining, weight) != nil {
+		return river.JobSnooze(0)
+	}
+	defer q.room.Release(weight)
+	request, err := q.start(ctx, &row)
+	if err != nil {
+		return river.JobSnooze(pause)
+	}
+	defer q.calls.hold(id)()
+
+	var made try
+	giveUp := func(ending engine.Ending, check, message string) {
+		q.logger.Error("a queued call is given up", "call", id, "intent", row.Intent, "reason", message)
+		loop.Of(revision).GiveUp(ctx, ending, check, message, made.under(id), engine.WithCaller(row.Caller), engine.WithTags(request.Tags))
+	}
+	switch {
+	case revision != nil && spent != nil:
+		giveUp(engine.EndOverLimit, engine.CheckCost, "The call waited a day for its token's budget, which is still spent. Raise the budget, or send the call again later.")
+	case revision != nil && job.Attempt > mostTries:
+		giveUp(engine.EndPanic, engine.CheckPanic, fmt.Sprintf("The call was started %d times, and its process ended before it did. A developer should look into why.", mostTries))
+	default:
+		q.ask(ctx, request, made.under(id), engine.At(accepted))
+		if later := verdict(&made.record.Report, job.Attempt, request.Timeout > 0, pause, patience-age); later != nil {
+			return q.putOff(ctx, id, later)
+		}
+	}
+	// To wait for the store is cheaper than to ask the model again.
+	if err := q.finish(ctx, made.record, 10*time.Minute); err != nil && !errors.Is(err, requests.ErrTaken) {
+		return q.putOff(ctx, id, river.JobSnooze(pause))
+	}
+	return nil
+}
+
+// verdict returns what to tell River if the call is worth another try, and nil if this is its result.
+func verdict(report *engine.Report, tries int, hasTimeout bool, pause, left time.Duration) error {
+	fault, _ := errors.AsType[*provider.Error](report.Cause)
+	outOfTime := report.Ending == engine.EndOutOfTime
+	switch {
+	case left <= 0:
+		return nil
+	case report.Ending == engine.EndProviderDown,
+		outOfTime && fault != nil && (fault.Status != 0 || fault.Fault == provider.Busy): // its time went on being refused, or on waiting its turn
+		return river.JobSnooze(min(max(pause, time.Duration(report.RetryAfterMS)*time.Millisecond), left))
+	case outOfTime && !hasTimeout && tries < slowTries:
+		return errTooSlow
+	default:
+		return nil
+	}
+}
+
+// start makes a call this process's own.
+func (q *Queue) start(ctx context.Context, row *requests.Row) (*Request, error) {
+	ctx, cancel := briefly(ctx, int(row.BodyBytes))
+	defer cancel()
+	encoded, err := requests.Start(ctx, q.db, row.ID)
+	if err != nil {
+		return nil, err
+	}
+	var b body
+	err = jsonv2.Unmarshal(encoded, &b)
+	return &Request{Intent: row.Intent, Caller: row.Caller, Input: b.Input, Context: b.Context, Tags: b.Tags, Judge: b.Judge, Timeout: time.Duration(b.Timeout), Reply: b.Reply}, err
+}
+
+func (q *Queue) putOff(ctx context.Context, id string, verdict error) error {
+	ctx, cancel := briefly(ctx, 0)
+	defer cancel()
+	_ = requests.Release(ctx, q.db, id) // or else its lease runs out
+	return verdict
+}
