@@ -54,7 +54,7 @@ func (q *Queue) Run(ctx context.Context, request Request, options ...engine.Opti
 		case id == c.ID:
 			return q.runFirst(context.WithoutCancel(ctx), id, &request, options), nil
 		}
-		if result, err := q.Wait(ctx, id); !errors.Is(err, errNotFound) {
+		if result, err := q.Wait(ctx, id); !errors.Is(err, store.ErrNotFound) {
 			return result, err
 		}
 		// The first call died with its process, which frees the key.
@@ -144,7 +144,7 @@ func (q *Queue) enqueue(ctx context.Context, tx *sql.Tx, id string, body []byte)
 }
 
 // Wait returns the result of a queued or keyed call, once it has one. The error
-// matches [errNotFound] for any other id, and a day after the call's end.
+// matches [store.ErrNotFound] for any other id, and a day after the call's end.
 func (q *Queue) Wait(ctx context.Context, id string) (none engine.Result[json.RawMessage], _ error) {
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		row, err := q.row(ctx, id)
@@ -152,7 +152,7 @@ func (q *Queue) Wait(ctx context.Context, id string) (none engine.Result[json.Ra
 		case ctx.Err() != nil:
 			return none, ctx.Err()
 		case errors.Is(err, sql.ErrNoRows), err == nil && row.Abandoned():
-			return none, errNotFound
+			return none, store.NoSuchCall(id)
 		case err != nil:
 			return none, unavailable(err)
 		case row.Done:
@@ -191,5 +191,3 @@ func (q *Queue) checkBudget(ctx context.Context, caller string) error {
 	}
 	return unavailable(err)
 }
-
-var errNotFound = errors.New("no such call")

@@ -34,7 +34,8 @@ const (
 type Call struct {
 	ID    string `json:"id"`
 	State State  `json:"state"`
-	// Result is nil until the call is done. Unless its content is kept, it has no value, replies or messages.
+	// Result is nil until the call is done. Unless its content is kept, or it was queued or
+	// had a key and ended within a day, it has no value, replies or messages.
 	Result   *engine.Result[json.RawMessage] `json:"result"`
 	Review   *Review                         `json:"review"` // nil unless the answer was held for one
 	Feedback *Feedback                       `json:"feedback"`
@@ -72,6 +73,11 @@ func (s *Store) Call(ctx context.Context, id string) (Call, error) {
 
 func (s *Store) find(ctx context.Context, id string) (Call, error) {
 	call := Call{ID: id, State: Done}
+	// This comes first, or a call that ends just now could be missed on both sides.
+	if err := s.addRequest(ctx, &call); err != nil || call.State != Done {
+		return call, err
+	}
+	whole := call.Result
 	summaries, err := s.summaries(ctx, "intentd_calls WHERE id = $1", id)
 	if err != nil {
 		return Call{}, err
@@ -85,6 +91,7 @@ func (s *Store) find(ctx context.Context, id string) (Call, error) {
 	if call.Intent == "" {
 		return Call{}, NoSuchCall(id)
 	}
+	call.Result = cmp.Or(whole, call.Result)
 	return call, nil
 }
 

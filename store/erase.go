@@ -7,19 +7,24 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/internal/callid"
+	"github.com/intentd/intentd/internal/requests"
 )
 
 // contentTables hold all that was asked, answered or written about a call.
 var contentTables = []string{"intentd_contents", "intentd_labels"}
 
 // Forget erases a call's input, context, replies and messages, and what people
-// wrote about it. Its [Summary] stays. A review that is pending expires.
+// wrote about it. Its [Summary] stays. A review that is pending expires, and a
+// queued call that has not ended is dropped.
 func (s *Store) Forget(ctx context.Context, id string) error {
 	if _, err := s.Call(ctx, id); err != nil {
 		return err
 	}
 	err := s.db.Write(ctx, func(tx *sql.Tx) error {
-		_, err := s.settle(ctx, tx, id, Expired, "") // first, so that no decision adds content afterwards
+		if err := requests.Forget(ctx, tx, id); err != nil { // so that it cannot end afterwards
+			return err
+		}
+		_, err := s.settle(ctx, tx, id, Expired, "") // next, so that no decision adds content afterwards
 		for _, table := range contentTables {
 			if err == nil {
 				_, err = tx.ExecContext(ctx, "DELETE FROM "+table+" WHERE id = $1", id)
@@ -61,6 +66,10 @@ func (s *Store) sweep(ctx context.Context, now time.Time) (erased bool, _ error)
 	if err := s.expire(ctx, cutoff); err != nil {
 		return false, err
 	}
+	erased, err := s.sweepRequests(ctx, now)
+	if err != nil {
+		return erased, err
+	}
 	for _, table := range contentTables {
 		some, err := s.deleteBefore(ctx, table, cutoff, 100)
 		if erased = erased || some; err != nil {
@@ -72,7 +81,7 @@ func (s *Store) sweep(ctx context.Context, now time.Time) (erased bool, _ error)
 			return erased, err
 		}
 	}
-	_, err := s.db.Writer.ExecContext(ctx, `DELETE FROM intentd_totals WHERE seconds = 3600 AND start <= $1 OR seconds = 86400 AND start <= $2`,
+	_, err = s.db.Writer.ExecContext(ctx, `DELETE FROM intentd_totals WHERE seconds = 3600 AND start <= $1 OR seconds = 86400 AND start <= $2`,
 		cutoff.Add(-time.Hour).Unix(), cutoff.Add(-day).Unix())
 	return erased, err
 }

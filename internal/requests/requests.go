@@ -137,6 +137,31 @@ func Count(ctx context.Context, db *database.DB) (waiting, running int64, oldest
 	return waiting, running, oldest, err
 }
 
+// Forget erases a call's body and result, and frees its key. One that has not ended never will.
+func Forget(ctx context.Context, tx *sql.Tx, id string) error {
+	_, err := tx.ExecContext(ctx, `DELETE FROM intentd_requests WHERE id = $1`, id)
+	if err == nil {
+		_, err = tx.ExecContext(ctx, `DELETE FROM intentd_request_bodies WHERE id = $1`, id)
+	}
+	return err
+}
+
+// Prune removes some of the calls that ended or were abandoned before a time, and reports whether there were any.
+func Prune(ctx context.Context, db *database.DB, before time.Time) (bool, error) {
+	err := one(db.Writer.ExecContext(ctx, `DELETE FROM intentd_requests WHERE id IN (SELECT id FROM intentd_requests
+		WHERE done_at BETWEEN 1 AND $1 OR done_at = 0 AND NOT queued AND held_until < $1 LIMIT 500)`, before.UnixMilli()))
+	if errors.Is(err, ErrTaken) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// EndedSince reports whether any call has ended since a time.
+func EndedSince(ctx context.Context, db *database.DB, since time.Time) (ended bool, err error) {
+	err = db.Reader.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM intentd_requests WHERE done_at > $1)`, since.UnixMilli()).Scan(&ended)
+	return ended, err
+}
+
 func one(result sql.Result, err error) error {
 	if err != nil {
 		return err
