@@ -20,8 +20,8 @@ func (c *Catalog) CheckCorrection(ctx context.Context, past engine.Call, value a
 }
 
 func (c *Catalog) answerTypes(name string) (types []reflect.Type) {
-	c.changing.Lock()
-	defer c.changing.Unlock()
+	c.serving.Lock()
+	defer c.serving.Unlock()
 	if e := c.entries[name]; e != nil {
 		for _, b := range e.bindings {
 			types = append(types, b.out)

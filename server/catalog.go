@@ -18,6 +18,7 @@ import (
 	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/spec"
+	"github.com/intentd/intentd/store"
 )
 
 type intentSummary struct {
@@ -27,6 +28,7 @@ type intentSummary struct {
 	Disabled    bool                `json:"disabled"`
 	Rollout     loader.Rollout      `json:"rollout,omitzero"`
 	Problems    []loader.Diagnostic `json:"problems"`
+	Reviews     store.Backlog       `json:"reviews,omitzero"`
 }
 
 type intentDetail struct {
@@ -38,8 +40,8 @@ type intentDetail struct {
 	Output  jsonval.Value `json:"output_schema"`
 }
 
-func summarize(status loader.Status) intentSummary {
-	summary := intentSummary{Name: status.Name, Disabled: status.Disabled, Rollout: status.Rollout, Problems: status.Problems}
+func summarize(status loader.Status, backlogs map[string]store.Backlog) intentSummary {
+	summary := intentSummary{Name: status.Name, Disabled: status.Disabled, Rollout: status.Rollout, Problems: status.Problems, Reviews: backlogs[status.Name]}
 	if live := status.Live; live != nil {
 		summary.Revision, summary.Description = live.ID(), live.Description()
 	}
@@ -68,10 +70,11 @@ func unknownIntent(name string, visible []loader.Status) *problem.Problem {
 	return problem.New(http.StatusNotFound, "there is no intent named `%s`; %s", name, diag.Suggest(name, "intents", names))
 }
 
-func (s *Server) serveList(w http.ResponseWriter, _ *http.Request, caller *guard.Caller) {
+func (s *Server) serveList(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
+	backlogs := s.backlogs(r.Context(), caller)
 	var intents []intentSummary
 	for _, status := range s.visible(caller) {
-		intents = append(intents, summarize(status))
+		intents = append(intents, summarize(status, backlogs))
 	}
 	writeValue(w, map[string][]intentSummary{"intents": intents})
 }
@@ -87,7 +90,7 @@ func (s *Server) serveIntent(w http.ResponseWriter, r *http.Request, caller *gua
 		return
 	}
 	status := visible[i]
-	detail := intentDetail{intentSummary: summarize(status), Since: status.Since.UTC()}
+	detail := intentDetail{intentSummary: summarize(status, s.backlogs(r.Context(), caller)), Since: status.Since.UTC()}
 	if live := status.Live; live != nil {
 		detail.Checks, detail.Output = live.Checks(), describe.Output(loop.Of(live).Pipeline)
 		detail.Input, detail.Context = describe.Schema(loop.Of(live).Input), describe.Schema(loop.Of(live).Context)

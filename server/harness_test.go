@@ -65,6 +65,9 @@ func start(t *testing.T, config server.Config, model provider.Provider, extra ..
 	})
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	options := []loader.Option{loader.WithoutWatching(), loader.WithSettleTime(0), loader.WithLogger(config.Logger), loader.WithRegistry(validators)}
+	if config.Store != nil {
+		options = append(options, loader.WithStore(config.Store))
+	}
 	if model != nil {
 		options = append(options, loader.WithProvider("test", model), loader.WithModels("test/model"))
 	}
@@ -175,11 +178,11 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-var callID = regexp.MustCompile(`id":"\w{32}"`)
+var callID = regexp.MustCompile(`(id":"|id: )\w{32}`)
 
 func golden(t *testing.T, name, got string) {
 	t.Helper()
-	path, got := filepath.Join("testdata", name), callID.ReplaceAllString(got, `id":"..."`)
+	path, got := filepath.Join("testdata", name), callID.ReplaceAllString(got, "$1...")
 	if *update {
 		must(t, os.WriteFile(path, []byte(got), 0o600))
 	}

@@ -56,6 +56,7 @@ func startTeams(t *testing.T) *service {
 		loader.WithProvider("test", greeter{}), loader.WithModels("test/model"))
 	must(t, err)
 	metrics.Follow(catalog)
+	metrics.FollowStore(kept)
 	handler := server.New(catalog, server.Config{Tokens: []string{"secret-of-unnamed"}, Metrics: metrics, Store: kept, Logger: quiet})
 	s := &service{httptest.NewServer(handler), t, handler, catalog}
 	t.Cleanup(func() {

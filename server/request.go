@@ -35,20 +35,26 @@ func shapeOf(act action) intake.Shape {
 	return intake.Shape{Data: callData, Copies: 4} // for the prompt and the request to the model
 }
 
-const bodyExample = `{"input": ...}`
-
-func readCall(body string, act action) (callRequest, *problem.Problem) {
-	request := callRequest{action: act}
+func readObject(body, example string) (jsonval.Value, *problem.Problem) {
 	fields, err := jsonval.ParseWrapper(body)
 	switch {
 	case err != nil && strings.TrimSpace(body) == "":
-		return request, badRequest("The body is empty. Send a JSON object such as %s.", bodyExample)
+		return fields, badRequest("The body is empty. Send a JSON object such as %s.", example)
 	case err != nil && !utf8.ValidString(body):
-		return request, badRequest("The body is not UTF-8%s. Save or send it in that encoding.", whereIn(err))
+		return fields, badRequest("The body is not UTF-8%s. Save or send it in that encoding.", whereIn(err))
 	case err != nil:
-		return request, badRequest("The body is not usable JSON: %v%s. Send one JSON object, such as %s.", err, whereIn(err), bodyExample)
+		return fields, badRequest("The body is not usable JSON: %v%s. Send one JSON object, such as %s.", err, whereIn(err), example)
 	case fields.Kind() != jsonval.Object:
-		return request, badRequest("The body is a JSON %s. Send an object such as %s.", fields.Kind(), bodyExample)
+		return fields, badRequest("The body is a JSON %s. Send an object such as %s.", fields.Kind(), example)
+	}
+	return fields, nil
+}
+
+func readCall(body string, act action) (callRequest, *problem.Problem) {
+	request := callRequest{action: act}
+	fields, refusal := readObject(body, `{"input": ...}`)
+	if refusal != nil {
+		return request, refusal
 	}
 	for _, field := range fields.Members() {
 		switch value := field.Value; {

@@ -19,6 +19,14 @@ func routes(config Config) []route {
 		{get, "/v1/intents", anyToken, (*Server).serveList, api{ID: "listIntents", Summary: "List the intents and their problems", Answer: "IntentList"}},
 		{get, "/v1/intents/{name}", anyToken, (*Server).serveIntent, api{ID: "getIntent", Summary: "Show one intent with its schemas", Answer: "IntentDetail"}},
 
+		{get, "/v1/calls/{id}", permitted(spec.MayCall, spec.MayReview), (*Server).serveStoredCall, api{ID: "getCall", Summary: "Show a call and its review", Answer: "StoredCall"}},
+		{post, "/v1/calls/{id}/feedback", permitted(spec.MayCall, spec.MayReview), (*Server).serveFeedback, api{
+			ID: "giveFeedback", Summary: "Say whether a call's answer was right", Body: "FeedbackRequest", Answer: "StoredCall",
+		}},
+		{get, "/v1/reviews", permitted(spec.MayReview), (*Server).serveReviews, api{ID: "listReviews", Summary: "List held answers, oldest first", Query: reviewParameters, Answer: "ReviewList"}},
+		{post, "/v1/reviews/{id}", permitted(spec.MayReview), (*Server).serveDecision, api{ID: "decide", Summary: "Approve, correct or reject a held answer", Body: "Decision", Answer: "StoredCall"}},
+		{get, "/v1/stats", permitted(spec.MayOperate), (*Server).serveStats, api{ID: "getStats", Summary: "Sum up the stored calls", Query: statsParameters, Answer: "Stats"}},
+
 		{get, "/v1/revisions", permitted(spec.MayOperate), (*Server).serveRevisions, api{
 			ID: "listRevisions", Summary: "List an intent's revisions and how each fared", Answer: "RevisionList",
 			Query: []describe.Parameter{{Name: "intent", Description: "The intent's name.", Required: true}},

@@ -78,7 +78,7 @@ func (s *Store) Decide(ctx context.Context, catalog *loader.Catalog, id string, 
 		if won, err = s.settle(ctx, tx, id, status, d.By); !won {
 			return err
 		}
-		return putLabel(ctx, tx, &call, decisionLabel, &content)
+		return s.putLabel(ctx, tx, &call, decisionLabel, &content)
 	})
 	if err != nil {
 		return Call{}, err

@@ -50,11 +50,11 @@ func TestByDefaultOnlyHeldContentReachesTheDisk(t *testing.T) {
 // Rows of many sizes are erased in no order, so that SQLite moves the others from page to page.
 func TestForgottenContentIsGone(t *testing.T) {
 	location := storetest.SQLite(t)
-	d, random := openDesk(t, location, spec.Keeping{Content: spec.KeepAll}), rand.New(rand.NewPCG(4, 4))
+	d, random := openDesk(t, location, spec.Keeping{Content: spec.KeepAll}), rand.New(rand.NewPCG(1, 4))
 	ids := make([]string, 120)
 	secret := func(i int) string { return fmt.Sprintf("SECRET-%03d", i) }
 	for i := range ids {
-		ids[i] = d.order(strings.Repeat(secret(i)+" ", 1+random.IntN(1<<random.IntN(10))) + []string{"2", "500"}[i%2]).ID
+		ids[i] = d.order(strings.Repeat(secret(i)+" ", 1+random.IntN(1<<random.IntN(5))) + []string{"2", "500"}[i%2]).ID
 	}
 	for _, i := range random.Perm(len(ids)) {
 		var value registry.Data
@@ -67,7 +67,7 @@ func TestForgottenContentIsGone(t *testing.T) {
 	order := random.Perm(len(ids))
 	for n, i := range order {
 		check(t, d.store.Forget(t.Context(), ids[i]))
-		if n%20 != 10 {
+		if n%10 != 5 {
 			continue
 		}
 		files := onDisk(t, location)

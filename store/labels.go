@@ -39,14 +39,14 @@ func (s *Store) GiveFeedback(ctx context.Context, id string, feedback Feedback) 
 		return Call{}, explain(ErrNotFound, "the call %s has not ended yet, or is past `keep_days`, so it takes no feedback", id)
 	}
 	feedback.At, call.Feedback = time.Now().UTC().Truncate(time.Millisecond), &feedback
-	return call, s.db.Write(ctx, func(tx *sql.Tx) error { return putLabel(ctx, tx, &call, feedbackLabel, &feedback) })
+	return call, s.db.Write(ctx, func(tx *sql.Tx) error { return s.putLabel(ctx, tx, &call, feedbackLabel, &feedback) })
 }
 
-func putLabel(ctx context.Context, tx *sql.Tx, call *Call, kind string, label any) error {
+func (s *Store) putLabel(ctx context.Context, tx *sql.Tx, call *Call, kind string, label any) error {
 	encoded, err := encode(label)
 	if err == nil {
 		_, err = tx.ExecContext(ctx, `INSERT INTO intentd_labels (id, kind, intent, label) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (id, kind) DO UPDATE SET label = excluded.label`, call.ID, kind, call.Intent, encoded)
+			ON CONFLICT (id, kind) DO UPDATE SET label = excluded.label`, call.ID, kind, call.Intent, s.db.Erasable(encoded))
 	}
 	return err
 }

@@ -162,7 +162,7 @@ func (s *Store) insertCalls(ctx context.Context, tx *sql.Tx, entries []*entry) e
 			tags = append(tags, []any{name, value, e.ID})
 		}
 		if e.content != nil {
-			contents = append(contents, []any{e.ID, e.content})
+			contents = append(contents, []any{e.ID, s.db.Erasable(e.content)})
 		}
 		if e.forReview() {
 			reviews = append(reviews, []any{e.ID, e.Intent, e.Revision, e.Caller, string(Pending)})

@@ -213,3 +213,20 @@ func TestReviewsArePagedOldestFirst(t *testing.T) {
 		equal(t, "backlog", must(d.store.Backlogs(t.Context()))["orders/take"], store.Backlog{Pending: 5, Oldest: oldest})
 	})
 }
+
+func TestACorrectionFacesTheRevisionOfItsCall(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		d := openDesk(t, location, spec.Keeping{})
+		id := d.order("A-7 500", engine.WithFacts(map[string]int{"credit": 600})).ID
+		check(t, d.catalog.Close())
+
+		later := openDesk(t, location, spec.Keeping{})
+		later.save("orders/take.yaml", "prompt: Take the order.\noutput: {fields: {amount: integer}}\n")
+		for value, want := range map[string]string{`{"amount": 5}`: "schema", `{"sku": "A-7", "quantity": 601}`: "within-credit"} {
+			if _, err := later.decide(id, store.Correct, value); !errors.As(err, new(*store.RefusedError)) || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: %v", value, err)
+			}
+		}
+		must(later.decide(id, store.Correct, `{"sku": "A-7", "quantity": 600}`))
+	})
+}

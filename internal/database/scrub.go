@@ -1,10 +1,22 @@
 package database
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"time"
 )
+
+// Erasable returns JSON in the form to store if deleting it is to leave no copy.
+// SQLite moves the first part of a row from page to page, and even secure_delete
+// does not wipe where it was. A page of spaces keeps the JSON out of that part.
+func (db *DB) Erasable(json []byte) []byte {
+	if db.Postgres {
+		return json
+	}
+	const pageSize = 4096
+	return append(bytes.Repeat([]byte(" "), pageSize), json...)
+}
 
 // Scrub empties SQLite's write-ahead log, which has pages as they were before
 // rows were deleted. PostgreSQL reuses such space in its own time.

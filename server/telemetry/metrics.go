@@ -15,6 +15,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/store"
 )
 
 // keptRevisions is how many of an intent's revisions have series: enough to
@@ -34,6 +35,7 @@ type Metrics struct {
 
 	live, broken, rollout, worse *prometheus.Desc
 	catalog                      atomic.Pointer[loader.Catalog]
+	store                        atomic.Pointer[store.Store]
 	handler                      func() http.Handler
 
 	lock    sync.Mutex
@@ -105,6 +107,9 @@ func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 	}
 	if catalog := m.catalog.Load(); catalog != nil {
 		m.collectState(out, catalog)
+	}
+	if kept := m.store.Load(); kept != nil {
+		collectStore(out, kept)
 	}
 }
 

@@ -33,6 +33,7 @@ func (a *app) openService(config server.Config, options ...loader.Option) (*serv
 		return nil, nil, err
 	}
 	metrics.Follow(catalog)
+	metrics.FollowStore(kept)
 	config.Metrics, config.Store, config.Queue = metrics, kept, a.queue
 	return server.New(catalog, config), catalog, nil
 }

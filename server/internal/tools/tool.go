@@ -187,7 +187,7 @@ func explain(report *engine.Report) string {
 	}
 	switch named := strings.Join(checks, ", "); report.Ending {
 	case engine.EndReview:
-		return "The answer needs a person's review (" + named + "), so it is not given. Tell the user."
+		return "The answer needs a person's review (" + named + "), so it is not given. Tell the user, with the call's id: " + report.ID + "."
 	case engine.EndChecksFailed, engine.EndStopped, engine.EndRefused, engine.EndUnjudged:
 		return "No answer passed the checks (" + named + "), so none is given."
 	case engine.EndMissingFact:
