@@ -1,9 +1,11 @@
 package batch
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -64,4 +66,29 @@ func TestReplaySpeed(t *testing.T) {
 	if cpu := b.measure("a replay of 100,000 calls", cmd, started); calls/cpu.Seconds() < 20_000 {
 		t.Error("want 20,000 calls a second")
 	}
+}
+
+func TestEvaluating100000Rows(t *testing.T) {
+	b, cpu := loadBench(t), make(map[string][]time.Duration)
+	for _, rows := range []int{10_000, 100_000} {
+		b.writeLabelled(rows)
+		// A child's peak memory starts from its parent's, which has just held the whole workbook.
+		debug.FreeOSMemory()
+		b.must(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
+		for _, extension := range []string{".csv", ".xlsx"} {
+			output := fmt.Sprint(rows, extension)
+			for _, flag := range []string{"--output", "--against"} {
+				cmd, started := b.eval(extension, flag, output), time.Now()
+				b.score(cmd, rows)
+				cpu[extension+flag] = append(cpu[extension+flag], b.measure(flag+" "+output, cmd, started))
+			}
+		}
+	}
+	for what, took := range cpu {
+		if took[1] > 14*took[0] {
+			t.Errorf("%s: ten times the rows took %.1f times the CPU", what, took[1].Seconds()/took[0].Seconds())
+		}
+	}
+	b.scoreThroughKills(".csv", 100_000)
+	b.scoreThroughKills(".xlsx", 100_000)
 }

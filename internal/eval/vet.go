@@ -60,8 +60,11 @@ func vetLabels(ctx context.Context, b *batch.Batch, revision *loader.Revision, a
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		for _, label := range row.Labels {
+		for i, label := range row.Labels {
 			fields[label.Field()], err = label, label.Err
+			if slices.ContainsFunc(row.Labels[:i], func(other batch.Label) bool { return slices.Equal(other.Path, label.Path) }) {
+				err = fmt.Errorf("`%s` has two labels", label.Field())
+			}
 			if err == nil {
 				err = vet(intent.Pipeline, label.Path, label.Value)
 			}

@@ -18,7 +18,8 @@ func (s *Schema) CheckPart(path []string, v jsonval.Value) []Finding {
 		}
 		if len(rest) == 0 {
 			if quick := (pass{schema: s, value: v}); quick.check(n, v) != yes {
-				findings = s.explain(part{n, v, slices.Clone(path)}, "answer")
+				findings = s.explain(part{n, v, path}, "answer")
+				findings = slices.DeleteFunc(findings, func(f Finding) bool { return f.Path == "" && len(path) > 0 }) // a remark on the whole
 			}
 			return
 		}

@@ -41,6 +41,12 @@ func read(path string) string {
 			return err.Error()
 		}
 		got = fmt.Appendf(got, " %d:%s%s", row.Number, jsonval.NewArray(row.Cells...), row.Problem)
+		if len(row.Dates) > 0 {
+			got = fmt.Append(got, " dates ", row.Dates)
+		}
+		for _, flaw := range row.Flaws {
+			got = fmt.Append(got, " ", flaw)
+		}
 	}
 	return string(got)
 }

@@ -94,6 +94,15 @@ func (f *File) openWorkbook() (*workbook, error) {
 	} else if others > maxOtherBytes {
 		return nil, fmt.Errorf("it has more than %d MiB of pictures, styles and the like, which is the limit. Copy the rows to a new workbook", maxOtherBytes>>20)
 	}
+	for _, part := range archive.File { // excelize reads on past a wrong checksum
+		content, err := part.Open()
+		if err == nil {
+			_, err = io.Copy(io.Discard, content)
+		}
+		if err != nil || content.Close() != nil {
+			return nil, errDamaged
+		}
+	}
 	opened, err := excelize.OpenFile(f.Path, excelize.Options{UnzipSizeLimit: maxUnpackedBytes, UnzipXMLSizeLimit: 1 << 20})
 	if err != nil {
 		if opened != nil {
