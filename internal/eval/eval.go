@@ -59,10 +59,11 @@ func Evaluate(ctx context.Context, job Job) (all []*Figures, err error) {
 			return nil, openErr
 		}
 		defer func() { err = errors.Join(err, b.Close()) }()
-		if err := vetLabels(ctx, b, run.Revision, job.AnyOrder); err != nil {
-			return nil, err
+		closed, vetErr := vetLabels(ctx, b, run.Revision, job.AnyOrder)
+		if vetErr != nil {
+			return nil, vetErr
 		}
-		batches = append(batches, b)
+		batches, all = append(batches, b), append(all, newFigures(job.Runs[i], closed))
 	}
 	var base *baseline
 	if job.Against != "" {
@@ -78,10 +79,10 @@ func Evaluate(ctx context.Context, job Job) (all []*Figures, err error) {
 			return nil, err
 		}
 		spent.Add(status.Spending)
-		figures := newFigures(job.Runs[i], status)
-		verdicts, err := figures.score(b, judge, base, job.OnRow)
-		if all = append(all, figures); err != nil || status.Left > 0 {
-			return all, err
+		all[i].Rows, all[i].Status = status.Rows, status
+		verdicts, err := all[i].score(b, judge, base, job.OnRow)
+		if err != nil || status.Left > 0 {
+			return all[:i+1], err
 		}
 		if base == nil {
 			base = &baseline{job.Runs[i].Name, verdicts}

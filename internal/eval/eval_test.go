@@ -224,6 +224,19 @@ rules:
 	}
 }
 
+func TestChoicesThatComeWithARowCountAsAnEnum(t *testing.T) {
+	const intent = "prompt: ${input.text}\ninput: {fields: {text: string, teams: {items: string}}}\noutput: {fields: {x: {enum: '${input.teams}'}}}"
+	const rows = `{"text": "1", "teams": ["a", "b"], "expect.x": "A"}` + "\n" + `{"text": "2", "teams": ["a", "c"], "expect.x": "%s"}`
+	got := evaluate(t, eval.Job{}, runOf(t, intent, says(""), file(t, "in.jsonl", fmt.Sprintf(rows, "c"))))
+	if confusions := fmt.Sprint(got.Fields["x"].Confusions); got.Right != 1 || confusions != `[{"c" "a" 1}]` {
+		t.Errorf("got %+v and %s", got.Score, confusions)
+	}
+	_, err := eval.Evaluate(t.Context(), eval.Job{Runs: []eval.Run{runOf(t, intent, says(""), file(t, "in.jsonl", fmt.Sprintf(rows, "b")))}})
+	if err == nil || !strings.Contains(err.Error(), `row 2 (line 2), column "expect.x": "b" is not one of the allowed values`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 const letters = asks + "cache: 1h\noutput: {fields: {x: {enum: [a, b]}}}"
 
 // says answers a, but b for the inputs that it lists.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/intentd/intentd/internal/batch"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/internal/schema"
 )
 
 // mostExamples is how many rows of each kind the figures keep whole.
@@ -46,6 +45,8 @@ type Figures struct {
 	*Changes // nil unless it is compared
 
 	Status batch.Status `json:"-"`
+
+	closed map[string]bool // the fields whose confusions are counted
 }
 
 // Score counts answers that passed, and those that were held, by what the labels say.
@@ -111,9 +112,9 @@ func (r Row) Explanation() string {
 // Scored returns the number of rows that have labels and have been run.
 func (f *Figures) Scored() int { return f.Right + f.Wrong + f.Held + f.Failed }
 
-func newFigures(run Run, status batch.Status) *Figures {
+func newFigures(run Run, closed map[string]bool) *Figures {
 	f := &Figures{
-		Name: run.Name, Intent: run.Revision.Name(), Revision: run.Revision.ID(), Output: run.Output, Rows: status.Rows, Status: status,
+		Name: run.Name, Intent: run.Revision.Name(), Revision: run.Revision.ID(), Output: run.Output, closed: closed,
 		Fields: make(map[string]*Field), Checks: make(map[string]*Check), Cost: Cost{CostUSD: new(0.0)},
 	}
 	for _, check := range run.Revision.Checks() {
@@ -189,7 +190,7 @@ func (f *Figures) countFields(labels []batch.Label, row Row) {
 	for _, label := range labels {
 		name := label.Field()
 		field, at := entry(f.Fields, name), slices.IndexFunc(row.Mistakes, func(m Mistake) bool { return m.Field == name })
-		if field.count(held, at >= 0); at >= 0 && !held && (label.Shape.Enum != nil || label.Shape.Is(schema.Boolean)) {
+		if field.count(held, at >= 0); at >= 0 && !held && f.closed[name] {
 			field.confuse(row.Mistakes[at])
 		}
 	}

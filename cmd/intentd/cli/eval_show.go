@@ -74,14 +74,17 @@ func leadSentence(run *eval.Figures) string {
 	if run.Name != "" {
 		right = "With " + run.Name + ", " + right
 	}
-	switch {
-	case run.Wrong > 0:
-		return fmt.Sprintf("%s, and %s passed every check.\nStart with `%s`: explain it better in the prompt, or add a rule that catches such answers.",
-			right, counted(run.Wrong, "wrong answer"), worstFields(run)[0])
-	case run.Failed > 0:
-		return fmt.Sprintf("%s, and no wrong answer passed.\nStart with the %s that failed, below.", right, counted(run.Failed, "row"))
+	passed := "no wrong answer passed."
+	if run.Wrong > 0 {
+		passed = counted(run.Wrong, "wrong answer") + " passed every check."
 	}
-	return right + ", and no wrong answer passed."
+	switch {
+	case run.Failed > run.Wrong:
+		passed += fmt.Sprintf("\nStart with the %s that failed, below.", counted(run.Failed, "row"))
+	case run.Wrong > 0:
+		passed += fmt.Sprintf("\nStart with `%s`: explain it better in the prompt, or add a rule that catches such answers.", worstFields(run)[0])
+	}
+	return right + ", and " + passed
 }
 
 // percent never rounds to 0% or 100%.
@@ -189,7 +192,10 @@ func rowsToShow(run *eval.Figures) (heading string, rows []eval.Row, count int) 
 	if run.Changes != nil && len(run.WorseRows) > 0 {
 		return "Rows that got worse", run.WorseRows, len(run.Worse) + len(run.NewlyWrong)
 	}
-	return "Rows that went wrong", slices.Concat(run.WrongRows, run.FailedRows), run.Wrong + run.Failed
+	if rows = slices.Concat(run.WrongRows, run.FailedRows); run.Failed > run.Wrong {
+		rows = slices.Concat(run.FailedRows, run.WrongRows)
+	}
+	return "Rows that went wrong", rows, run.Wrong + run.Failed
 }
 
 func showRows(w io.Writer, run *eval.Figures, room int) {
