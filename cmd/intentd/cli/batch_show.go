@@ -21,6 +21,7 @@ type batchProgress struct {
 	w        io.Writer
 	terminal bool
 	shown    time.Duration
+	scoring  bool // the share that passed would be taken for the share that is right
 }
 
 func newBatchProgress(w io.Writer) *batchProgress {
@@ -38,7 +39,7 @@ func (p *batchProgress) starter(name string) func(batch.Plan) {
 }
 
 func (p *batchProgress) start(plan batch.Plan) {
-	p.shown = 0
+	p.shown, p.scoring = 0, len(plan.Labels) > 0
 	text := "Running " + counted(plan.Rows, "row") + "."
 	if plan.Due < plan.Rows {
 		text = fmt.Sprintf("Running %d of %s; the others are done.", plan.Due, counted(plan.Rows, "row"))
@@ -57,7 +58,7 @@ func (p *batchProgress) start(plan batch.Plan) {
 func (p *batchProgress) update(status batch.Status) {
 	done := status.Rows - status.Left
 	parts := []string{fmt.Sprintf("%d/%d rows", done, status.Rows)}
-	if status.Done() > 0 {
+	if status.Done() > 0 && !p.scoring {
 		parts = append(parts, fmt.Sprintf("%d%% passed", 100*status.Passed/status.Done()))
 	}
 	if status.CostUSD > 0 {
