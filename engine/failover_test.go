@@ -130,7 +130,7 @@ func TestAHealthyModelKeepsItsPlace(t *testing.T) {
 			equal(t, "who answers in its place", p.call(t, hung).Provider, "b")
 		}
 		equal(t, "who answers after "+string(fault), p.call(t, hung).Provider, "a")
-		equal(t, "log", p.log.String(), "")
+		equal(t, "log lines", []int{p.logged("is failing"), p.logged("but keeps its place"), p.logged("answering again")}, []int{0, 1, 1})
 	}
 }
 
@@ -152,6 +152,48 @@ func TestSilenceCountsForOtherIntentsOnceTwoHaveMetIt(t *testing.T) {
 	})
 }
 
+func TestAHastierCallNeitherEndsNorProlongsARest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPair(t, hung)
+		took := func(allowed time.Duration) time.Duration {
+			start := time.Now()
+			p.call(t, hung, engine.WithLimits(spec.Limits{RequestTime: allowed}))
+			return time.Since(start)
+		}
+		const patient, hasty = 8 * time.Second, 3 * time.Second
+		for range 3 {
+			took(patient)
+		}
+		time.Sleep(30 * time.Second)
+		equal(t, "waits once the rest is up", []time.Duration{took(hasty), took(hasty), took(patient), took(patient), took(hasty)},
+			[]time.Duration{hasty, 0, patient, 0, 0})
+
+		p.latency.Store(int64(5 * time.Second))
+		time.Sleep(30 * time.Second)
+		equal(t, "waits for a model that is back", []time.Duration{took(hasty), took(patient)}, []time.Duration{hasty, 5 * time.Second})
+	})
+}
+
+func TestATimeoutNamesTheModelThatWasAwaited(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if r := run(t, orders, model(stalls)); !strings.Contains(r.FailureSummary, "/m had not answered yet. The call reached its time limit") {
+			t.Error(r.FailureSummary)
+		}
+	})
+}
+
+func TestAProvidersWarningIsLoggedOnce(t *testing.T) {
+	warns := func(ctx context.Context) (provider.Reply, error) {
+		reply, err := says(good)(ctx)
+		reply.Warnings = []string{"`top_p` was not sent"}
+		return reply, err
+	}
+	p := newPair(t, 0, warns, warns)
+	p.call(t, hung)
+	p.call(t, hung)
+	equal(t, "log lines", p.logged("`top_p` was not sent"), 1)
+}
+
 func limited(context.Context) (provider.Reply, error) {
 	return provider.Reply{}, &provider.Error{Fault: provider.Unavailable, Status: 429, Message: "Slow down: PRIVATE-INPUT", RetryAfter: 20 * time.Second}
 }
@@ -169,14 +211,18 @@ func TestARateLimitedModelRestsForAsLongAsItAsks(t *testing.T) {
 }
 
 func TestAPauseIsWaitedOutOnlyIfNoFallbackAnswers(t *testing.T) {
-	primary := model(limited, says(good))
-	config := spec.Config{Models: map[string][]string{"default": {"a/m", "b/m"}}}
-	r := open(t, orders, primary, config, loader.WithProvider("b", model(fails(provider.Unavailable)))).Run(t.Context(), "it", "x")
-	expect(t, r, "passed attempts=1 calls=1")
-	equal(t, "told of a fallback", []bool{primary.requests[0].HasFallback, primary.requests[1].HasFallback}, []bool{true, false})
+	synctest.Test(t, func(t *testing.T) {
+		primary := model(limited, limited, says(good))
+		config := spec.Config{Models: map[string][]string{"default": {"a/m", "b/m"}}}
+		catalog := open(t, orders, primary, config, loader.WithProvider("b", model(fails(provider.Unavailable))))
+		r := catalog.Run(t.Context(), "it", "x", engine.WithLimits(spec.Limits{Time: 15 * time.Second}))
+		equal(t, "with too little time", []any{r.Ending, r.RetryAfterMS, r.ElapsedMS, len(primary.requests)}, []any{engine.EndProviderDown, int64(20_000), int64(0), 1})
 
-	r = run(t, orders, model(limited))
-	equal(t, "ending and pause", []any{r.Ending, r.RetryAfterMS}, []any{engine.EndProviderDown, int64(20_000)})
+		r = catalog.Run(t.Context(), "it", "x")
+		expect(t, r, "passed attempts=1 calls=1")
+		equal(t, "milliseconds", r.ElapsedMS, int64(20_000))
+		equal(t, "told of a fallback", []bool{primary.requests[1].HasFallback, primary.requests[2].HasFallback}, []bool{true, false})
+	})
 }
 
 func TestACallerWhoLeavesDuringAPauseLearnsOfTheRateLimit(t *testing.T) {

@@ -8,12 +8,16 @@ package provider
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/intentd/intentd/spec"
 )
 
 // MaxReplyBytes is the limit on the text of one reply.
 const MaxReplyBytes = 16 << 20
+
+// MaxPause is the longest pause that a service can ask for and have waited out.
+const MaxPause = 2 * time.Minute
 
 // Provider makes model calls. It must be safe for concurrent use.
 type Provider interface {

@@ -60,7 +60,7 @@ func TestALogThatCannotBeReopenedSaysSoAndKeepsItsCalls(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Observer().OnResult(t.Context(), call, result)
-	if whole, _ := read(t, path); whole != 1 {
-		t.Errorf("%d calls once the path is free", whole)
+	if whole, _ := read(t, path); whole != 1 || !strings.Contains(said.String(), `again" missed=1`) {
+		t.Errorf("%d calls once the path is free, and the log says %q", whole, &said)
 	}
 }

@@ -133,6 +133,8 @@ func (w *Writer) append(line []byte) error {
 func (w *Writer) note(err error) {
 	if err != nil && !w.failing {
 		w.Logger.Error("calls are not reaching the call log", "error", err)
+	} else if err == nil && w.failing {
+		w.Logger.Info("calls are reaching the call log again", "missed", w.lost)
 	}
 	if w.failing = err != nil; w.failing {
 		if w.lost++; w.cause == nil {

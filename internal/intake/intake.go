@@ -123,6 +123,9 @@ func (room *Room) read(w http.ResponseWriter, r *http.Request, shape Shape) (bod
 	const firstStep = 16 << 10
 	limit := room.maxBody
 	if r.ContentLength > limit {
+		if r.Header.Get("Expect") == "" && r.ContentLength <= room.text.Limit {
+			discard(r.Body)
+		}
 		return "", 0, &http.MaxBytesError{Limit: limit}
 	} else if r.ContentLength >= 0 {
 		limit = r.ContentLength
@@ -151,11 +154,14 @@ func (room *Room) read(w http.ResponseWriter, r *http.Request, shape Shape) (bod
 	}
 	if !errors.Is(err, io.EOF) {
 		room.text.GiveBack(held)
-		_, _ = io.Copy(io.Discard, source) // most clients read no answer until they have sent it all
+		discard(source)
 		return "", 0, err
 	}
 	return body, held, nil
 }
+
+// discard takes the rest of a refused body, since most clients read no answer until they have sent it all.
+func discard(body io.Reader) { _, _ = io.Copy(io.Discard, body) }
 
 func (room *Room) explain(err error) *Refusal {
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {

@@ -43,6 +43,20 @@ type asked struct {
 type turn struct {
 	*model
 	probe time.Duration // if set, the most that a model which has been silent gets to show that it is back
+	due   time.Time     // if set, the end of a pause that the model asked for
+}
+
+// await reports whether the turn came before ctx was done.
+func (t turn) await(ctx context.Context) bool {
+	if t.due.IsZero() {
+		return true
+	}
+	select {
+	case <-time.After(time.Until(t.due)):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // ask gets one reply from the first of the models that gives one.
@@ -52,7 +66,7 @@ func (c *call) ask(ctx context.Context, models []*model, before spending, attemp
 	}
 	turns, ready := c.takeTurns(ctx, models)
 	faults := make(map[*model]*halt)
-	for i := 0; i < len(turns); i++ {
+	for i := 0; i < len(turns) && turns[i].await(ctx); i++ {
 		t := turns[i]
 		built := build(t.model)
 		if stop := c.unaffordable(t.model, built, before.plus(got.spent)); stop != nil {
@@ -69,14 +83,18 @@ func (c *call) ask(ctx context.Context, models []*model, before spending, attemp
 			}
 			return got, nil
 		}
-		if ctx.Err() == nil || fault.ending != engine.EndOutOfTime { // that would only repeat the interruption
+		stop := c.interrupted(ctx)
+		if stop != nil && fault.ending == engine.EndOutOfTime { // the fault would only repeat the interruption
+			stop.issues[0].Message = t.fullName + " had not answered yet. " + stop.issues[0].Message
+		} else {
 			faults[t.model] = fault
 		}
-		if ctx.Err() != nil {
-			break
+		if stop != nil {
+			return got, unanswered(models, faults, stop)
 		}
-		if built.HasFallback && fault.retryAfter > 0 {
-			turns = append(turns, t) // if no other model answers, its pause is worth waiting out after all
+		// If no other model answers, a pause is worth waiting out after all.
+		if pause := fault.retryAfter; built.HasFallback && pause > 0 && pause <= provider.MaxPause && pause < timeLeft(ctx) {
+			turns = append(turns, turn{model: t.model, due: time.Now().Add(pause)})
 		}
 	}
 	return got, unanswered(models, faults, c.interrupted(ctx))
@@ -92,7 +110,7 @@ func (c *call) takeTurns(ctx context.Context, models []*model) (turns []turn, re
 		if rests, probe := m.health.rests(c.pipeline.Name, c.share(ctx, true)); rests {
 			resting = append(resting, turn{model: m})
 		} else {
-			turns = append(turns, turn{m, probe})
+			turns = append(turns, turn{model: m, probe: probe})
 		}
 	}
 	return append(turns, resting...), len(turns)
@@ -100,12 +118,16 @@ func (c *call) takeTurns(ctx context.Context, models []*model) (turns []turn, re
 
 // share returns how long a model may take over one reply.
 func (c *call) share(ctx context.Context, othersFollow bool) time.Duration {
-	deadline, _ := ctx.Deadline()
-	left := time.Until(deadline)
+	left := timeLeft(ctx)
 	if othersFollow {
 		left /= 2
 	}
 	return cmp.Or(c.limits.RequestTime, left)
+}
+
+func timeLeft(ctx context.Context) time.Duration {
+	deadline, _ := ctx.Deadline()
+	return time.Until(deadline)
 }
 
 // askOne keeps its frame small, since thousands of calls may be waiting in it.
@@ -133,11 +155,21 @@ func (c *call) askOne(ctx context.Context, t turn, built *request, attempt int, 
 		spent, fault := c.noReply(ctx, requestCtx, t.model, sent, allowed, err)
 		return nil, spent, fault
 	}
-	if t.health.answered(sent) {
-		c.engine.config.Logger.InfoContext(ctx, "a model is answering again", "model", t.fullName)
-	}
+	c.noteReply(ctx, t.model, sent, got.Warnings)
 	got.Model = cmp.Or(got.Model, t.name)
 	return got, c.billReply(t.model, built, got), nil
+}
+
+// noteReply tells the log what an operator would not learn otherwise, each thing once.
+func (c *call) noteReply(ctx context.Context, m *model, sent sending, warnings []string) {
+	if m.health.answered(sent) {
+		c.engine.config.Logger.InfoContext(ctx, "a model is answering again", "model", m.fullName)
+	}
+	for _, warning := range warnings {
+		if m.health.isNews(warning) {
+			c.engine.config.Logger.InfoContext(ctx, "a model answers with a warning", "model", m.fullName, "warning", warning)
+		}
+	}
 }
 
 // noReply says why a request failed, and holds it against the model if that is fair.
@@ -153,6 +185,7 @@ func (c *call) noReply(ctx, requestCtx context.Context, m *model, sent sending, 
 	failing, reason := false, "it does not answer in time"
 	switch {
 	case failure.Fault == provider.Rejected, failure.Fault == provider.Busy: // no fault of the model's
+		reason = Loggable(failure)
 	case requestCtx.Err() != nil && failure.Status == 0:
 		failing = m.health.silent(sent, ctx.Err() != nil)
 	default:
@@ -160,6 +193,8 @@ func (c *call) noReply(ctx, requestCtx context.Context, m *model, sent sending, 
 	}
 	if failing {
 		c.logger().WarnContext(ctx, "a model is failing; calls go to their fallback if they have one", "model", m.fullName, "reason", reason)
+	} else if !errors.Is(ctx.Err(), context.Canceled) && m.health.missed() {
+		c.logger().WarnContext(ctx, "a model has answered none of its last requests, but keeps its place", "model", m.fullName, "reason", reason)
 	}
 
 	if requestCtx.Err() != nil && failure.Status == 0 {

@@ -16,6 +16,8 @@ const (
 	shortestSilence = 2 * time.Second
 	// Every so many probes, a silent model gets all of its time, in case it is only slow.
 	probesPerFullShare = 4
+	// missesBeforeWord is how many requests in a row may go unanswered, through no fault of the model's, before the log says so.
+	missesBeforeWord = 5
 )
 
 // sending is one request, as a model's health sees it.
@@ -38,10 +40,21 @@ type health struct {
 	lastReply time.Time
 	usual     map[string]time.Duration // a moving average of the time that a reply takes, by intent
 
-	strikes   []sending // the latest requests, while they fail in a row
-	restUntil time.Time
-	patience  map[string]time.Duration // how long callers have waited before they left, by intent
-	probes    int
+	// These tell of the time since the last reply.
+	strikes  []time.Duration // the longest shares that failed, the shortest of them first
+	struck   string          // the one intent that has met the failures, or anyCall's
+	breaks   []rest
+	patience map[string]time.Duration // how long callers have waited before they left, by intent
+	probes   int
+	misses   int
+
+	told []string // the warnings that the log has
+}
+
+// rest keeps away the calls that would give the model no more than that share.
+type rest struct {
+	share time.Duration
+	until time.Time
 }
 
 // rests reports whether a call should pass the model over. When a rest is up,
@@ -50,21 +63,15 @@ type health struct {
 func (h *health) rests(intent string, share time.Duration) (rests bool, probe time.Duration) {
 	h.lock.Lock()
 	defer h.lock.Unlock()
-	if len(h.strikes) < strikesBeforeRest {
-		return false, 0
-	}
 	// Shares that come from the same limits differ a little, by the time already gone.
-	givesMoreTime := slices.ContainsFunc(h.strikes, func(s sending) bool { return share-share/10 > s.share })
-	only := h.strikes[0].intent
-	concernsAnother := only != anyCall.intent && only != intent && !slices.ContainsFunc(h.strikes, func(s sending) bool { return s.intent != only })
-	if givesMoreTime || concernsAnother {
+	least := share - share/10
+	if len(h.strikes) < strikesBeforeRest || least > h.strikes[0] || h.struck != anyCall.intent && h.struck != intent {
 		return false, 0
 	}
-	now := time.Now()
-	if now.Before(h.restUntil) {
+	if slices.ContainsFunc(h.breaks, func(r rest) bool { return r.share >= least && time.Now().Before(r.until) }) {
 		return true, 0
 	}
-	h.restUntil = now.Add(restFor)
+	h.rest(share, restFor)
 	if h.probes++; h.probes%probesPerFullShare == 0 {
 		return false, 0
 	}
@@ -81,8 +88,8 @@ func (h *health) answered(request sending) (recovered bool) {
 	h.lastReply = time.Now()
 	took := h.lastReply.Sub(request.at)
 	h.usual[request.intent] = (3*cmp.Or(h.usual[request.intent], took) + took) / 4
-	recovered = len(h.strikes) == strikesBeforeRest
-	h.strikes, h.patience, h.probes = nil, nil, 0
+	recovered = len(h.strikes) == strikesBeforeRest || h.misses >= missesBeforeWord
+	h.strikes, h.breaks, h.patience, h.probes, h.misses = nil, nil, nil, 0, 0
 	return recovered
 }
 
@@ -111,11 +118,43 @@ func (h *health) silent(request sending, callerLeft bool) bool {
 	return h.strike(request, restFor)
 }
 
-func (h *health) strike(request sending, rest time.Duration) (began bool) {
-	began = len(h.strikes) == strikesBeforeRest-1
-	if h.strikes = append(h.strikes, request); len(h.strikes) > strikesBeforeRest {
-		h.strikes = slices.Delete(h.strikes, 0, 1)
+// missed counts a request that got no reply, and reports whether a run of them
+// has just grown long, although the model is not held to be failing.
+func (h *health) missed() bool {
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	h.misses++
+	return h.misses == missesBeforeWord && len(h.strikes) < strikesBeforeRest
+}
+
+// isNews reports whether the log has yet to hear of a reply's warning.
+func (h *health) isNews(warning string) bool {
+	const most = 16 // an app's provider may word each one differently
+	h.lock.Lock()
+	defer h.lock.Unlock()
+	if len(h.told) == most || slices.Contains(h.told, warning) {
+		return false
 	}
-	h.restUntil = time.Now().Add(rest)
+	h.told = append(h.told, warning)
+	return true
+}
+
+func (h *health) strike(request sending, length time.Duration) (began bool) {
+	if len(h.strikes) == 0 {
+		h.struck = request.intent
+	} else if h.struck != request.intent {
+		h.struck = anyCall.intent
+	}
+	began = len(h.strikes) == strikesBeforeRest-1
+	h.strikes = append(h.strikes, request.share)
+	slices.Sort(h.strikes)
+	h.strikes = h.strikes[max(0, len(h.strikes)-strikesBeforeRest):]
+	h.rest(request.share, length)
 	return began
+}
+
+func (h *health) rest(share, length time.Duration) {
+	now := time.Now()
+	h.breaks = slices.DeleteFunc(h.breaks, func(r rest) bool { return r.share <= share || now.After(r.until) })
+	h.breaks = append(h.breaks, rest{share, now.Add(length)})
 }

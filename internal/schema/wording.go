@@ -8,6 +8,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/intentd/intentd/internal/jsonval"
 )
 
@@ -174,6 +176,9 @@ func (w *writer) hint(m *mismatch, value any) string {
 	})
 	if closest == "" || closest == text {
 		return ""
+	}
+	if norm.NFC.String(closest) == norm.NFC.String(text) {
+		return fmt.Sprintf(" They look alike but are encoded differently: write %+q, not %+q.", closest, text)
 	}
 	return " Did you mean " + quote(closest) + "?"
 }

@@ -220,3 +220,15 @@ func TestAStreamGivesWayBeforeAnythingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestWordsQuotedFromTheRequestRefuseNothing(t *testing.T) {
+	const said = "response_format is not supported"
+	for input, requests := range map[string]int{"Hello.": 2, "It says that Response-Format is not\nsupported.": 1} {
+		p, server := speaking(t, "openai", transport.Config{}, playback.Response{Status: 400, Body: `{"error":{"message":"Bad text: ` + said + `"}}`})
+		req := fullRequest()
+		req.Messages = []provider.Message{{Role: provider.User, Text: input}}
+		if _, err := p.Complete(t.Context(), req); len(server.Requests()) != requests {
+			t.Errorf("%q: %d requests, and the error %v", input, len(server.Requests()), err)
+		}
+	}
+}

@@ -60,7 +60,7 @@ func (c *Client) Complete(ctx context.Context, call Call) (provider.Reply, error
 			reply.Usage, reply.Warnings = billed, append(body.warnings, reply.Warnings...)
 			return reply, nil
 		}
-		more := complaint.refused(body.offers, model)
+		more := complaint.refused(body.offers, call.Request)
 		if len(more) == 0 {
 			return provider.Reply{}, Billed(err, billed)
 		}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/intentd/intentd/internal/lazy"
+	"github.com/intentd/intentd/provider"
 )
 
 // field is a part of a request that a call can do without, or spell another way.
@@ -97,7 +98,7 @@ var wordings = sync.OnceValue(func() map[field]wording {
 
 // refused returns those of the offered choices that the complaint refuses by
 // name. Of any other bad request it makes nothing.
-func (c *complaint) refused(offers []choice, model string) (refused []choice) {
+func (c *complaint) refused(offers []choice, req *provider.Request) (refused []choice) {
 	if c == nil || c.status != http.StatusBadRequest && c.status != http.StatusUnprocessableEntity || c.tooLong() || c.outOfQuota() || c.badKey() {
 		return nil
 	}
@@ -107,11 +108,13 @@ func (c *complaint) refused(offers []choice, model string) (refused []choice) {
 			remarks = append(remarks, remark{text: sentence})
 		}
 	}
+	asked := sync.OnceValue(func() string { return plainWords(req.System + " " + JoinedText(req.Messages)) })
 	for _, r := range remarks {
-		if strings.ContainsAny(model, "-:/") { // a name such as this may hold a field's
-			r.text = strings.ReplaceAll(r.text, model, "")
+		if strings.ContainsAny(req.Model, "-:/") { // a name such as this may hold a field's
+			r.text = strings.ReplaceAll(r.text, req.Model, "")
 		}
-		if one, ok := r.refuses(offers); ok && !slices.Contains(refused, one) {
+		// A server may quote the request, whose text must not decide how every later one is sent.
+		if one, claim := r.refuses(offers); claim != "" && !slices.Contains(refused, one) && (r.path != "" || !strings.Contains(asked(), claim)) {
 			refused = append(refused, one)
 		}
 	}
@@ -120,10 +123,11 @@ func (c *complaint) refused(offers []choice, model string) (refused []choice) {
 
 var sentenceEnd = lazy.Regexp(`[.;]\s|\n`)
 
-// refuses reads a remark as being about the first field that it names.
-func (r remark) refuses(offers []choice) (subject choice, ok bool) {
-	path := plainWords(r.path)
-	words := path + " " + plainWords(r.text)
+// refuses reads a remark as being about the first field that it names. The
+// claim is the words that name and refuse it, or "" if it is not refused.
+func (r remark) refuses(offers []choice) (subject choice, claim string) {
+	path := plainWords(r.path[:min(len(r.path), maxQuoteBytes)])
+	words := path + " " + plainWords(r.text[:min(len(r.text), maxQuoteBytes)])
 	var first []int
 	for _, offer := range offers {
 		at := wordings()[offer.field].name.FindStringIndex(words)
@@ -138,21 +142,22 @@ func (r remark) refuses(offers []choice) (subject choice, ok bool) {
 		}
 	}
 	w := wordings()[subject.field]
-	if first == nil || !w.refusal.MatchString(words) || w.unless != nil && w.unless.MatchString(words) {
-		return choice{}, false
+	refusal := w.refusal.FindStringIndex(words)
+	if first == nil || refusal == nil || w.unless != nil && w.unless.MatchString(words) {
+		return choice{}, ""
 	}
 	// Models differ in the efforts that they take, and seldom in the temperatures.
 	if subject.field != effort && !strings.Contains(words, "value") {
 		subject.value = ""
 	}
-	return subject, true
+	return subject, words[min(first[0], refusal[0]):max(first[1], refusal[1])]
 }
 
 // plainWords spells max_tokens, maxTokens and "Max tokens" alike.
 func plainWords(text string) string {
 	var spaced strings.Builder
 	var last rune
-	for _, r := range text[:min(len(text), maxQuoteBytes)] {
+	for _, r := range text {
 		if unicode.IsUpper(r) && unicode.IsLower(last) {
 			spaced.WriteByte(' ')
 		}

@@ -14,8 +14,6 @@ import (
 const (
 	maxTries     = 3
 	firstBackoff = 500 * time.Millisecond
-	// maxWait is the longest pause that a service can ask for and get.
-	maxWait = 2 * time.Minute
 )
 
 // failure is one request that gave no reply.
@@ -84,7 +82,7 @@ func (f *failure) pause(ctx context.Context, tries int, hasFallback bool) error 
 		wait = f.err.RetryAfter + rand.N(f.err.RetryAfter/10+1)
 	}
 	deadline, limited := ctx.Deadline()
-	if f.err.RetryAfter > maxWait || limited && wait >= time.Until(deadline) {
+	if f.err.RetryAfter > provider.MaxPause || limited && wait >= time.Until(deadline) {
 		if f.err.RetryAfter > 0 {
 			f.err.Message += fmt.Sprintf(" (it asks for a pause of %s, longer than this call can wait)", f.err.RetryAfter.Round(time.Millisecond))
 		}
