@@ -44,10 +44,10 @@ func (s *Server) toolsFor(caller *guard.Caller) *tools.Server {
 
 // ServeMCP offers the catalog's intents to one MCP client over a pair of
 // streams, such as standard input and output, until in ends or ctx is done.
-// Of the config it uses MaxBodyBytes, Version and Logger.
+// Of the config it uses MaxInFlight, MaxBodyBytes, Version and Logger.
 func ServeMCP(ctx context.Context, catalog *loader.Catalog, config Config, in io.Reader, out io.Writer) error {
 	config = config.withDefaults()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	return tools.New(ctx, catalog, tools.Client{}, config.Version, config.Logger).ServeStreams(in, out, int(config.MaxBodyBytes))
+	return tools.New(ctx, catalog, tools.Client{}, config.Version, config.Logger).ServeStreams(in, out, config.MaxInFlight, int(config.MaxBodyBytes))
 }
