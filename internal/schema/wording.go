@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/intentd/intentd/internal/jsonval"
