@@ -178,9 +178,9 @@ func (t *Text) splitsScale(at int) bool {
 	before, after := t.key[:at], t.key[at:]
 	switch {
 	case !isDigit(last(before)):
-		units := trailing(before, isEastAsianScale)
+		units := trailing(before, IsEastAsianScale)
 		return units != "" && isDigit(last(before[:at-len(units)])) && continuesCompound(pick(t.gap(at) == tight, "", " ")+after[:min(len(after), longestNumeral)])
-	case isEastAsian(first(after)):
+	case IsEastAsian(first(after)):
 		units, _ := cutEastAsianScale(after)
 		return units != ""
 	}

@@ -231,7 +231,8 @@ func isUnspaced(r rune) bool {
 		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
-func isEastAsian(r rune) bool { return isUnspaced(r) || isHangul(r) }
+// IsEastAsian reports whether r is of a script in which a word can start or end with no space.
+func IsEastAsian(r rune) bool { return isUnspaced(r) || isHangul(r) }
 
 // isWordCharacter reports whether r is a digit, or a letter of a script with spaces.
 func isWordCharacter(r rune) bool { return isDigit(r) || !isUnspaced(r) && isLetter(r) }

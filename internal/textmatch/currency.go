@@ -94,7 +94,7 @@ func currencyAfter(text string) money {
 	}
 	text = skipBlanks(text)
 	name := leading(text, isLetter)
-	if r := first(text); isCurrencySign(r) || isEastAsian(r) {
+	if r := first(text); isCurrencySign(r) || IsEastAsian(r) {
 		name = string(r)
 	}
 	if name == "" {

@@ -95,7 +95,7 @@ func newDayReader(text string, locale language.Tag, budget Budget) *dayReader {
 	r.text = withDigitsForHanDates(Simplify(text, budget), budget)
 	r.text = rejoined(r.text, budget, func(word string) bool { return r.locale.monthNamed(word, false).month != 0 })
 	r.locale.order = cmp.Or(statedOrder(r.text), r.locale.order)
-	r.mayPutYearFirst = r.locale.order == 0 && strings.ContainsFunc(r.text, func(r rune) bool { return r >= '\u3040' && isEastAsian(r) })
+	r.mayPutYearFirst = r.locale.order == 0 && strings.ContainsFunc(r.text, func(r rune) bool { return r >= '\u3040' && IsEastAsian(r) })
 	return r
 }
 

@@ -196,7 +196,7 @@ func (r *numberReader) read(n numeral) bool {
 	switch {
 	case byPoint != "" && byComma != "" && strings.HasPrefix(n.after, ",-"):
 		byPoint = ""
-	case isEastAsian(first(n.after)) && strings.Contains(n.written, ","): // these languages have no decimal comma
+	case IsEastAsian(first(n.after)) && strings.Contains(n.written, ","): // these languages have no decimal comma
 		byComma = ""
 	}
 	m, inFront := n.currency()

@@ -26,12 +26,12 @@ func currencyScale(word string) int {
 	return pick(word[0]|0x20 == 'm', 6, 3)
 }
 
-func isEastAsianScale(r rune) bool { return isEastAsian(r) && scales[string(r)] > 0 }
+func IsEastAsianScale(r rune) bool { return IsEastAsian(r) && scales[string(r)] > 0 }
 func isLetterOrSign(r rune) bool   { return isLetter(r) || isCurrencySign(r) }
 
 // cutEastAsianScale reads the 万 or 千万 that text starts with. 千克 is a kilogram, and 만큼 means "as much as".
 func cutEastAsianScale(text string) (units, rest string) {
-	units = leading(text, isEastAsianScale)
+	units = leading(text, IsEastAsianScale)
 	if rest = text[len(units):]; strings.ContainsRune("克米瓦큼葉貨分", first(rest)) || utf8.RuneCountInString(units) > 3 {
 		return "", text
 	}
@@ -41,7 +41,7 @@ func cutEastAsianScale(text string) (units, rest string) {
 // scale returns the power of ten that goes with n, as in 2.5 million, 3万, TEUR 250 or 99¢.
 func (n numeral) scale() (power int) {
 	rest := skipBlanks(n.after)
-	if isEastAsian(first(rest)) {
+	if IsEastAsian(first(rest)) {
 		units, _ := cutEastAsianScale(rest)
 		for _, unit := range units {
 			power += scales[string(unit)]
@@ -83,7 +83,7 @@ func leadingNumeral(text string) numeral {
 
 // continuesCompound reports whether text is a further part of a number, as after the 1億 of 1億2000万 or the 1억 of 1억 2000만.
 func continuesCompound(text string) bool {
-	return isDigit(first(text)) || isDigit(first(strings.TrimPrefix(text, " "))) && isEastAsianScale(first(leadingNumeral(text).after))
+	return isDigit(first(text)) || isDigit(first(strings.TrimPrefix(text, " "))) && IsEastAsianScale(first(leadingNumeral(text).after))
 }
 
 // readCompound reads the number that n starts if it has several parts, as 1億2,500万 and 12€50 have.
@@ -95,7 +95,7 @@ func (r *numberReader) readCompound(n numeral) (rest string, found bool) {
 			return cents[2:], true
 		}
 	}
-	if !isEastAsianScale(first(n.after)) {
+	if !IsEastAsianScale(first(n.after)) {
 		return "", false
 	}
 	const mostParts, myriad = 8, 4

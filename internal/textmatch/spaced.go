@@ -42,7 +42,7 @@ func (r *numberReader) readSpaced(n numeral) {
 		// English receipts print the count of items there: Total 2 150.00.
 		r.locale.language != "" && r.locale.language != "en" && !u.mayBeRow && totalWords.has(previousWord(strings.TrimSuffix(trimBlanks(n.before), ":")))
 	switch value := spacedValue(groups); {
-	case isEastAsian(first(n.after)) && groups[1][0] != '0': // these languages never group with spaces
+	case IsEastAsian(first(n.after)) && groups[1][0] != '0': // these languages never group with spaces
 		r.recordColumns(groups, u.power, nil)
 	case value != "" && (isAlone || u.isNegative || groups[1][0] == '0'):
 		r.record(value, u.amount, nil)

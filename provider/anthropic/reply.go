@@ -2,7 +2,6 @@ package anthropic
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
@@ -34,10 +33,7 @@ func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value
 	default:
 		reply.Stop, reply.Detail = provider.Interrupted, wire.StoppedBy(reason)
 	}
-	if reply.Detail == "" && reasoned && strings.TrimSpace(text) == "" {
-		reply.Detail = wire.OnlyReasoning
-	}
-	return reply, problem
+	return wire.NoteReasoning(reply, reasoned), problem
 }
 
 // usageOf adds the cache's tokens to the input, which Anthropic counts without them.

@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
@@ -32,10 +31,8 @@ func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value
 		reply.Stop = provider.CutOff
 	case reply.Stop == provider.Refused || reply.Stop == provider.Interrupted:
 		reply.Detail = cmp.Or(wire.String(candidate.Get("finishMessage")), wire.StoppedBy(reason))
-	case reasoned && strings.TrimSpace(text) == "":
-		reply.Detail = wire.OnlyReasoning
 	}
-	return reply, problem
+	return wire.NoteReasoning(reply, reasoned), problem
 }
 
 func textOf(candidate jsonval.Value) (text string, reasoned bool) {

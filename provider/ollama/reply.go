@@ -1,8 +1,6 @@
 package ollama
 
 import (
-	"strings"
-
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/provider/internal/wire"
@@ -29,8 +27,5 @@ func decode(envelope jsonval.Value) (reply provider.Reply, problem jsonval.Value
 	default: // Ollama gives none when it breaks off a model that repeats itself
 		reply.Stop, reply.Detail = provider.Interrupted, wire.StoppedBy(reason)
 	}
-	if reply.Detail == "" && strings.TrimSpace(reply.Text) == "" && wire.String(message.Get("thinking")) != "" {
-		reply.Detail = wire.OnlyReasoning
-	}
-	return reply, envelope.Get("error")
+	return wire.NoteReasoning(reply, wire.String(message.Get("thinking")) != ""), envelope.Get("error")
 }

@@ -40,10 +40,8 @@ func decode(envelope jsonval.Value, req *provider.Request) (reply provider.Reply
 		reply.Stop, reply.Detail = provider.Refused, refusal
 	case stop == provider.Refused || stop == provider.Interrupted:
 		reply.Detail = wire.StoppedBy(cmp.Or(nativeReason, reason))
-	case reasoned && strings.TrimSpace(text) == "":
-		reply.Detail = wire.OnlyReasoning
 	}
-	return reply, problem
+	return wire.NoteReasoning(reply, reasoned), problem
 }
 
 // contentOf reads content that is a string or a list of parts. Reasoning is

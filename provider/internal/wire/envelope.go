@@ -5,10 +5,16 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/provider"
 )
 
-// OnlyReasoning is the Detail of a reply that has reasoning and no text.
-const OnlyReasoning = "the model wrote only reasoning, and no answer"
+// NoteReasoning explains a reply that has reasoning and no text, unless something else does.
+func NoteReasoning(reply provider.Reply, reasoned bool) provider.Reply {
+	if reasoned && reply.Detail == "" && strings.TrimSpace(reply.Text) == "" {
+		reply.Detail = "the model wrote only reasoning, and no answer"
+	}
+	return reply
+}
 
 // First returns the first item of an array, or null.
 func First(v jsonval.Value) jsonval.Value {

@@ -7,20 +7,16 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
-)
 
-// isUnspaced reports whether r is of a script in which a word can start or end with no space.
-func isUnspaced(r rune) bool {
-	return r >= 'ก' && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul,
-		unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
-}
+	"github.com/intentd/intentd/internal/textmatch"
+)
 
 func isWord(r rune) bool {
 	if r < utf8.RuneSelf {
 		return syntax.IsWordChar(r)
 	}
 	// A variation selector is a mark, but belongs to an emoji.
-	return unicode.In(r, unicode.L, unicode.M, unicode.Nd) && !unicode.Is(unicode.Variation_Selector, r) && !isUnspaced(r)
+	return unicode.In(r, unicode.L, unicode.M, unicode.Nd) && !unicode.Is(unicode.Variation_Selector, r) && !textmatch.IsEastAsian(r)
 }
 
 // between returns what is true of the place between two characters.
@@ -30,7 +26,7 @@ func between(before, after rune) syntax.EmptyOp {
 		return holds
 	}
 	holds &^= syntax.EmptyWordBoundary | syntax.EmptyNoWordBoundary
-	if isWord(before) != isWord(after) || isUnspaced(before) || isUnspaced(after) {
+	if isWord(before) != isWord(after) || textmatch.IsEastAsian(before) || textmatch.IsEastAsian(after) {
 		return holds | syntax.EmptyWordBoundary
 	}
 	return holds | syntax.EmptyNoWordBoundary
