@@ -1,5 +1,6 @@
 """The comparison is fair only if every tool gets the same task, and the sums are right."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,12 +30,6 @@ def tokenizer() -> CompiledTokenizer:
     return scripted.load_tokenizer()
 
 
-@pytest.fixture(scope="module", params=tools.TOOLS)
-def call(request: pytest.FixtureRequest, proxy: Proxy) -> Iterator[tools.Call]:
-    with tools.started(request.param, proxy.url) as started:
-        yield started
-
-
 @dataclass(frozen=True)
 class Case:
     job: Job
@@ -54,12 +49,16 @@ CASES = {
 }
 
 
+@pytest.mark.parametrize("tool", tools.TOOLS)
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
-def test_every_tool_has_the_same_prompt_rules_and_attempts(case: Case, call: tools.Call, proxy: Proxy, tokenizer: CompiledTokenizer) -> None:
+def test_every_tool_has_the_same_prompt_rules_and_attempts(case: Case, tool: str, proxy: Proxy, tokenizer: CompiledTokenizer) -> None:
     with proxy.record(scripted.ScriptedModel([case.answer] * 9, tokenizer)) as exchanges:
-        result = call(case.job)
+        result = tools.call(tool, proxy.url, case.job)
 
     assert trained.verdict(case.job, result) == case.verdict
+    if tool in tools.OURS:  # `intentd eval` agrees with the benchmark and the server
+        counted = {measure: sum(getattr(exchange, measure) for exchange in exchanges) for measure in ("input_tokens", "output_tokens")}
+        assert result.figures == {"verdict": case.verdict, **counted}
     assert len(exchanges) == (3 if case.verdict == "failed" else 1)
     system, *_, user = exchanges[0].request["messages"]
     assert system["content"].startswith(case.job.system())
@@ -88,6 +87,8 @@ def test_a_run_goes_on_where_it_stopped(tmp_path: Path, proxy: Proxy, tokenizer:
         run = trained.Run(tmp_path, {"cafe": work.Work(lambda: [RECEIPT] * 4, 100)}, "tune", rows, ["intentd"])
         run.resume(proxy, model)
 
+    figures = json.loads(run.path("cafe", 0, "intentd").with_name("eval.json").read_bytes())
+    assert (figures["rows"], figures["right"], figures["held"]) == (2, 1, 1)
     row = run.report().splitlines()[-1]
     assert row.startswith("| cafe | intentd | 2 | 1 (9%–91%) | 0 (0%–66%) | 1 (9%–91%) | 0 (0%–66%) |")
     assert row.endswith("| 4.0 (2.0–∞) | 6.0 (3.0–∞) |")

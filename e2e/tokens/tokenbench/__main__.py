@@ -23,7 +23,7 @@ def arguments(cache: Path) -> argparse.Namespace:
     run.add_argument("--threads", type=int, default=1, help="for llama.cpp; more make its CPU seconds count waiting")
     run.add_argument("--llama-server", type=Path, help="your own build, in place of conda-forge's slow one")
     for each in run, command("table", "the table of what `trained` has finished", tools.TOOLS):
-        each.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct", help="a SmolLM2 on Hugging Face, or any .gguf file")
+        each.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct", help="a SmolLM2 on Hugging Face, or any .gguf file")
         each.add_argument("--work", nargs="+", choices=work.WORK, default=list(work.WORK), help="what to ask")
         each.add_argument("--split", choices=work.SPLITS, default="tune", help="which half of the rows")
         each.add_argument("--rows", type=int, default=60, help="how many of each work")

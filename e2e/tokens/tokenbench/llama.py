@@ -24,9 +24,8 @@ class Llama:
     url: str
     process: psutil.Process
 
-    def answer(self, reply_tokens: int, request: Json, turn: int) -> Exchange:
-        # Only a call's repairs use the prompt cache, so no tool gains from the one before it.
-        settings = {"temperature": 0, "max_tokens": reply_tokens, "cache_prompt": turn > 0}
+    def answer(self, reply_tokens: int, request: Json, _turn: int) -> Exchange:
+        settings = {"temperature": 0, "max_tokens": reply_tokens}
         started, cpu_before = time.monotonic(), self.cpu_seconds()
         response = local.client.post(f"{self.url}/v1/chat/completions", json=request | settings)
         return Exchange(request, response.json(), time.monotonic() - started, response.status_code, self.cpu_seconds() - cpu_before)
@@ -40,7 +39,8 @@ class Llama:
 def serving(server: Path | None, model: str, threads: int, cache: Path) -> Iterator[Llama]:
     port = local.free_port()
     command: list[str | Path] = [server or installed(cache), "--host", "127.0.0.1", "--port", str(port), "--offline", "--no-webui"]
-    command += ["--threads", str(threads), "--ctx-size", str(CONTEXT_TOKENS), "--parallel", "1", "--cache-ram", "0"]
+    command += ["--threads", str(threads), "--ctx-size", str(CONTEXT_TOKENS), "--parallel", "1"]
+    command += ["--cache-ram", "3000", "--flash-attn", "off"]  # room for each tool's last prompts; the faster setting on a CPU
     if model.endswith(".gguf"):
         command += ["--model", model]
     else:

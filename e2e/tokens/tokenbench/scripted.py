@@ -96,9 +96,9 @@ class ScriptedModel:
 def play(proxy: Proxy, tokenizer: CompiledTokenizer, tool: str, size: int, story: str) -> list[Exchange]:
     job = work.invoice(size, 0)
     answers = [with_slips(job.expected, slips) for slips in [*STORIES[story], []]]
-    with tools.started(tool, proxy.url) as call, proxy.record(ScriptedModel(answers, tokenizer)) as exchanges:
-        result = call(job)
-    if result != tools.Result("passed", job.expected) or len(exchanges) != len(answers):
+    with proxy.record(ScriptedModel(answers, tokenizer)) as exchanges:
+        result = tools.call(tool, proxy.url, job)
+    if (result.outcome, result.answer) != ("passed", job.expected) or len(exchanges) != len(answers):
         raise RuntimeError(f"{tool} left the script of {size} lines, {story}: {result.outcome} after {len(exchanges)} replies. {result.error}")
     return exchanges
 

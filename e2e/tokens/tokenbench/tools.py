@@ -1,10 +1,11 @@
 """intentd and its peers, each making one checked call to the server at a URL."""
 
 import asyncio
+import json
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +23,7 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
 from . import local
-from .jobs import INTENTS, Answer, Job, Json
+from .jobs import INTENTS, Answer, Job, Json, compact
 
 MODEL = "local"
 KEY = "none"
@@ -33,9 +34,8 @@ class Result:
     outcome: Literal["passed", "review", "failed"]
     answer: Json | None = None
     error: str = ""
-
-
-Call = Callable[[Job], Result]
+    figures: Json = field(default_factory=dict)
+    """The verdict and tokens, from a tool that has its own evaluation."""
 
 
 def accepted(answer: Answer) -> Result:
@@ -128,24 +128,30 @@ TOOLS = [*OURS, *PEERS]
 MAIN_TOOLS = ["intentd", "instructor:json_schema", "pydantic-ai:native", "trustcall"]
 
 
-@contextmanager
-def started(tool: str, url: str) -> Iterator[Call]:
+def call(tool: str, url: str, job: Job, folder: Path | None = None) -> Result:
+    """Make one call. intentd adds it to the evaluation that is kept in the folder."""
     if tool in PEERS:
-        yield partial(PEERS[tool], url)
-        return
-    # As a service, so that it remembers from call to call whether the model can write edits.
-    address = f"127.0.0.1:{local.free_port()}"
-    with TemporaryDirectory() as folder:
-        for file in INTENTS.iterdir():
-            Path(folder, file.name).write_text(file.read_text() + OURS[tool])
-        command = [os.environ["INTENTD_BINARY"], "serve", "--addr", address, "--dir", folder, "--model", f"llama.cpp/{MODEL}"]
-        with local.running(command, f"http://{address}/healthz", {"LLAMA_BASE_URL": url}):
-            yield partial(call_intentd, address)
+        return PEERS[tool](url, job)
+    with TemporaryDirectory() as scratch:
+        intents = Path(scratch, "intents")
+        intents.mkdir()
+        (intents / f"{job.intent}.yaml").write_text((INTENTS / f"{job.intent}.yaml").read_text() + OURS[tool])
+        return evaluate(intents, url, job, folder or Path(scratch))
 
 
-def call_intentd(address: str, job: Job) -> Result:
-    response = local.client.post(f"http://{address}/v1/intents/{job.intent}/run", json={"input": job.input})
-    if response.status_code not in (200, 422, 502):  # anything else is not the model's doing
-        raise RuntimeError(response.text)
-    result = response.json()
-    return Result(result["outcome"], result["value"] or result["held"], result["failure_summary"] or "")
+def evaluate(intents: Path, url: str, job: Job, folder: Path) -> Result:
+    """`intentd eval` runs only the row that its output lacks, so that the tools can take turns."""
+    folder.mkdir(parents=True, exist_ok=True)
+    data, output = folder / "rows.jsonl", folder / "eval.jsonl"
+    finished = len(output.read_bytes().splitlines()) if output.exists() else 0
+    earlier = data.read_bytes().splitlines()[:finished] if finished else []
+    data.write_bytes(b"\n".join([*earlier, compact({"input": job.input, "expect": job.expected}).encode()]))
+    command: list[str | Path] = [os.environ["INTENTD_BINARY"], "eval", job.intent, "--dir", intents, "--model", f"llama.cpp/{MODEL}"]
+    ran = subprocess.run([*command, "--data", data, "--output", output, "--json"], env={"LLAMA_BASE_URL": url}, capture_output=True)
+    if ran.returncode:
+        raise RuntimeError(ran.stderr.decode())
+    (folder / "eval.json").write_bytes(ran.stdout)
+    row = json.loads(output.read_bytes().splitlines()[-1])
+    verdict = {"wrong": "wrong but passed", "held_right": "held", "held_wrong": "held"}.get(row["verdict"], row["verdict"])
+    figures = {"verdict": verdict, "input_tokens": row["usage"]["input_tokens"], "output_tokens": row["usage"]["output_tokens"]}
+    return Result(row["outcome"], row["value"] or row["held"], row["failure_summary"] or "", figures)

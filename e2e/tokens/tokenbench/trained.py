@@ -1,11 +1,11 @@
 """Runs rows on a trained model, keeps each call in a file, and sums the files up."""
 
+import itertools
 import json
 import math
 import random
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -39,14 +39,12 @@ class Run:
     def resume(self, proxy: Proxy, model: Callable[[int, Json, int], Exchange]) -> None:
         """Make the calls that have no file yet, a row at a time, so that a run that is stopped is still even."""
         jobs = {name: work.rows(self.split) for name, work in self.work.items()}
-        with ExitStack() as stack:
-            calls = {tool: stack.enter_context(tools.started(tool, proxy.url)) for tool in self.tools}
-            for row in range(self.rows):
-                for name in (name for name in jobs if row < len(jobs[name])):
-                    for tool in (tool for tool in calls if not self.path(name, row, tool).exists()):
-                        with proxy.record(partial(model, self.work[name].reply_tokens)) as exchanges:
-                            result = calls[tool](jobs[name][row])
-                        save(self.path(name, row, tool), jobs[name][row], result, exchanges)
+        for row, name, tool in itertools.product(range(self.rows), jobs, self.tools):
+            path = self.path(name, row, tool)
+            if row < len(jobs[name]) and not path.exists():
+                with proxy.record(partial(model, self.work[name].reply_tokens)) as exchanges:
+                    result = tools.call(tool, proxy.url, jobs[name][row], path.parent)
+                save(path, jobs[name][row], result, exchanges)
 
     def report(self) -> str:
         lines = []
@@ -66,6 +64,7 @@ def save(path: Path, job: Job, result: tools.Result, exchanges: list[Exchange]) 
     call = {
         "verdict": verdict(job, result),
         **{measure: sum(getattr(exchange, measure) for exchange in exchanges) for measure in MEASURES},
+        **result.figures,
         "expected": job.expected,
         "result": asdict(result),
         "exchanges": [asdict(exchange) for exchange in exchanges],

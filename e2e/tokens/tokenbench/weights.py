@@ -12,8 +12,8 @@ from safetensors import safe_open
 
 
 def gguf_of(name: str, cache: Path) -> Path:
-    """Return the model of that name on Hugging Face as a GGUF file of 8-bit weights."""
-    path = cache / f"{name.replace('/', '--')}.q8_0.gguf"
+    """Return the model of that name on Hugging Face as a GGUF file of 4-bit weights."""
+    path = cache / f"{name.replace('/', '--')}.q4_0.gguf"
     if not path.exists():
         unfinished = path.with_suffix(".part")
         convert(name, unfinished)
@@ -28,7 +28,7 @@ def convert(name: str, path: Path) -> None:
     heads, shared_heads = config["num_attention_heads"], config["num_key_value_heads"]
     writer = gguf.GGUFWriter(path, "llama")
     writer.add_name(name)
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -48,7 +48,7 @@ def convert(name: str, path: Path) -> None:
             if rotated := {"q_proj": heads, "k_proj": shared_heads}.get(key.split(".")[-2]):
                 # Hugging Face rotates the two halves of a head together, and llama.cpp neighbouring rows.
                 tensor = tensor.reshape(rotated, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
-            kind = gguf.GGMLQuantizationType.Q8_0 if tensor.ndim == 2 else gguf.GGMLQuantizationType.F32
+            kind = gguf.GGMLQuantizationType["F32" if tensor.ndim == 1 else "Q8_0" if "embed" in key else "Q4_0"]
             writer.add_tensor(f"{names[key.removesuffix('.weight')]}.weight", gguf.quantize(tensor, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

@@ -29,7 +29,8 @@ def invoice(size: int, seed: int) -> Job:
         printed.append(f"{description} | {quantity} | {cents / 100:.2f} | {quantity * cents / 100:.2f}")
         total += quantity * cents
     number = f"R-{chance.randint(1000, 9999)}"
-    text = "\n".join([f"Invoice {number}", "Description | Quantity | Unit price | Amount", *printed, f"Total {total / 100:.2f}"])
+    # A small model takes a total at the foot for one more line, with every tool.
+    text = "\n".join([f"Invoice {number}, total {total / 100:.2f}", "Description | Quantity | Unit price | Amount", *printed])
     return Job("invoice", {"text": text}, {"number": number, "lines": lines, "total": total / 100})
 
 
@@ -67,8 +68,8 @@ class Work:
 
 
 WORK = {
-    "receipts": Work(receipts, 1000),
-    "banking": Work(questions, 1000),
+    "receipts": Work(receipts, 300),
+    "banking": Work(questions, 300),
     "invoices-20": Work(lambda: [invoice(20, seed) for seed in range(200)], 1500),
     "invoices-50": Work(lambda: [invoice(50, seed) for seed in range(200)], 3500),
 }
