@@ -19,10 +19,6 @@ output:
     # Without "other", a message that fits nowhere would be forced into a category.
     category: {enum: '${input.categories + ["other"]}'}
 
-# To have a stronger model make the repairs, name one `careful` under `models`
-# in intentd.yaml, and remove the `#` from the next line.
-# escalate: careful
-
 tests:
   - name: a category that is not on the list is repaired
     input: {message: I cannot find my card anywhere., categories: [card_arrival, lost_or_stolen_card, refund]}

@@ -62,9 +62,11 @@ rules:
     message: The lines and taxes come to ${sum}, but the total is ${output.total}. Look for a missed or misread line.
     on_fail: retry_then_review
 
-  # Without the next three rules, the model could satisfy the two above by making up a figure.
+  # Without the next three rules, the model could satisfy the two above with a figure that is printed nowhere.
   # `mentionsAmount` finds 1250.5 whether it is printed 1,250.50, 1.250,50 or 1 250,50.
-  # It shows that a figure is somewhere in the text, not that it is in the right place.
+  # It shows that a figure is somewhere in the text, not that it is in the right place: a line's amount
+  # passes as a tax, or as the total of an answer that has only that line. Before you pay,
+  # compare the total with what you expect, such as the order's value in `context`.
   - name: figures-are-printed
     each: figures.distinct()
     rule: input.text.mentionsAmount(item) || input.text.mentionsAmount(-item) # a discount may be printed with no minus

@@ -36,6 +36,9 @@ rules:
     rule: repeated.size() == 0
     message: You gave ${repeated} more than once. Give each item once.
 
+# A forgotten item puts the whole order in doubt, so a repair sorts afresh and is never an edit.
+repair: whole
+
 # The replies are scripted.
 tests:
   - name: missing, extra and repeated items are named and repaired

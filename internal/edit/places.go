@@ -10,9 +10,10 @@ import (
 // Places returns where a sound edit changes the answer. Of a part that it writes anew, only what differs counts.
 func Places(answer, edit jsonval.Value) (places []string) {
 	changes, _ := changesIn(listIn(edit))
+	parts := index{"": answer}
 	for _, c := range changes {
-		outer := c.path[:max(strings.LastIndexByte(c.path, '/'), 0)]
-		holder, _ := answer.At(outer)
+		outer := holderOf(c.path)
+		holder := parts.at(outer)
 		inserts := c.op == add && c.path != "" && holder.Kind() == jsonval.Array
 		switch {
 		case inserts && c.path == outer+"/-":
@@ -20,14 +21,34 @@ func Places(answer, edit jsonval.Value) (places []string) {
 		case inserts || c.op == remove:
 			places = append(places, c.path)
 		default:
-			old, _ := answer.At(c.path)
-			places = differences(places, c.path, old, c.value)
+			places = differences(places, c.path, parts.at(c.path), c.value)
 		}
 	}
 	return places
 }
 
+func holderOf(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
+
 func entry(list string, index int) string { return list + "/" + strconv.Itoa(index) }
+
+// index has parts by their paths, so that many changes to a wide object do not each search it.
+type index map[string]jsonval.Value
+
+func (parts index) at(path string) jsonval.Value {
+	if part, known := parts[path]; known {
+		return part
+	}
+	outer := holderOf(path)
+	holder := parts.at(outer)
+	if members := holder.Members(); len(members) == 0 {
+		parts[path], _ = holder.At(path[len(outer):])
+	} else if _, opened := parts[jsonval.Join(outer, members[0].Name)]; !opened {
+		for _, member := range members {
+			parts[jsonval.Join(outer, member.Name)] = member.Value
+		}
+	}
+	return parts[path]
+}
 
 // differences takes null for absent, as some dialects write it.
 func differences(places []string, path string, before, after jsonval.Value) []string {

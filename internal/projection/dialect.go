@@ -11,6 +11,7 @@ import (
 // types, descriptions, enums of strings and numbers, anyOf, lists and closed objects.
 type dialect struct {
 	allRequired   bool // it has no optional fields
+	marksAbsence  bool // its models can be trusted with a marker for an absent field; small ones write it for every value
 	freeForm      bool // it has maps and values of any kind
 	recursion     bool
 	booleanEnums  bool
@@ -34,7 +35,7 @@ func dialectNamed(name string) *dialect {
 	switch name {
 	case "openai":
 		return &dialect{
-			allRequired: true, recursion: true, booleanEnums: true, plainLiterals: true, limits: strictLimits,
+			allRequired: true, marksAbsence: true, recursion: true, booleanEnums: true, plainLiterals: true, limits: strictLimits,
 			keeps: keeps{
 				"minimum": always, "maximum": always, "exclusiveMinimum": always, "exclusiveMaximum": always, "multipleOf": always,
 				"minItems": always, "maxItems": always, "pattern": isCommonPattern, "format": among(nineFormats...),

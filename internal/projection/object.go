@@ -139,6 +139,8 @@ func (b *builder) chooseAbsence(f *field) {
 	case f.required || !b.dialect.allRequired:
 	case !f.node.has(jsonval.Null):
 		f.absence = asNull
+	case !b.dialect.marksAbsence:
+		b.refuse("%s is optional and may also be null", place(f.node.path))
 	case slices.ContainsFunc(f.node.forms, func(g *form) bool { return g.field(markerField, 0) != nil }):
 		b.refuse("%s is optional, may be null and has a field named `%s`", place(f.node.path), markerField)
 	default:

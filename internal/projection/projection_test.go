@@ -145,6 +145,7 @@ func TestWhatGoesByThePrompt(t *testing.T) {
 		{"openai", `{"const":{"a":1}}`, "a given list or object"},
 		{"openai", `{"enum":["5\" nail"]}`, "with a quote"},
 		{"compatible", `{"properties":{"$ref":` + text + `}}`, "a field named `$ref`"},
+		{"compatible", `{"properties":{"a":{"type":["string","null"]}}}`, "`a` is optional and may also be null"},
 		{"openai", `{"type":"null"}`, "no answer can fit"},
 		{"openai", `{"$ref":"https://json-schema.org/draft/2020-12/schema"}`, "a JSON Schema as the answer"},
 		{"openai", `{"anyOf":[` + fields(1, text) + `,{"properties":{"f0":{"type":"null"}},"required":["f0"]}]}`, "look alike"},

@@ -53,7 +53,8 @@ func (s style) diagnostics(w io.Writer, problems loader.Diagnostics) {
 // printable keeps text from a model or a user's file from steering the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && unicode.IsControl(r) {
+		reorders := r == '\u202d' || r == '\u202e' // the two overrides of the direction of writing
+		if reorders || r != '\n' && r != '\t' && unicode.IsControl(r) {
 			return unicode.ReplacementChar
 		}
 		return r
