@@ -41,7 +41,7 @@ func (a Adjusted) Blame(pointer string) string {
 		case change.by.fromAnswer:
 			return ""
 		default:
-			return "That is not the model's to repair: correct the adjustment in the intent's file."
+			return "That is not the model's to repair: correct the adjustment or `from` in the intent's file."
 		}
 	}
 	return ""
@@ -65,7 +65,7 @@ type assignment struct {
 }
 
 // Adjust makes the adjustments in order. Each sees the answer as those before
-// it left it. The first that cannot be made ends them, with a finding.
+// it left it. The fields with `from` follow. The first that cannot be made ends them, with a finding.
 func (a *Attempt) Adjust(output jsonval.Value) (Adjusted, []Finding) {
 	result := Adjusted{Value: output, Shown: output, FromContext: a.program.adjustsPrivately}
 	for i := range a.program.adjustments {
@@ -76,33 +76,43 @@ func (a *Attempt) Adjust(output jsonval.Value) (Adjusted, []Finding) {
 			continue
 		}
 		cause := a.program.causeOf(err)
-		if refusals := a.refusals(cause, result.Value); len(refusals) > 0 {
-			return result, refusals
-		}
 		if adj.privateList && cause.obstacle() == NoObstacle {
 			target = ""
 		}
-		finding := Finding{Check: "adjust", Path: target.Pointer(), OnFail: spec.Retry, Blocked: cause.obstacle()}
-		finding.Message = fmt.Sprintf("Adjustment %d could not be made", i+1)
-		if finding.Blocked != NoObstacle || !adj.readsPrivate && !cause.readsContext() {
-			finding.Message += ": " + cause.describe()
-		} else {
-			finding.Message += " with this answer."
-		}
-		return result, []Finding{finding}
+		return result, a.unmade(fmt.Sprintf("Adjustment %d could not be made", i+1), target, cause, adj.readsPrivate, result.Value)
 	}
-	return result, nil
+	findings := a.derive(&result)
+	return result, findings
+}
+
+// unmade returns the findings for a change that could not be made.
+func (a *Attempt) unmade(message string, target check.Path, cause cause, readsPrivate bool, output jsonval.Value) []Finding {
+	if refusals := a.refusals(cause, output); len(refusals) > 0 {
+		return refusals
+	}
+	if cause.obstacle() != NoObstacle || !readsPrivate && !cause.readsContext() {
+		message += ": " + cause.describe()
+	} else {
+		message += " with this answer."
+	}
+	return []Finding{{Check: "adjust", Path: target.Pointer(), Message: message, OnFail: spec.Retry, Blocked: cause.obstacle()}}
 }
 
 // refusals returns the findings of the rules that refuse the answer for the look-up that found nothing.
 func (a *Attempt) refusals(c cause, output jsonval.Value) (findings []Finding) {
 	for i := range a.program.rules {
-		if r := &a.program.rules[i]; r.tests(c) {
-			for _, f := range a.check(r, output, nil) {
-				if f.cause.err == nil {
-					findings = append(findings, f.Finding)
-				}
-			}
+		if r := &a.program.rules[i]; r.tests(c) && !r.readsDerived {
+			findings = append(findings, a.refusalsBy(r, output)...)
+		}
+	}
+	return findings
+}
+
+// refusalsBy returns the findings of a rule where it can be worked out.
+func (a *Attempt) refusalsBy(r *rule, output jsonval.Value) (findings []Finding) {
+	for _, f := range a.check(r, output, nil) {
+		if f.cause.err == nil {
+			findings = append(findings, f.Finding)
 		}
 	}
 	return findings

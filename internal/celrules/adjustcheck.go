@@ -28,6 +28,9 @@ func (c *compiler) adjustment(written intentfile.Adjustment) adjustment {
 			}
 		}
 	}
+	if len(written.Set) > 0 {
+		c.refuseUnsettled(reads, written.Set[0].Path.Span, "adjustments are made first; use what the field is worked out from")
+	}
 	adj.readsPrivate = c.setFromContext(&check.Info{Reads: reads}) != ""
 	for _, set := range adj.set { // only now, since they all see the answer as it was before
 		c.ensured = append(c.ensured, set.target)
@@ -45,6 +48,9 @@ func (c *compiler) assignment(sel selected, written intentfile.Assignment) (assi
 		shape = eval.Either(shape, eval.NullShape)
 	}
 	name, at := written.Path.Value, written.Path.Span
+	if slices.ContainsFunc(c.derived, target.Within) {
+		c.errorf(at, "put the whole calculation in its `from`, as in `test ? this : that`", "`%s` has `from`, so an adjustment cannot set it", name)
+	}
 	if written.Literal.Locate != nil {
 		_, at = written.Literal.Locate("")
 	}

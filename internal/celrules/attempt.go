@@ -42,7 +42,7 @@ type Attempt struct {
 // Begin starts an attempt.
 func (p *Program) Begin(ctx context.Context, vars Vars) *Attempt {
 	a := &Attempt{program: p, context: vars.Context}
-	if len(p.rules)+len(p.adjustments) > 0 {
+	if len(p.rules)+len(p.adjustments)+len(p.derivations) > 0 {
 		a.state = p.state(ctx, vars)
 	}
 	return a

@@ -25,8 +25,7 @@ type choice struct {
 // because every other expression is checked against them. [Compile] reports any mistakes.
 func ChoiceTypes(intent *intentfile.Intent, schemas Schemas) (types []schema.Types) {
 	variables := newVariables(schemas)
-	c := &compiler{variables: &variables, scope: variables.scope()}
-	c.lets(intent.Let)
+	c := newCompiler(&variables, intent, schemas)
 	for _, written := range schemas.Choices {
 		compiled, _ := c.choice(written)
 		types = append(types, compiled.types)

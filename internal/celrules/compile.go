@@ -25,7 +25,8 @@ import (
 // Schemas type the expressions. A nil Input or Context is any value, and a nil Output is text.
 type Schemas struct {
 	Input, Context, Output *schema.Schema
-	Choices                []Choice // those of Output, in order
+	Choices                []Choice  // those of Output, in order
+	Derived                []Derived // those of Output, in order
 }
 
 // Vars are the values that a call brings.
@@ -39,6 +40,7 @@ type Program struct {
 	variables
 	prompt      promptPlan
 	adjustments []adjustment
+	derivations []derivation
 	rules       []rule
 	reads       check.Sources
 
@@ -105,11 +107,13 @@ func (v *variables) scope() *check.Scope {
 func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
 	p := &Program{variables: newVariables(schemas)}
 	p.locale = language.Make(intent.Locale)
-	c := &compiler{variables: &p.variables, scope: p.scope()}
-	c.lets(intent.Let)
+	c := newCompiler(&p.variables, intent, schemas)
 	p.prompt = c.prompt(intent, schemas.Choices)
 	for _, written := range intent.Adjust {
 		p.adjustments = append(p.adjustments, c.adjustment(written))
+	}
+	for _, written := range schemas.Derived {
+		p.derivations = append(p.derivations, c.derivation(written))
 	}
 	for _, written := range intent.Rules {
 		if !absent(written.Rule) {
@@ -117,7 +121,7 @@ func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
 		}
 	}
 	c.warnOfRisks()
-	p.copiedFacts, p.adjustsPrivately = c.copiedFacts, len(c.fromContext) > 0
+	p.copiedFacts, p.adjustsPrivately = c.copiedFacts, slices.ContainsFunc(c.fromContext, check.Path.InOutput)
 	p.reads = c.reads
 	if c.problems.HasErrors() {
 		return nil, c.problems.Sorted()
@@ -130,11 +134,23 @@ type compiler struct {
 	scope    *check.Scope
 	problems diag.List
 
-	fromContext []check.Path // what the adjustments so far may have set from context
+	fromContext []check.Path // what is private besides the context: what the adjustments so far may have set from it, for one
+	derived     []check.Path // the fields with `from`
+	settled     int          // how many of them have a value by now
 	copiedFacts []copiedFact
 	ensured     []check.Path // optional fields that an adjustment sets or a rule requires
 	risks       []check.Risk
 	reads       check.Sources
+}
+
+// newCompiler returns a compiler that knows every name of the intent.
+func newCompiler(v *variables, intent *intentfile.Intent, schemas Schemas) *compiler {
+	c := &compiler{variables: v, scope: v.scope()}
+	for _, field := range schemas.Derived {
+		c.derived = append(c.derived, field.target())
+	}
+	c.lets(intent.Let)
+	return c
 }
 
 func absent(text intentfile.Text) bool { return text.Value == "" && text.Span.File == nil }
@@ -210,7 +226,11 @@ func (c *compiler) keepContextOut(e *check.Expr, where, help string) {
 		}
 		return
 	}
-	if path := c.setFromContext(&e.Info); path != "" {
+	switch path := c.setFromContext(&e.Info); {
+	case path == "":
+	case !path.InOutput() || slices.Contains(c.derived, path):
+		c.errorf(e.Span(), help, "`%s` is drawn from private values, which are never sent to a model, but %s is", path, where)
+	default:
 		c.errorf(e.Span(), help, "an adjustment makes `%s` depend on `context`, which is never sent to a model, but %s is", path, where)
 	}
 }

@@ -25,11 +25,12 @@ type rule struct {
 	onFail  spec.OnFail
 	test    *eval.Expr
 	message template
-	static  bool   // it needs no context or clock
+	static  bool   // it needs only the input and what the model writes
 	pointer string // the one part of the answer that it is about, if evident
 
-	reads []check.Read
-	needs []*eval.Origin // optional facts without which the model cannot meet it
+	reads        []check.Read
+	readsDerived bool           // among them is a field with `from`
+	needs        []*eval.Origin // optional facts without which the model cannot meet it
 
 	// A rule with no usable message says what it demands, and what the answer has there.
 	demand       string
@@ -47,8 +48,9 @@ func (c *compiler) rule(written intentfile.Rule) rule {
 	if r.onFail == "" {
 		r.onFail = spec.Retry
 	}
-	r.static = (sel.sources|test.Sources)&(check.Context|check.Clock) == 0
 	r.reads = slices.Concat(sel.reads, test.AllReads())
+	r.readsDerived = slices.ContainsFunc(slices.Concat(sel.chosenBy, test.AllReads()), func(read check.Read) bool { return slices.ContainsFunc(c.derived, read.Sees) })
+	r.static = (sel.sources|test.Sources)&^(check.Input|check.Output|check.Item) == 0 && !r.readsDerived
 	r.demand = "The answer must meet this rule: " + eval.Shorten(check.OneLine(test.Source()), longestSource)
 	if r.onFail.ReachesModel() {
 		for _, hole := range holes {
@@ -90,7 +92,7 @@ func (c *compiler) subjects(test *check.Expr) (pointer string, shown []check.Pat
 // Rules returns the findings of every rule, in the order of the file.
 func (a *Attempt) Rules(output jsonval.Value) []Finding { return a.runRules(output, false) }
 
-// StaticRules is like Rules, but leaves out those that need context or the clock.
+// StaticRules is like Rules, but leaves out those that need more than the input and what the model writes.
 func (a *Attempt) StaticRules(output jsonval.Value) []Finding { return a.runRules(output, true) }
 
 // failure is a finding, and its cause if the rule could not be worked out.

@@ -28,12 +28,13 @@ type selection struct {
 // selected is a selection and what compiling its owner needs to know of it.
 type selected struct {
 	selection
-	scope   *check.Scope // with item and index, if there is a list
-	sources check.Sources
-	reads   []check.Read
-	item    check.Info
-	guard   *check.Expr // when, or nil
-	private bool        // the context can decide what is selected
+	scope    *check.Scope // with item and index, if there is a list
+	sources  check.Sources
+	reads    []check.Read
+	chosenBy []check.Read // reads, less the contents of a list that is simply gone through
+	item     check.Info
+	guard    *check.Expr // when, or nil
+	private  bool        // the context can decide what is selected
 }
 
 func (c *compiler) selection(each, when intentfile.Text) selected {
@@ -46,7 +47,7 @@ func (c *compiler) selection(each, when intentfile.Text) selected {
 		item.Sources, index.Sources = item.Sources|check.Item, index.Sources|check.Item
 		sel.each, sel.item, sel.sources = list.Code, item, list.Sources
 		sel.reads, sel.privateList = list.AllReads(), c.drawsOnContext(&index)
-		sel.private = sel.privateList
+		sel.private, sel.chosenBy = sel.privateList, index.Reads
 		if list.Path.Within(check.OutputPath) {
 			sel.list = list.Path
 		}
@@ -64,7 +65,7 @@ func (c *compiler) selection(each, when intentfile.Text) selected {
 	if !absent(when) {
 		sel.guard = c.expression(sel.scope, when, check.Want{Kind: eval.Bool, Key: "when", Repeated: sel.repeats()})
 		sel.when, sel.whenPerItem = sel.guard.Code, sel.guard.Sources&check.Item != 0
-		sel.sources |= sel.guard.Sources
+		sel.sources, sel.chosenBy = sel.sources|sel.guard.Sources, slices.Concat(sel.chosenBy, sel.guard.AllReads())
 		sel.reads, sel.private = slices.Concat(sel.reads, sel.guard.AllReads()), sel.private || c.drawsOnContext(&sel.guard.Info)
 		if sel.guard.NeverTrue {
 			c.warnf(sel.guard.Span(), "change it so that it is true of some answers", "this `when` is never true, so what it guards never runs")

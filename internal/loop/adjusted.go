@@ -10,7 +10,7 @@ import (
 // Adjusted returns an attempt's answer as the rules saw it. One that never got that far comes back as it is.
 func (i Intent) Adjusted(ctx context.Context, input any, answer jsonval.Value, opts ...engine.Option) jsonval.Value {
 	c, k := newCall(i, opts), checked{value: answer}
-	if c.admit(input) != nil || !c.fitsSchema(ctx, &k, 0) {
+	if c.admit(input) != nil || !c.fitsAsked(ctx, &k, 0) {
 		return answer
 	}
 	rules := c.pipeline.Program.Begin(ctx, c.vars)

@@ -51,7 +51,7 @@ func (k *checked) add(f finding) {
 
 // check runs checks 5 and 6. Each step needs the one before it to have passed.
 func (c *call) check(ctx context.Context, attempt int, answer jsonval.Value, replyBytes int) (k checked, stop *halt) {
-	if k.value = answer; !c.fitsSchema(ctx, &k, replyBytes) {
+	if k.value = answer; !c.fitsAsked(ctx, &k, replyBytes) {
 		return k, nil
 	}
 	rules := c.pipeline.Program.Begin(ctx, c.vars)
@@ -65,9 +65,15 @@ func (c *call) check(ctx context.Context, attempt int, answer jsonval.Value, rep
 	return k, stop
 }
 
-// fitsSchema is check 5, made here whatever the provider promised.
-func (c *call) fitsSchema(ctx context.Context, k *checked, replyBytes int) bool {
-	output := c.pipeline.Output
+// fitsAsked is check 5, made here whatever the provider promised.
+func (c *call) fitsAsked(ctx context.Context, k *checked, replyBytes int) bool {
+	for _, pointer := range c.pipeline.Program.Unasked(k.value) {
+		k.add(repairable(engine.FromVerification, engine.CheckSchema, pointer, fmt.Sprintf("`%s` is filled in afterwards. Leave it out.", jsonval.Dotted(pointer))))
+	}
+	return len(k.findings) == 0 && fitsSchema(ctx, k, c.pipeline.asked(), replyBytes)
+}
+
+func fitsSchema(ctx context.Context, k *checked, output *schema.Schema, replyBytes int) bool {
 	if k.value.IsNull() {
 		k.add(repairable(engine.FromVerification, engine.CheckSchema, "", "The answer is null. Give a real answer."))
 		return false
@@ -99,6 +105,14 @@ func checkSchema(ctx context.Context, s *schema.Schema, value jsonval.Value, rep
 func (c *call) adjust(ctx context.Context, k *checked, rules *celrules.Attempt, replyBytes int) bool {
 	adjusted, failures := rules.Adjust(k.value)
 	if k.addRules(failures); len(failures) > 0 {
+		for i, f := range k.findings { // there is no whole answer to hold for review
+			switch f.means {
+			case spec.Review:
+				k.findings[i] = f.meaning(spec.Stop)
+			case spec.RetryThenReview:
+				k.findings[i] = f.meaning(spec.Retry)
+			}
+		}
 		return false
 	}
 	k.value, k.shown, k.fromContext = adjusted.Value, adjusted.Shown, adjusted.FromContext
@@ -107,7 +121,7 @@ func (c *call) adjust(ctx context.Context, k *checked, rules *celrules.Attempt, 
 			Path: change.Path, From: change.From.AppendJSON(nil), To: change.To.AppendJSON(nil), Reason: change.Reason,
 		})
 	}
-	if len(adjusted.Changes) == 0 || c.fitsSchema(ctx, k, replyBytes) {
+	if p := c.pipeline; len(adjusted.Changes) == 0 && p.asked() == p.Output || fitsSchema(ctx, k, p.Output, replyBytes) {
 		return true
 	}
 	for i, f := range k.findings {

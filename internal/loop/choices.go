@@ -53,11 +53,15 @@ func (p *Pipeline) offering(choices string) (*Pipeline, error) {
 		return nil, err
 	}
 	output, problems := p.Output.WithChoices(lists.Items())
-	if output == nil {
+	asked := output
+	if output != nil && p.asked() != p.Output {
+		asked, problems = p.Asked.WithChoices(lists.Items())
+	}
+	if asked == nil {
 		return nil, errors.New(problems[0].Help)
 	}
 	offering := &Pipeline{Definition: p.Definition, choices: choices, plainShape: p.OutputShape()}
-	offering.Output = output
+	offering.Output, offering.Asked = output, asked
 	for _, list := range lists.Items() {
 		offering.lists = append(offering.lists, list.String())
 	}

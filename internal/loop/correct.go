@@ -82,7 +82,7 @@ func (c *call) correctionFits(ctx context.Context, k *checked, given any, types 
 		k.add(repairable(engine.FromVerification, engine.CheckSize, "", "The answer is too large, or nested too deeply. Give a simpler one."))
 	case c.pipeline.IsText() && (value.Kind() != jsonval.String || strings.TrimSpace(value.Text()) == ""):
 		k.add(repairable(engine.FromVerification, engine.CheckSchema, "", "The answer must be a text that is not empty."))
-	case c.fitsSchema(ctx, k, size):
+	case fitsSchema(ctx, k, c.pipeline.Output, size):
 		for _, c.answerType = range types {
 			c.fitsGoType(k)
 		}

@@ -31,7 +31,7 @@ func (p *Pipeline) format(dialect dialect) *format {
 	return remember(&p.formats, dialect, func() *format {
 		f := textFormat(p.Output)
 		if !p.IsText() {
-			f = jsonFormat(p.Output, dialect)
+			f = jsonFormat(p.asked(), dialect)
 		}
 		for _, example := range p.Examples {
 			f.examples = append(f.examples, example.Request, provider.Message{Role: provider.Assistant, Text: f.write(example.Answer)})
@@ -60,7 +60,7 @@ func (p *Pipeline) nativeEdit(dialect dialect, mostChanges int) []byte {
 		mostChanges = 0
 	}
 	return remember(&f.nativeEdits, mostChanges, func() []byte {
-		edits, _ := schema.Compile(edit.Schema(p.Output.Shape(), mostChanges), schema.Source{})
+		edits, _ := schema.Compile(edit.Schema(p.asked().Shape(), mostChanges), schema.Source{})
 		if edits == nil {
 			return nil
 		}

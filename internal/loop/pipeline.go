@@ -53,6 +53,7 @@ type Definition struct {
 	Stream         bool // callers may watch drafts
 	// A nil Input or Context takes any value; a nil Output is text.
 	Input, Context, Output *schema.Schema
+	Asked                  *schema.Schema // Output less its fields with `from`; nil stands for Output
 	Program                *celrules.Program
 	Validators             []intentfile.Validator
 	Examples               []Example
@@ -83,6 +84,9 @@ func (p *Pipeline) Variant() *Pipeline {
 
 // IsText reports whether the answer is the text of the reply, and not JSON.
 func (p *Pipeline) IsText() bool { return p.Output == nil || p.Output.IsText() }
+
+// asked returns the schema of what a model writes.
+func (p *Pipeline) asked() *schema.Schema { return cmp.Or(p.Asked, p.Output) }
 
 var textShape = &schema.Shape{Types: schema.String}
 

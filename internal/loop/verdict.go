@@ -76,7 +76,7 @@ func (c *call) judgeBrief(answer jsonval.Value) string {
 	if c.pipeline.IsText() {
 		sections = append(sections, section{"answer_format", c.pipeline.format(provider.PromptOnly).instruction})
 	} else {
-		sections = append(sections, section{"answer_schema", c.pipeline.Output.Document().String()})
+		sections = append(sections, section{"answer_schema", c.pipeline.asked().Document().String()})
 	}
 	sections = append(sections, section{"answer", c.pipeline.ReplyOf(answer)}, section{"criteria", c.prompt.Criteria})
 

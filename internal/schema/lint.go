@@ -68,6 +68,8 @@ func (l *linter) lint(schema jsonval.Value, pointer string, d draft, around sett
 			l.idle(at, "`fields` checks nothing in a JSON Schema file", "write `properties` and `required`, or make this a YAML file")
 		case l.standard && typeNamed(member.Value.Text()) != 0 && d.meantKeyword(member.Name, schema) == "":
 			l.idle(at, fmt.Sprintf("`%s` is not a schema keyword", member.Name), "if it is a field, put it under `properties`")
+		case member.Name == "from" && typeNamed(member.Value.Text()) == 0 && member.Value.Kind() == jsonval.String:
+			l.idle(at, "`from` cannot stand here", "it belongs to a field of `output` that is written out in the intent's file, under `fields` and `items` alone")
 		default:
 			l.idle(at, fmt.Sprintf("`%s` is not a schema keyword", member.Name), d.suggestKeyword(member, schema))
 		}

@@ -17,10 +17,22 @@ func (t *Text) Mentions(phrase string) bool { return t.has(question{phrase, fals
 // Quotes reports whether the text has that passage, from the start of a word to the end of one.
 func (t *Text) Quotes(passage string) bool { return t.has(question{passage, true}) }
 
-// has looks a second time without Markdown's emphasis, which a phrase may also be a search for.
 func (t *Text) has(q question) bool {
-	if t.answer(q) {
-		return true
+	in, _ := t.search(q)
+	return in != nil
+}
+
+// match is the part of a key that answers a question.
+type match struct {
+	found      bool
+	at, length int
+}
+
+// search looks a second time without Markdown's emphasis, which a phrase may also be a search for.
+// It returns the form of the text that has the match, or nil.
+func (t *Text) search(q question) (*Text, match) {
+	if m := t.answer(q); m.found {
+		return t, m
 	}
 	if t.unmarked == nil {
 		t.unmarked = t
@@ -28,7 +40,12 @@ func (t *Text) has(q question) bool {
 			t.unmarked = New(source, t.budget)
 		}
 	}
-	return t.unmarked != t && t.unmarked.answer(q)
+	if t.unmarked != t {
+		if m := t.unmarked.answer(q); m.found {
+			return t.unmarked, m
+		}
+	}
+	return nil, match{}
 }
 
 // withoutEmphasis drops the marks around the words of **this** or _that_.
@@ -57,24 +74,25 @@ func withoutEmphasis(text string, budget Budget) string {
 	return out.String() + text[done:]
 }
 
-func (t *Text) answer(q question) bool {
+func (t *Text) answer(q question) match {
 	if found, known := t.known[q]; known {
 		return found
 	}
 	s := search{text: t, phrase: prepare(q.phrase, t.budget), isQuote: q.isQuote}
 	if s.phrase.key == "" { // blank, or only dashes, whose very shape must then be what is sought
 		if !s.phrase.gap(0).isDash() {
-			return false
+			return match{}
 		}
 		t.budget.Work(len(t.source) / searchedPerStep)
-		return t.remember(q, strings.Contains(t.source, strings.TrimSpace(q.phrase)))
+		return t.remember(q, match{found: strings.Contains(t.source, strings.TrimSpace(q.phrase))})
 	}
 	if !s.isQuote {
 		s.code = describeCode(&s.phrase)
 	}
 	tried, differed, length := 0, 0, len(s.phrase.key)
-	found := t.indexed().find(s.phrase.key, func(at int) bool {
-		tried++
+	found := match{length: length}
+	found.found = t.indexed().find(s.phrase.key, func(at int) bool {
+		tried, found.at = tried+1, at
 		// In a text that repeats itself, what differed at one place differs at the next.
 		if !s.agreesAt(at, differed) || !s.startsWell(at) || !s.endsWell(at+length) {
 			return false
@@ -88,9 +106,9 @@ func (t *Text) answer(q question) bool {
 	return found
 }
 
-func (t *Text) remember(q question, found bool) bool {
+func (t *Text) remember(q question, found match) match {
 	if t.known == nil {
-		t.known = map[question]bool{}
+		t.known = map[question]match{}
 	}
 	t.budget.Build(entryBytes)
 	t.known[q] = found

@@ -14,12 +14,13 @@ import (
 // copies of a passage: letter case, spacing, and dashes between words. It then
 // asks whether what was left out agrees well enough.
 type Text struct {
-	source string
-	key    string
-	traits []trait // for each byte of key, and for its end
-	budget Budget
-	index  *Index
-	known  map[question]bool
+	source  string
+	key     string
+	traits  []trait // for each byte of key, and for its end
+	budget  Budget
+	index   *Index
+	known   map[question]match
+	cursors []cursor // made on demand
 	// unmarked is the text less its emphasis, once that is needed. It is the text itself if it has none.
 	unmarked *Text
 }

@@ -12,10 +12,8 @@ import (
 
 // typeChoices finds the enums that get their values with each call, and gives the output their types.
 func (c *compiler) typeChoices() {
-	c.refuseChoices(c.Spec.Input, c.Schemas.Input)
-	c.refuseChoices(c.Spec.Context, c.Schemas.Context)
 	output := c.Schemas.Output
-	if output == nil || output.Choices() == nil || c.incomplete {
+	if output.Choices() == nil || c.incomplete {
 		return
 	}
 	for _, choice := range output.Choices() {
@@ -41,8 +39,13 @@ func (c *compiler) templateOf(choice schema.Choice, in *intentfile.Data) intentf
 	if choice.File != "" {
 		in = c.referred[choice.File]
 	}
-	text := intentfile.Text{Value: choice.Template}
-	_, text.Span = in.Locate(choice.Pointer)
+	return textAt(in, choice.Pointer, choice.Template)
+}
+
+// textAt gives a text in a schema its place in the file.
+func textAt(in *intentfile.Data, pointer, value string) intentfile.Text {
+	text := intentfile.Text{Value: value}
+	_, text.Span = in.Locate(pointer)
 	if before := text.Span.File.Text[text.Span.Start-1]; before == '\'' || before == '"' {
 		text.Quote = before
 	}
@@ -60,7 +63,7 @@ func (c *compiler) fitsOwnChoices(ctx context.Context, example *intentfile.Examp
 		c.report(diag.Errorf(span, "the example's input gives no choices").WithHelp("%s", failure.Message))
 		return false
 	}
-	output, problems := c.Schemas.Output.WithChoices(lists)
+	output, problems := c.asked.WithChoices(lists)
 	c.reportSchema(c.Spec.Output, jsonval.Value{}, problems)
 	return c.fits(&example.Output, output, "the example's output", "output")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/parse"
+	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/testrun"
 	"github.com/intentd/intentd/loader/internal/tree"
 )
@@ -42,6 +43,7 @@ type Unit struct {
 	Tests    []*testrun.Case
 
 	dir      string
+	asked    *schema.Schema // the output, less the fields with `from`
 	program  *celrules.Program
 	examples []loop.Example
 	referred map[string]*intentfile.Data // schema files by path; nil for one that has errors
@@ -106,8 +108,10 @@ func (c *compiler) intent() {
 	c.checkJudge()
 	c.checkRetries()
 	c.checkStream()
-	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context), Output: c.schema(intent.Output)}
-	c.typeChoices()
+	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context)}
+	c.refuseChoices(intent.Input, c.Schemas.Input)
+	c.refuseChoices(intent.Context, c.Schemas.Context)
+	c.compileOutput()
 	c.checkTakesAnything(intent.Input, c.Schemas.Input)
 	c.checkTakesAnything(intent.Context, c.Schemas.Context)
 	c.checkTakesAnything(intent.Output, c.Schemas.Output)
@@ -134,7 +138,7 @@ func (c *compiler) newPipeline() *loop.Pipeline {
 		Description: intent.Description, Disabled: intent.Disabled,
 		Models: values(intent.Models), Params: intent.Params,
 		EscalateModels: values(intent.Escalate.Models), EscalateFrom: intent.Escalate.FromAttempt, RepairWhole: intent.RepairWhole,
-		Input: c.Schemas.Input, Context: c.Schemas.Context, Output: c.Schemas.Output,
+		Input: c.Schemas.Input, Context: c.Schemas.Context, Output: c.Schemas.Output, Asked: c.asked,
 		Program: c.program, Validators: intent.Validators, Examples: c.examples,
 		JudgeMode: intent.Judge.Mode, JudgeModels: values(intent.Judge.Models), PassUnreadableJudge: intent.Judge.PassUnreadable,
 		Limits: intent.Limits, CacheFor: intent.Cache, Stream: intent.Stream,

@@ -52,7 +52,7 @@ func (u *Unit) checking() any {
 	if u.Schemas.Output != nil {
 		choices = u.Schemas.Output.Choices()
 	}
-	return []any{rest, choices, constraint.Undescribed(u.documents())}
+	return []any{rest, choices, u.Schemas.Derived, constraint.Undescribed(u.documents())}
 }
 
 func (u *Unit) asking() any {

@@ -34,8 +34,8 @@ func (c *compiler) promptRevision() string {
 		}
 	}
 	output := jsonval.Value{}
-	if c.Schemas.Output != nil {
-		output = c.Schemas.Output.Document()
+	if c.asked != nil {
+		output = c.asked.Document()
 	}
 	told = append(told, output.String())
 	for _, example := range c.examples {

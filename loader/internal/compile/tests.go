@@ -124,7 +124,7 @@ func (c *compiler) checkTestNames(test intentfile.Test, checks []string) {
 
 func (c *compiler) checkEdit(reply intentfile.Reply, first bool) {
 	fail := func(help, problem string) { c.report(diag.Errorf(reply.Span, "%s", problem).WithHelp("%s", help)) }
-	switch p := (&loop.Pipeline{Definition: loop.Definition{Output: c.Schemas.Output, RepairWhole: c.Spec.RepairWhole}}); {
+	switch p := (&loop.Pipeline{Definition: loop.Definition{Output: c.asked, RepairWhole: c.Spec.RepairWhole}}); {
 	case first:
 		fail("script an `answer` before it", "there is no answer yet for this edit to change")
 	case !edit.Is(reply.Answer.Value):

@@ -71,9 +71,8 @@ func asAdmitted(value jsonval.Value, s *schema.Schema) jsonval.Value {
 }
 
 // isAnswer reports what keeps a value in a file from being an answer of the intent.
-func (c *compiler) isAnswer(data *intentfile.Data, what, subject string) bool {
+func (c *compiler) isAnswer(data *intentfile.Data, output *schema.Schema, what, subject string) bool {
 	_, span := data.Locate("")
-	output := c.Schemas.Output
 	switch {
 	case data.Value.IsNull() || data.Value.Kind() == jsonval.String && isText(output) && strings.TrimSpace(data.Value.Text()) == "":
 		c.report(diag.Errorf(span, "%s is empty", what).WithHelp("write an answer that the intent would accept"))
@@ -94,14 +93,14 @@ func (c *compiler) arranged(answer jsonval.Value) jsonval.Value {
 
 func (c *compiler) checkFallback() {
 	if c.Spec.Fallback != nil {
-		c.isAnswer(c.Spec.Fallback, "the fallback", "fallback")
+		c.isAnswer(c.Spec.Fallback, c.Schemas.Output, "the fallback", "fallback")
 	}
 }
 
 func (c *compiler) checkExamples() {
 	for _, example := range c.Spec.Examples {
 		inputFits := c.fits(&example.Input, c.Schemas.Input, "the example's input", "input")
-		if c.isAnswer(&example.Output, "the example's output", "output") && inputFits && c.program != nil {
+		if c.leavesOutDerived(&example.Output) && c.isAnswer(&example.Output, c.asked, "the example's output", "output") && inputFits && c.program != nil {
 			c.addExample(example)
 		}
 	}

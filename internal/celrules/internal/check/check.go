@@ -17,7 +17,7 @@ import (
 )
 
 // Sources is a set of the things that a value can depend on.
-type Sources uint8
+type Sources uint16
 
 // The sources.
 const (
@@ -95,6 +95,8 @@ type Expr struct {
 	at       syntax.Range
 	literals []literal
 	origin   *eval.Origin
+
+	ifRequired []Risk
 }
 
 // Valid reports whether the expression can run.
@@ -117,6 +119,14 @@ func (e *Expr) Fitting(field *schema.Shape) *eval.Expr {
 		kinds |= eval.Date | eval.Duration
 	}
 	return e.Code.Expecting(e.origin, kinds)
+}
+
+// Required returns the code, made to fail if it has no value, and the risk of that.
+func (e *Expr) Required() (*eval.Expr, []Risk) {
+	if !e.Valid() {
+		return nil, nil
+	}
+	return e.Code.Expecting(e.origin, eval.Present), e.ifRequired
 }
 
 // Want says how an expression will be used.
@@ -173,7 +183,7 @@ func (s *Scope) Check(text diag.Text, from, to int, want Want, problems *diag.Li
 	expr.Info, expr.Code = root.Info, planned
 	expr.AlwaysTrue, expr.Raised, expr.literals = root.alwaysTrue, root.raised, root.literals
 	expr.NeverTrue, expr.origin = root.neverTrue, c.origin(root)
-	expr.named = nil
+	expr.named, expr.ifRequired = nil, c.withRisk(root.Risks, root)
 	for _, l := range root.knownValues() {
 		expr.named = append(expr.named, l.value)
 	}

@@ -28,7 +28,7 @@ var (
 	// keepsTraits give their first argument, or parts or items of it.
 	keepsTraits  = strings.Fields("trim substring split first last slice reverse sort distinct duplicates without flatten value dyn")
 	comparesSets = strings.Fields("isSubsetOf isPermutationOf without sets.contains sets.equivalent sets.intersects")
-	mayGiveNull  = strings.Fields("first last regex.extract dyn optional.of optional.ofNonZeroValue")
+	mayGiveNull  = strings.Fields("first last locate regex.extract dyn optional.of optional.ofNonZeroValue")
 	seeksText    = strings.Fields("contains quotes startsWith endsWith indexOf lastIndexOf")
 )
 

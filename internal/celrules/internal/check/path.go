@@ -42,6 +42,9 @@ func (p Path) Within(outer Path) bool {
 		func(a, b string) bool { return a == b || a == AnyStep || b == AnyStep || PlainStep(a) == PlainStep(b) })
 }
 
+// InOutput reports whether p is the output or a part of it.
+func (p Path) InOutput() bool { return p.Within(OutputPath) }
+
 // PlainStep returns the usual spelling of a step that can be a position: 1 for 01.
 func PlainStep(step string) string {
 	if strings.Trim(step, "+-0123456789") != "" { // spares Atoi making an error

@@ -23,6 +23,8 @@ type Failure struct {
 	Culprit *Origin
 	// Key is the name that a look-up did not find, or "".
 	Key string
+	// Absent is set if the culprit has no value.
+	Absent bool
 	// Undeclared is set if it is a field that is missing, and that no schema says can be.
 	Undeclared bool
 	// ReadsContext is set if the text can tell something of the context.
@@ -37,7 +39,11 @@ func (o *Origin) blaming(culprit *Origin, cause string) *Failure {
 }
 
 // Missing returns the failure of a part that has no value.
-func (o *Origin) Missing() *Failure { return o.blaming(o, "has no value") }
+func (o *Origin) Missing() *Failure {
+	f := o.blaming(o, "has no value")
+	f.Absent = true
+	return f
+}
 
 func (o *Origin) failure(cause string) Value { return types.WrapErr(o.blaming(o, cause)) }
 

@@ -85,7 +85,7 @@ var (
 	BoolShape     = &schema.Shape{Types: schema.Boolean}
 	NumberShape   = &schema.Shape{Types: schema.Number}
 	TextShape     = &schema.Shape{Types: schema.String}
-	DateShape     = &schema.Shape{Types: schema.String, Format: formatDay}
+	DateShape     = &schema.Shape{Types: schema.String, Format: formatDay, Dated: true} // a day or a moment
 	durationShape = &schema.Shape{Types: schema.String, Format: formatDuration}
 	// NoShape is that of the items of an empty list.
 	NoShape = &schema.Shape{}
@@ -171,6 +171,8 @@ func either(a, b *schema.Shape, depth int) *schema.Shape {
 		both.Format, both.Dated = b.Format, b.Dated
 	} else if y != 0 && x != y {
 		return schema.Anything
+	} else if x == Date && y == Date {
+		both.Dated = a.Dated || b.Dated || a.Format != b.Format
 	}
 	both.Enum = nil
 	if a.Types&schema.Array == 0 {

@@ -53,6 +53,7 @@ var Library = sync.OnceValue(func() map[string]*Function {
 	l.addNumbers()
 	l.addText()
 	l.addSearches()
+	l.addPassages()
 	l.addPatterns()
 	l.addDates()
 	l.addDateParts()

@@ -245,6 +245,6 @@ func (l library) addExtreme(name string, sign int) {
 	l.add(name, "", givesItem, func(s *State, a []Value) Value { return pick(s, a[0].(*list)) }, List)
 	ofArguments := func(s *State, a []Value) Value { return pick(s, &list{built: a}) }
 	l.add(name, "", givesFirst, ofArguments, Number|Date)
-	l.add(name, "", givesFirst, ofArguments, Number, Number)
-	l.add(name, "", givesFirst, ofArguments, Date, Date)
+	l.add(name, "", givesEither, ofArguments, Number, Number)
+	l.add(name, "", givesEither, ofArguments, Date, Date)
 }

@@ -143,6 +143,12 @@ func (s *State) BindItem(of Value, index int) {
 	s.variables[Item] = &s.item
 }
 
+// BindElement sets `item` and `index` to an element of a JSON array.
+func (s *State) BindElement(element jsonval.Value, shape *schema.Shape, index int) {
+	s.Bind(Item, element, shape)
+	s.index = index
+}
+
 // ItemIn returns the position of `item` in an array, if it is one of the very
 // objects there, as those that `filter` or `sortBy` give are.
 func (s *State) ItemIn(array jsonval.Value) (position int, found bool) {
