@@ -164,12 +164,14 @@ type notFoundError struct {
 
 func (e notFoundError) Is(target error) bool { return target == ErrNotFound }
 
+func (e notFoundError) WithoutHints() string { return "there is no intent named `" + e.name + "`" }
+
 func (e notFoundError) Error() string {
 	names := e.names()
 	if slices.Contains(names, e.name) {
 		return fmt.Sprintf("the intent `%s` is not among those that this program loads", e.name)
 	}
-	return fmt.Sprintf("there is no intent named `%s`; %s", e.name, diag.Suggest(e.name, "intents", names))
+	return e.WithoutHints() + "; " + diag.Suggest(e.name, "intents", names)
 }
 
 // intent returns the live revision, or one that fails every call with the reason why there is none.

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/server"
 	"github.com/intentd/intentd/spec"
 )
@@ -135,4 +136,10 @@ func TestATokenIsShownItsOwnIntents(t *testing.T) {
 	}
 	absent, foreign := s.post("/v1/intents/zebra/other/run", "{}", as("caller")), s.post("/v1/intents/zebra/order/run", "{}", as("caller"))
 	equal(t, "another team's intent", strings.Replace(foreign.body, "zebra/order", "zebra/other", 1), absent.body)
+}
+
+// A call may lose its intent after it was let in, as while it waits in the queue.
+func TestAResultThatLeavesTheAppNamesNoOtherIntent(t *testing.T) {
+	result := start(t, server.Config{}, nil).catalog.Run(t.Context(), "ordre", "a", engine.HideErrors())
+	equal(t, "message", result.Issues[0].Message, "there is no intent named `ordre`")
 }

@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,10 +16,18 @@ import (
 	"github.com/intentd/intentd/internal/schema"
 )
 
+// hinter is an error that names other intents, which a caller from outside may not be meant to know of.
+type hinter interface {
+	error
+	WithoutHints() string
+}
+
 // admit refuses a call that cannot run or has bad input.
 func (c *call) admit(input any) *halt {
 	p := c.pipeline
-	if p.Unavailable != nil {
+	if hinting, ok := errors.AsType[hinter](p.Unavailable); ok && c.options.HideErrors {
+		return haltf(engine.EndUnavailable, engine.FromGuardrail, engine.CheckUnavailable, "%s", hinting.WithoutHints()).because(p.Unavailable)
+	} else if p.Unavailable != nil {
 		return haltf(engine.EndUnavailable, engine.FromGuardrail, engine.CheckUnavailable, "%v", p.Unavailable).because(p.Unavailable)
 	}
 	var inputIssues, contextIssues []engine.Issue
