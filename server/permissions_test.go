@@ -11,6 +11,7 @@ import (
 
 	"github.com/intentd/intentd/internal/storetest"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/queue"
 	"github.com/intentd/intentd/server"
 	"github.com/intentd/intentd/server/telemetry"
 	"github.com/intentd/intentd/spec"
@@ -57,11 +58,15 @@ func startTeams(t *testing.T) *service {
 	must(t, err)
 	metrics.Follow(catalog)
 	metrics.FollowStore(kept)
-	handler := server.New(catalog, server.Config{Tokens: []string{"secret-of-unnamed"}, Metrics: metrics, Store: kept, Logger: quiet})
+	calls, err := queue.Open(kept, catalog, queue.Config{Logger: quiet}) // never started, so calls stay queued
+	must(t, err)
+	metrics.FollowQueue(calls)
+	handler := server.New(catalog, server.Config{Tokens: []string{"secret-of-unnamed"}, Metrics: metrics, Store: kept, Queue: calls, Logger: quiet})
 	s := &service{httptest.NewServer(handler), t, handler, catalog}
 	t.Cleanup(func() {
 		handler.Close()
 		s.Close()
+		must(t, calls.Close())
 		must(t, catalog.Close())
 		must(t, kept.Close())
 	})
@@ -85,8 +90,8 @@ func startTeams(t *testing.T) *service {
 }
 
 // callAs makes a call that is tagged with its intent's name, and returns its id.
-func (s *service) callAs(holder, intent string) string {
-	return s.post("/v1/intents/"+intent+"/run", `{"input": "a", "tags": {"for": "`+intent+`"}}`, as(holder)).header.Get("Intentd-Call-Id")
+func (s *service) callAs(holder, intent string, headers ...string) string {
+	return s.post("/v1/intents/"+intent+"/run", `{"input": "a", "tags": {"for": "`+intent+`"}}`, append(headers, as(holder))...).header.Get("Intentd-Call-Id")
 }
 
 // fixture gives the $words of a request, each made anew.
@@ -94,6 +99,8 @@ func (s *service) fixture(word string) string {
 	switch word {
 	case "passed":
 		return s.callAs("caller", "ours/order")
+	case "queued":
+		return s.callAs("caller", "ours/order", async)
 	case "held":
 		return s.callAs("caller", "ours/held")
 	}
@@ -113,7 +120,7 @@ func TestEveryRouteWithEveryKindOfToken(t *testing.T) {
 	}
 	for row := range strings.Lines(string(table)) {
 		columns := strings.Split(row, "|")
-		if strings.HasPrefix(row, "#") || len(columns) != 3 {
+		if strings.HasPrefix(row, "#") || len(columns) < 3 {
 			continue
 		}
 		route := strings.TrimSpace(columns[0])
@@ -127,7 +134,11 @@ func TestEveryRouteWithEveryKindOfToken(t *testing.T) {
 			if route == "POST /mcp" {
 				accept = mcpAccept
 			}
-			got := s.send(s.request(method, target, body, as(holder.name), accept, mcpVersion))
+			headers := []string{as(holder.name), accept, mcpVersion}
+			for _, header := range columns[3:] {
+				headers = append(headers, strings.TrimSpace(header))
+			}
+			got := s.send(s.request(method, target, body, headers...))
 			statuses = append(statuses, strconv.Itoa(got.status))
 			for _, word := range append(holder.keptOut, "secret-of") {
 				// A refusal may repeat what was asked for, once.

@@ -70,7 +70,16 @@ func (s *Server) submit(w http.ResponseWriter, r *http.Request, caller *guard.Ca
 	header.Set("Location", prefix+"/v1/calls/"+id)
 	header.Set("Preference-Applied", respondAsync)
 	header.Set(idHeader, id)
-	encoded, err := encode(map[string]string{"id": id})
+	state := store.Queued
+	if request.key != "" && s.config.Store != nil { // a repeat's call may have come further
+		if call, err := s.config.Store.Call(r.Context(), id); err == nil {
+			state = call.State
+		}
+	}
+	encoded, err := encode(struct {
+		ID    string      `json:"id"`
+		State store.State `json:"state"`
+	}{id, state})
 	writeJSON(w, http.StatusAccepted, encoded, err)
 	return true
 }

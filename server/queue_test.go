@@ -12,6 +12,7 @@ import (
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/queue"
 	"github.com/intentd/intentd/server"
+	"github.com/intentd/intentd/server/telemetry"
 	"github.com/intentd/intentd/spec"
 	"github.com/intentd/intentd/store"
 )
@@ -32,7 +33,9 @@ func startQueued(t *testing.T, model provider.Provider) (*service, *queue.Queue,
 	must(t, err)
 	calls, err := queue.Open(kept, catalog, queue.Config{Logger: quiet})
 	must(t, err)
-	handler := server.New(catalog, server.Config{Store: kept, Queue: calls, Logger: quiet})
+	metrics := telemetry.NewMetrics()
+	metrics.FollowQueue(calls)
+	handler := server.New(catalog, server.Config{Metrics: metrics, Store: kept, Queue: calls, Logger: quiet})
 	s := &service{httptest.NewServer(http.StripPrefix("/ai", handler)), t, handler, catalog}
 	s.URL += "/ai"
 	t.Cleanup(func() {
@@ -52,10 +55,20 @@ func TestRespondAsync(t *testing.T) {
 	equal(t, "the answer", []any{accepted.status, accepted.header.Get("Location"), accepted.header.Get("Preference-Applied"), accepted.at("/id")},
 		[]any{202, "/ai/v1/calls/" + id, "respond-async", `"` + id + `"`})
 
+	equal(t, "the state", s.get("/v1/calls/"+id).at("/state"), `"queued"`)
+	backlog := s.get("/metrics").body
+	if !strings.Contains(backlog, "intentd_queue_waiting 1\n") || strings.Contains(backlog, "intentd_queue_oldest_age_seconds 0\n") {
+		t.Errorf("the metrics are:\n%s", backlog)
+	}
+
 	must(t, calls.Start())
+	<-model.asked
+	equal(t, "the state once it has started", s.get("/v1/calls/"+id).at("/state"), `"running"`)
 	model.answers <- goodOrder
 	joined := s.post(runOrder, orderBody, keyed)
 	equal(t, "a repeat that waits", []any{joined.status, joined.at("/id"), joined.at("/value")}, []any{200, accepted.at("/id"), goodOrder})
+	equal(t, "the stored result", s.get("/v1/calls/"+id).at("/result"), joined.at(""))
+	equal(t, "a repeat that does not wait", s.post(runOrder, orderBody, keyed, async).body, `{"id":"`+id+`","state":"done"}`+"\n")
 }
 
 func TestRequestsThatQueueNothing(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/queue"
 	"github.com/intentd/intentd/store"
 )
 
@@ -36,6 +37,7 @@ type Metrics struct {
 	live, broken, rollout, worse *prometheus.Desc
 	catalog                      atomic.Pointer[loader.Catalog]
 	store                        atomic.Pointer[store.Store]
+	queue                        atomic.Pointer[queue.Queue]
 	handler                      func() http.Handler
 
 	lock    sync.Mutex
@@ -107,6 +109,9 @@ func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 	}
 	if catalog := m.catalog.Load(); catalog != nil {
 		m.collectState(out, catalog)
+	}
+	if q := m.queue.Load(); q != nil {
+		collectQueue(out, q)
 	}
 	if kept := m.store.Load(); kept != nil {
 		collectStore(out, kept)

@@ -34,6 +34,7 @@ func (a *app) openService(config server.Config, options ...loader.Option) (*serv
 	}
 	metrics.Follow(catalog)
 	metrics.FollowStore(kept)
+	metrics.FollowQueue(a.queue)
 	config.Metrics, config.Store, config.Queue = metrics, kept, a.queue
 	return server.New(catalog, config), catalog, nil
 }
