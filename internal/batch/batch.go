@@ -12,6 +12,7 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet/workbook"
 )
 
 // Plan says what a run is about to do.
@@ -86,8 +87,8 @@ func Open(ctx context.Context, job Job) (_ *Batch, err error) {
 	if b.input, err = openInput(&job); err != nil {
 		return nil, err
 	}
-	if err = job.rehearse(ctx, b.input); err == nil && sheet.FormatOf(job.Output) == sheet.Workbook && b.input.rows > sheet.MaxWorkbookRows {
-		err = fmt.Errorf("there are %d rows, and a workbook holds %d. Name an output that ends in .csv", b.input.rows, sheet.MaxWorkbookRows)
+	if err = job.rehearse(ctx, b.input); err == nil && sheet.FormatOf(job.Output) == sheet.Workbook && b.input.rows > workbook.MaxRows {
+		err = fmt.Errorf("there are %d rows, and a workbook holds %d. Name an output that ends in .csv", b.input.rows, workbook.MaxRows)
 	}
 	if err != nil {
 		return nil, errors.Join(err, b.Close())

@@ -15,6 +15,7 @@ import (
 	"github.com/intentd/intentd/internal/batch"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet/workbook"
 	"github.com/intentd/intentd/provider"
 )
 
@@ -32,7 +33,7 @@ func inEachFormat(t *testing.T, test func(*testing.T, batch.Job, *doubler)) {
 // wantRows holds an output to its rows, each as its note and its answer.
 func wantRows(t *testing.T, job batch.Job, want string) {
 	t.Helper()
-	file, err := sheet.Open(job.Output, "", func([]string) int { return 1 })
+	file, err := workbook.Open(job.Output, "", func([]string) int { return 1 })
 	must(t, err)
 	defer file.Close()
 	var got []string

@@ -11,6 +11,7 @@ import (
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet/workbook"
 )
 
 // source is a file whose columns are matched to an intent's fields.
@@ -26,7 +27,7 @@ type source struct {
 
 func openSource(job *Job, path string, facts jsonval.Value) (*source, error) {
 	wanted := fieldsOf(job, sheet.FormatOf(path))
-	file, err := sheet.Open(path, job.Sheet, wanted.countKnown)
+	file, err := workbook.Open(path, job.Sheet, wanted.countKnown)
 	if err != nil {
 		return nil, err
 	}

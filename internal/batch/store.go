@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet/workbook"
 )
 
 // store is an output file and its journal. Whenever the process dies, the
@@ -292,7 +293,7 @@ func (s *store) writeOutput(w *bufio.Writer) error {
 	if p := s.newPublisher(); p != nil {
 		return p.copyTo(w)
 	}
-	return sheet.WriteWorkbook(w, func(yield func(sheet.Row, error) bool) {
+	return workbook.Write(w, func(yield func(sheet.Row, error) bool) {
 		for text, row := s.journal.identity.Header, 1; yield(keptCells(text)); row++ {
 			next, err := s.journal.lookup(row)
 			if err != nil {

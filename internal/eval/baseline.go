@@ -8,6 +8,7 @@ import (
 	"github.com/intentd/intentd/internal/batch"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet/workbook"
 )
 
 // baseline is what a run is compared with: a verdict for each of its rows, or "".
@@ -86,7 +87,7 @@ func eachPastRow(path string, visit func(key string, row *pastRow)) error {
 		}
 		return last
 	}
-	file, err := sheet.Open(path, "", func(header []string) int { return min(1, 1+column(header, batch.KeyColumn)) })
+	file, err := workbook.Open(path, "", func(header []string) int { return min(1, 1+column(header, batch.KeyColumn)) })
 	if err != nil {
 		return err
 	}

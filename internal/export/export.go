@@ -18,6 +18,7 @@ import (
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet/workbook"
 	"github.com/intentd/intentd/store"
 )
 
@@ -158,7 +159,7 @@ func writeSheet(out io.Writer, format sheet.Format, examples iter.Seq2[example, 
 		return slices.Concat([]jsonval.Value{jsonval.NewString(e.id)}, cells(e.input, inputs), cells(e.context, facts), cells(e.expect, outputs))
 	}
 	if format == sheet.Workbook {
-		return sheet.WriteWorkbook(out, func(yield func(sheet.Row, error) bool) {
+		return workbook.Write(out, func(yield func(sheet.Row, error) bool) {
 			var names sheet.Row
 			for _, name := range header {
 				names.Cells = append(names.Cells, jsonval.NewString(name))
@@ -212,7 +213,7 @@ func checkReplaceable(path string, written map[string]bool) error {
 		return nil
 	}
 	refusal := fmt.Errorf("%s has rows that this export does not, so it is left as it is. Name a new file; `eval` takes --data more than once", path)
-	old, err := sheet.Open(path, "", func(header []string) int { return slices.Index(header, idColumn) + 1 })
+	old, err := workbook.Open(path, "", func(header []string) int { return slices.Index(header, idColumn) + 1 })
 	if err != nil {
 		return refusal
 	}

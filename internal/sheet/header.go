@@ -14,19 +14,19 @@ import (
 // The header is looked for this far into a file.
 const (
 	headerSearchBytes = 1 << 20
-	headerSearchRows  = 20
+	HeaderSearchRows  = 20
 )
 
 // wholeLines is the delimiter for one column. A spreadsheet quotes only its own
 // separator, and with one column nothing shows which that is.
 const wholeLines = '\x1f'
 
-// candidate is a row near the top, as read with one delimiter.
-type candidate struct {
-	cells     []string
-	line      int
+// Candidate is a row near the top, as read with one delimiter.
+type Candidate struct {
+	Cells     []string
+	Line      int
 	delimiter rune
-	known     int
+	Known     int  // how many of its cells name something wanted
 	spaced    bool // a space stands before a quote that opens a cell
 }
 
@@ -49,19 +49,19 @@ func (f *File) findHeader(known func([]string) int) error {
 		delimiters, f.Style.SepLine, f.headerLine = []rune{rune(rest[0])}, true, 1
 	}
 
-	header, err := f.chooseHeader(f.candidates(top, delimiters, known))
+	header, err := f.ChooseHeader(f.candidates(top, delimiters, known))
 	if err != nil {
 		return err
 	}
-	if !isText(strings.Join(header.cells, "")) {
-		return f.notText(fmt.Sprint("line ", header.line))
+	if !isText(strings.Join(header.Cells, "")) {
+		return f.notText(fmt.Sprint("line ", header.Line))
 	}
-	f.Columns, f.headerLine, f.delimiter, f.Style.Separator = header.cells, header.line, header.delimiter, header.delimiter
-	if len(header.cells) == 1 && !f.Style.SepLine {
+	f.Columns, f.headerLine, f.delimiter, f.Style.Separator = header.Cells, header.Line, header.delimiter, header.delimiter
+	if len(header.Cells) == 1 && !f.Style.SepLine {
 		f.delimiter = wholeLines
 	}
 	f.spaced = f.delimiter != '\t' && (header.spaced ||
-		len(header.cells) > 1 && !slices.ContainsFunc(header.cells[1:], func(name string) bool { return !strings.HasPrefix(name, " ") }))
+		len(header.Cells) > 1 && !slices.ContainsFunc(header.Cells[1:], func(name string) bool { return !strings.HasPrefix(name, " ") }))
 	for i := 0; f.spaced && i < len(f.Columns); i++ {
 		f.Columns[i] = strings.TrimLeft(f.Columns[i], " ")
 	}
@@ -73,11 +73,11 @@ func (f *File) findHeader(known func([]string) int) error {
 }
 
 // candidates returns the first rows in order, each as split by the delimiter that suits it best.
-func (f *File) candidates(top []byte, delimiters []rune, known func([]string) int) []candidate {
-	var all []candidate
+func (f *File) candidates(top []byte, delimiters []rune, known func([]string) int) []Candidate {
+	var all []Candidate
 	for _, delimiter := range delimiters {
 		records := f.records(bytes.NewReader(top), delimiter)
-		for rows := 0; rows < headerSearchRows; {
+		for rows := 0; rows < HeaderSearchRows; {
 			cells, line, err := records.next()
 			if errors.Is(err, io.EOF) {
 				break
@@ -87,15 +87,15 @@ func (f *File) candidates(top []byte, delimiters []rune, known func([]string) in
 				if spaced {
 					cells = unspaced(cells, records.raw, delimiter)
 				}
-				all = append(all, candidate{cells, line, delimiter, known(cells), spaced})
+				all = append(all, Candidate{cells, line, delimiter, known(cells), spaced})
 				rows++
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b candidate) int {
-		return cmp.Or(a.line-b.line, b.known-a.known, len(b.cells)-len(a.cells))
+	slices.SortStableFunc(all, func(a, b Candidate) int {
+		return cmp.Or(a.Line-b.Line, b.Known-a.Known, len(b.Cells)-len(a.Cells))
 	})
-	return slices.CompactFunc(all, func(a, b candidate) bool { return a.line == b.line })
+	return slices.CompactFunc(all, func(a, b Candidate) bool { return a.Line == b.Line })
 }
 
 func isSpacedQuote(cell string) bool {
@@ -117,25 +117,26 @@ func unspaced(cells []string, raw []byte, delimiter rune) []string {
 	return cells
 }
 
-func (f *File) chooseHeader(rows []candidate) (candidate, error) {
+// ChooseHeader returns the header among a file's first rows.
+func (f *File) ChooseHeader(rows []Candidate) (Candidate, error) {
 	if len(rows) == 0 {
-		return candidate{}, fmt.Errorf("%s has no header. Its first row must name the columns", f.Path)
+		return Candidate{}, fmt.Errorf("%s has no header. Its first row must name the columns", f.Path)
 	}
 	for i, row := range rows {
 		// A title may be the name of a field, but it fills one cell only.
-		isTitle := filled(row.cells) == 1 && i+1 < len(rows) && rows[i+1].known >= row.known && filled(rows[i+1].cells) > 1
-		if row.known > 0 && !isTitle {
+		isTitle := filled(row.Cells) == 1 && i+1 < len(rows) && rows[i+1].Known >= row.Known && filled(rows[i+1].Cells) > 1
+		if row.Known > 0 && !isTitle {
 			if isBelowTable(rows[:i], row) {
-				f.Doubtful = rows[0].line
+				f.Doubtful = rows[0].Line
 			}
 			return row, nil
 		}
 	}
 	// With no names to go by, a title shows by the empty cells that pad it.
 	for i, row := range rows {
-		if len(row.cells) == 1 && isTable(rows[i+1:]) {
-			f.Doubtful = row.line
-		} else if len(row.cells) == 1 || filled(row.cells) > 1 {
+		if len(row.Cells) == 1 && isTable(rows[i+1:]) {
+			f.Doubtful = row.Line
+		} else if len(row.Cells) == 1 || filled(row.Cells) > 1 {
 			return row, nil
 		}
 	}
@@ -144,14 +145,14 @@ func (f *File) chooseHeader(rows []candidate) (candidate, error) {
 
 // isBelowTable reports whether a row could be data that happens to spell a
 // name: with no gap, it follows rows as wide as itself that are more than a line of title.
-func isBelowTable(above []candidate, row candidate) bool {
-	if len(above) == 0 || above[len(above)-1].line < row.line-1 || len(above) == 1 && filled(above[0].cells) == 1 {
+func isBelowTable(above []Candidate, row Candidate) bool {
+	if len(above) == 0 || above[len(above)-1].Line < row.Line-1 || len(above) == 1 && filled(above[0].Cells) == 1 {
 		return false
 	}
-	return slices.ContainsFunc(above, func(other candidate) bool { return filled(other.cells) >= filled(row.cells) })
+	return slices.ContainsFunc(above, func(other Candidate) bool { return filled(other.Cells) >= filled(row.Cells) })
 }
 
 // isTable reports whether there are rows, and all have the same several cells.
-func isTable(rows []candidate) bool {
-	return len(rows) > 1 && !slices.ContainsFunc(rows, func(row candidate) bool { return len(row.cells) == 1 || len(row.cells) != len(rows[0].cells) })
+func isTable(rows []Candidate) bool {
+	return len(rows) > 1 && !slices.ContainsFunc(rows, func(row Candidate) bool { return len(row.Cells) == 1 || len(row.Cells) != len(rows[0].Cells) })
 }

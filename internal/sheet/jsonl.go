@@ -12,7 +12,8 @@ import (
 // WholeInput is the column that holds an input that has no fields, such as text.
 const WholeInput = "input"
 
-const maxKeys = 1000
+// MaxColumns is the most that a file of JSON lines or a workbook can have.
+const MaxColumns = 1000
 
 // findKeys makes a column of every key that any line has.
 func (f *File) findKeys() error {
@@ -27,11 +28,11 @@ func (f *File) findKeys() error {
 				seen[member.Name], f.Columns = true, append(f.Columns, member.Name)
 			}
 		}
-		return len(f.Columns) <= maxKeys
+		return len(f.Columns) <= MaxColumns
 	})
 	switch {
-	case len(f.Columns) > maxKeys:
-		return fmt.Errorf("the lines of %s have more than %d different keys, which is the limit", f.Path, maxKeys)
+	case len(f.Columns) > MaxColumns:
+		return fmt.Errorf("the lines of %s have more than %d different keys, which is the limit", f.Path, MaxColumns)
 	case err == nil && first.Problem != "" && len(f.Columns) == 0:
 		return fmt.Errorf("%s, %s: %s", f.Path, f.Place(first), first.Problem)
 	}

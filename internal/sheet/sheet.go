@@ -1,5 +1,6 @@
-// Package sheet reads rows from CSV, TSV, XLSX and JSON Lines files as spreadsheets
+// Package sheet reads rows from CSV, TSV and JSON Lines files as spreadsheets
 // and scripts save them, and writes files that the same spreadsheet opens.
+// Package workbook adds XLSX, whose library the loader must not link.
 package sheet
 
 import (
@@ -70,12 +71,19 @@ type File struct {
 	Doubtful int
 
 	file       *os.File
-	spool      *ScratchFile // a workbook's rows
+	source     io.ReaderAt
+	book       Book
 	opened     fs.FileInfo
 	delimiter  rune
 	headerLine int
 	spaced     bool // a space follows each delimiter
 	bareCR     bool // lines end in a carriage return alone
+}
+
+// Book is the rows of a workbook.
+type Book interface {
+	Rows(yield func(Row, error) bool)
+	io.Closer
 }
 
 // Row is one row that is not empty.
@@ -111,10 +119,10 @@ func (f *File) Where(line int) string {
 	return fmt.Sprint("line ", line)
 }
 
-// Open opens a file and finds its columns. Known counts the cells of a would-be
+// OpenWith opens a file and finds its columns. Known counts the cells of a would-be
 // header that name something wanted; that tells the header from a title above it.
-// Of a workbook it reads the sheet of that name or, with "", the one that has most of what is wanted.
-func Open(path, sheet string, known func(header []string) int) (*File, error) {
+// For a workbook, readBook sets the columns.
+func OpenWith(path string, known func(header []string) int, readBook func(*File, *io.SectionReader) (Book, error)) (*File, error) {
 	f := &File{Path: path, Format: FormatOf(path), Style: Style{Separator: ','}}
 	var err error
 	switch f.opened, err = os.Stat(path); {
@@ -130,13 +138,10 @@ func Open(path, sheet string, known func(header []string) int) (*File, error) {
 	if f.file, err = os.Open(path); err != nil {
 		return nil, err
 	}
-	switch f.Format {
-	case JSONLines:
-		err = f.findKeys()
-	case Workbook:
-		err = f.readWorkbook(sheet, known)
-	default:
-		err = f.findHeader(known)
+	if f.source = (unchanged{f}); f.Format == Workbook {
+		f.book, err = readBook(f, io.NewSectionReader(f.source, 0, f.opened.Size()))
+	} else {
+		err = f.findColumns(known)
 	}
 	if err != nil {
 		return nil, errors.Join(err, f.Close())
@@ -144,10 +149,23 @@ func Open(path, sheet string, known func(header []string) int) (*File, error) {
 	return f, nil
 }
 
+// OpenText is [OpenWith] for the content of a file that is no workbook. Errors call it by name. It needs no closing.
+func OpenText(name string, format Format, content string, known func(header []string) int) (*File, error) {
+	f := &File{Path: name, Format: format, Style: Style{Separator: ','}, source: strings.NewReader(content)}
+	return f, f.findColumns(known)
+}
+
+func (f *File) findColumns(known func([]string) int) error {
+	if f.Format == JSONLines {
+		return f.findKeys()
+	}
+	return f.findHeader(known)
+}
+
 // Close closes the file.
 func (f *File) Close() error {
-	if f.spool != nil {
-		return errors.Join(f.spool.Close(), f.file.Close())
+	if f.book != nil {
+		return errors.Join(f.book.Close(), f.file.Close())
 	}
 	return f.file.Close()
 }
@@ -158,7 +176,7 @@ func (f *File) Rows() iter.Seq2[Row, error] {
 	case JSONLines:
 		return f.jsonRows
 	case Workbook:
-		return f.workbookRows
+		return f.book.Rows
 	default:
 		return f.csvRows
 	}
@@ -171,7 +189,7 @@ func (f *File) Digest() (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-func (f *File) bytes() io.Reader { return io.NewSectionReader(unchanged{f}, 0, math.MaxInt64) }
+func (f *File) bytes() io.Reader { return io.NewSectionReader(f.source, 0, math.MaxInt64) }
 
 func (f *File) text() io.Reader { return Decode(f.bytes()) }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet/workbook"
 )
 
 func known(header []string) (n int) {
@@ -30,7 +31,7 @@ func write(t *testing.T, name, content string) string {
 
 // read returns the columns and rows of a file, or its error.
 func read(path string) string {
-	file, err := sheet.Open(path, "", known)
+	file, err := workbook.Open(path, "", known)
 	if err != nil {
 		return err.Error()
 	}
@@ -107,7 +108,7 @@ func TestOddFiles(t *testing.T) {
 
 func TestAChangedFileIsNotReadOn(t *testing.T) {
 	path := write(t, "in.csv", "text\na\n")
-	file, err := sheet.Open(path, "", known)
+	file, err := workbook.Open(path, "", known)
 	if err != nil {
 		t.Fatal(err)
 	}

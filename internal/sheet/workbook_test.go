@@ -11,6 +11,7 @@ import (
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/sheet"
+	"github.com/intentd/intentd/internal/sheet/workbook"
 )
 
 // book is the parts of a workbook that tests vary. Style 1 has the format, or the built-in one of that number.
@@ -136,10 +137,10 @@ func TestWorkbookLayouts(t *testing.T) {
 	}
 
 	path := write(t, "book.xlsx", book{sheets: []string{header, "hidden" + textRow("text", "other")}}.bytes(t).String())
-	if file, err := sheet.Open(path, "tab 1", known); err != nil || file.Columns[1] != "other" || file.Close() != nil {
+	if file, err := workbook.Open(path, "tab 1", known); err != nil || file.Columns[1] != "other" || file.Close() != nil {
 		t.Errorf("by name: got %+v, %v", file, err)
 	}
-	if _, err := sheet.Open(path, "Tob 1", known); err == nil || !strings.Contains(err.Error(), "did you mean `Tab 1`") {
+	if _, err := workbook.Open(path, "Tob 1", known); err == nil || !strings.Contains(err.Error(), "did you mean `Tab 1`") {
 		t.Errorf("a misspelt name: got %v", err)
 	}
 }
@@ -162,7 +163,7 @@ func TestALargeWorkbookIsRefusedUnread(t *testing.T) {
 
 func written(t *testing.T, cells []jsonval.Value, dates ...int) string {
 	var packed bytes.Buffer
-	err := sheet.WriteWorkbook(&packed, func(yield func(sheet.Row, error) bool) {
+	err := workbook.Write(&packed, func(yield func(sheet.Row, error) bool) {
 		_ = yield(sheet.Row{Cells: []jsonval.Value{jsonval.NewString("text")}}, nil) && yield(sheet.Row{Cells: cells, Dates: dates}, nil)
 	})
 	if err != nil {
@@ -189,7 +190,7 @@ func FuzzWorkbookCells(f *testing.F) {
 	f.Add("[h]", `<row><c s="7"><v>NaN</v></c><c s="1"><v>0x1p-1074</v></c></row><row r="-1"/>`)
 	f.Fuzz(func(t *testing.T, format, rows string) {
 		b := book{format: format, strings: "<si><t>a</t></si>", sheets: []string{textRow("text") + rows}}
-		file, err := sheet.Open(write(t, "book.xlsx", b.bytes(t).String()), "", known)
+		file, err := workbook.Open(write(t, "book.xlsx", b.bytes(t).String()), "", known)
 		if err != nil {
 			return
 		}

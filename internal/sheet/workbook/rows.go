@@ -1,4 +1,4 @@
-package sheet
+package workbook
 
 import (
 	"encoding/xml"
@@ -8,8 +8,11 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 // sheetRow is the cells of a row that hold something, from left to right.
@@ -76,11 +79,11 @@ func (b *workbook) row(line int, tags []cellTag, texts []string) (sheetRow, erro
 			row.Cells = append(row.Cells, cell)
 		}
 	}
-	if !slices.ContainsFunc(row.Cells, func(cell sheetCell) bool { return !isBlank(cell.Text) || cell.Flaw != "" }) {
+	if !slices.ContainsFunc(row.Cells, func(cell sheetCell) bool { return strings.TrimSpace(cell.Text) != "" || cell.Flaw != "" }) {
 		return sheetRow{}, nil
 	}
-	if row.width() > maxKeys {
-		return row, fmt.Errorf("row %d has a cell beyond the first %d columns, which are the limit", line, maxKeys)
+	if row.width() > sheet.MaxColumns {
+		return row, fmt.Errorf("row %d has a cell beyond the first %d columns, which are the limit", line, sheet.MaxColumns)
 	}
 	return row, nil
 }

@@ -1,4 +1,4 @@
-package sheet
+package workbook
 
 import (
 	"io"
@@ -11,14 +11,15 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
-// MaxWorkbookRows is how many rows fit below a header.
-const MaxWorkbookRows = excelize.TotalRows - 1
+// MaxRows is how many rows fit below a header.
+const MaxRows = excelize.TotalRows - 1
 
-// WriteWorkbook writes a workbook of one sheet, whose first row is its header.
+// Write writes a workbook of one sheet, whose first row is its header.
 // Of each row it takes the Cells and Dates. No cell of it is a formula.
-func WriteWorkbook(w io.Writer, rows iter.Seq2[Row, error]) error {
+func Write(w io.Writer, rows iter.Seq2[sheet.Row, error]) error {
 	book := excelize.NewFile()
 	defer book.Close()
 	var styles [3]int

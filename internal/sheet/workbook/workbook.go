@@ -1,4 +1,5 @@
-package sheet
+// Package workbook reads and writes the rows of XLSX files.
+package workbook
 
 import (
 	"archive/zip"
@@ -9,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -18,6 +18,7 @@ import (
 
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/sheet"
 )
 
 const (
@@ -34,19 +35,41 @@ type workbook struct {
 	from1904 bool
 }
 
-// readWorkbook copies the cells of one sheet to a scratch file, which is many times quicker to read again than XML.
-func (f *File) readWorkbook(sheet string, known func([]string) int) error {
-	book, err := f.openWorkbook()
+// Open opens a file of rows in any format: see [sheet.OpenWith].
+// Of a workbook it reads the sheet of that name or, with "", the one that has most of what is wanted.
+func Open(path, name string, known func(header []string) int) (*sheet.File, error) {
+	return sheet.OpenWith(path, known, func(file *sheet.File, content *io.SectionReader) (sheet.Book, error) {
+		f := &spooled{File: file}
+		return f, f.read(content, name, known)
+	})
+}
+
+// spooled is a file whose rows have been copied out.
+type spooled struct {
+	*sheet.File
+	spool *sheet.ScratchFile
+}
+
+func (f *spooled) Close() error {
+	if f.spool == nil {
+		return nil
+	}
+	return f.spool.Close()
+}
+
+// read copies the cells of one sheet to a scratch file, which is many times quicker to read again than XML.
+func (f *spooled) read(content *io.SectionReader, name string, known func([]string) int) error {
+	book, err := f.openWorkbook(content)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Path, err)
 	}
 	defer book.Close()
-	header, err := f.chooseSheet(book, sheet, known)
+	header, err := f.chooseSheet(book, name, known)
 	if err != nil {
 		return err
 	}
-	f.Columns, f.headerLine = header.cells, header.line
-	if f.spool, err = Scratch(); err != nil {
+	f.Columns = header.Cells
+	if f.spool, err = sheet.Scratch(); err != nil {
 		return err
 	}
 	buffered, size := bufio.NewWriter(f.spool), 0
@@ -60,7 +83,7 @@ func (f *File) readWorkbook(sheet string, known func([]string) int) error {
 				return f.inSheet(errTooLarge)
 			}
 		}
-		if row.Line > f.headerLine {
+		if row.Line > header.Line {
 			f.Columns = padded(f.Columns, row.width())
 			if err := spool.Encode(row); err != nil {
 				return err
@@ -75,10 +98,12 @@ var (
 	errDamaged  = errors.New("it is damaged, has a password, or is not an .xlsx workbook. Open it in your spreadsheet program and save it as one, with no password")
 )
 
-func (f *File) inSheet(err error) error { return fmt.Errorf("%s, sheet %q: %w", f.Path, f.Sheet, err) }
+func (f *spooled) inSheet(err error) error {
+	return fmt.Errorf("%s, sheet %q: %w", f.Path, f.Sheet, err)
+}
 
-func (f *File) openWorkbook() (*workbook, error) {
-	archive, err := zip.NewReader(unchanged{f}, f.opened.Size())
+func (f *spooled) openWorkbook(content *io.SectionReader) (*workbook, error) {
+	archive, err := zip.NewReader(content, content.Size())
 	if err != nil {
 		return nil, errDamaged
 	}
@@ -118,7 +143,7 @@ func (f *File) openWorkbook() (*workbook, error) {
 }
 
 // chooseSheet takes the sheet of that name or, of those not hidden, the first with the most wanted columns.
-func (f *File) chooseSheet(book *workbook, name string, known func([]string) int) (header candidate, err error) {
+func (f *spooled) chooseSheet(book *workbook, name string, known func([]string) int) (header sheet.Candidate, err error) {
 	all := book.GetSheetList()
 	names := slices.DeleteFunc(slices.Clone(all), func(sheet string) bool {
 		visible, _ := book.GetSheetVisible(sheet) // it fails only for a name that is not in the list
@@ -127,7 +152,7 @@ func (f *File) chooseSheet(book *workbook, name string, known func([]string) int
 	if name != "" && len(names) == 0 {
 		return header, fmt.Errorf("%s has no sheet `%s`; %s", f.Path, name, diag.Suggest(name, "sheets", all))
 	}
-	var best []candidate
+	var best []sheet.Candidate
 	most, chosen := -1, ""
 	for _, f.Sheet = range names {
 		top, err := book.top(f.Sheet)
@@ -135,29 +160,29 @@ func (f *File) chooseSheet(book *workbook, name string, known func([]string) int
 			return header, f.inSheet(err)
 		}
 		for i := range top {
-			if top[i].known = known(top[i].cells); top[i].known > most {
-				best, most, chosen = top, top[i].known, f.Sheet
+			if top[i].Known = known(top[i].Cells); top[i].Known > most {
+				best, most, chosen = top, top[i].Known, f.Sheet
 			}
 		}
 	}
 	f.Sheet = chosen
-	return f.chooseHeader(best)
+	return f.ChooseHeader(best)
 }
 
 // top returns a sheet's first rows, all of one width, as they would be in CSV.
-func (b *workbook) top(sheet string) (rows []candidate, err error) {
+func (b *workbook) top(name string) (rows []sheet.Candidate, err error) {
 	width := 0
-	for row, err := range b.rows(sheet) {
+	for row, err := range b.rows(name) {
 		if err != nil {
 			return nil, err
 		}
 		width = max(width, row.width())
-		if rows = append(rows, candidate{cells: row.texts(), line: row.Line}); len(rows) == headerSearchRows {
+		if rows = append(rows, sheet.Candidate{Cells: row.texts(), Line: row.Line}); len(rows) == sheet.HeaderSearchRows {
 			break
 		}
 	}
 	for i := range rows {
-		rows[i].cells = padded(rows[i].cells, width)
+		rows[i].Cells = padded(rows[i].Cells, width)
 	}
 	return rows, nil
 }
@@ -192,20 +217,20 @@ func (b *workbook) openXML(sheet string) (io.ReadCloser, error) {
 	return nil, errDamaged
 }
 
-func (f *File) workbookRows(yield func(Row, error) bool) {
+func (f *spooled) Rows(yield func(sheet.Row, error) bool) {
 	spool := gob.NewDecoder(io.NewSectionReader(f.spool, 0, math.MaxInt64))
 	for number := 1; ; {
 		var kept sheetRow
 		if err := spool.Decode(&kept); err != nil {
 			if !errors.Is(err, io.EOF) {
-				yield(Row{}, err)
+				yield(sheet.Row{}, err)
 			}
 			return
 		}
 		if len(kept.Cells) > 1 && slices.Equal(padded(kept.texts(), len(f.Columns)), f.Columns) { // sheets pasted together repeat their header
 			continue
 		}
-		row := Row{Number: number, Line: kept.Line, Cells: make([]jsonval.Value, len(f.Columns)), Flaws: map[int]string{}}
+		row := sheet.Row{Number: number, Line: kept.Line, Cells: make([]jsonval.Value, len(f.Columns)), Flaws: map[int]string{}}
 		for _, cell := range kept.Cells {
 			if row.Cells[cell.Column] = cell.value(); cell.Kind == dateCell {
 				row.Dates = append(row.Dates, cell.Column)
@@ -219,23 +244,4 @@ func (f *File) workbookRows(yield func(Row, error) bool) {
 		}
 		number++
 	}
-}
-
-// ScratchFile is a temporary file that not even a kill leaves behind, except on Windows.
-type ScratchFile struct{ *os.File }
-
-// Scratch returns an empty ScratchFile.
-func Scratch() (*ScratchFile, error) {
-	file, err := os.CreateTemp("", "intentd-")
-	if err != nil {
-		return nil, err
-	}
-	_ = os.Remove(file.Name()) // Windows allows it only after Close
-	return &ScratchFile{file}, nil
-}
-
-// Close closes and removes the file.
-func (s *ScratchFile) Close() error {
-	defer os.Remove(s.Name())
-	return s.File.Close()
 }

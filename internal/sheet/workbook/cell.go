@@ -1,4 +1,4 @@
-package sheet
+package workbook
 
 import (
 	"fmt"
