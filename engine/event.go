@@ -16,9 +16,11 @@ const (
 	EventDraft EventKind = "draft"
 	// EventReset voids all drafts so far.
 	EventReset EventKind = "reset"
+	// EventStep says that Done of the calls of a Step have been answered, out Of so many.
+	EventStep EventKind = "step"
 )
 
-// Event is a step of a call, for a caller who watches it.
+// Event is a stage of a call, for a caller who watches it.
 type Event struct {
 	Kind    EventKind
 	Attempt int
@@ -27,4 +29,7 @@ type Event struct {
 	Path  string // a JSON Pointer; "" is the whole answer
 	Text  string
 	Value json.RawMessage // nil if the draft is Text
+
+	Step     string
+	Done, Of int
 }

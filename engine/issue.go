@@ -48,6 +48,7 @@ const (
 	CheckCancelled   = "cancelled"
 	CheckDisabled    = "disabled"
 	CheckUnavailable = "unavailable"
+	CheckStep        = "step" // one that cannot run
 	CheckSetup       = "setup"
 	CheckPanic       = "panic"
 )

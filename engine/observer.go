@@ -10,15 +10,20 @@ import (
 	"github.com/intentd/intentd/registry"
 )
 
-// Observer sees the steps of calls. Any hook may be nil.
+// Observer sees the stages of calls. Any hook may be nil.
 //
 // Hooks run on the calling goroutine, so they should be quick, and must not
-// change what they are given. A hook that starts a step returns the context
-// for that step, which the hook that ends it receives: return ctx as it is,
+// change what they are given. A hook that starts a stage returns the context
+// for that stage, which the hook that ends it receives: return ctx as it is,
 // or one that carries a span.
 type Observer struct {
 	OnCall   func(ctx context.Context, call Call) context.Context
 	OnResult func(ctx context.Context, call Call, result Result[json.RawMessage])
+
+	// OnStep and OnStepEnd are OnCall and OnResult for each call that an intent's `steps` make. The hooks
+	// below see those calls too: from other goroutines, but never two at once.
+	OnStep    func(ctx context.Context, call Call) context.Context
+	OnStepEnd func(ctx context.Context, call Call, result Result[json.RawMessage])
 
 	OnAttempt func(ctx context.Context, number int) context.Context
 	// OnAttemptEnd also reports an attempt that was cut short, which the
@@ -37,6 +42,7 @@ type Call struct {
 	ID               string
 	Caller           string // see [WithCaller]
 	Intent, Revision string
+	Step             string // its name, in the call of a step
 	// PromptRevision changes only with what a model is told.
 	PromptRevision string
 	Validators     []string // the names of the intent's Go validators
@@ -46,6 +52,8 @@ type Call struct {
 	Input, Context registry.Data
 	Now            time.Time // the clock that the rules see
 	AskedForJudge  bool
+	// StepAnswers has the answers of the intent's own steps, once they are there.
+	StepAnswers registry.Data
 }
 
 // Request is one request to a model.

@@ -46,6 +46,8 @@ type Report struct {
 	Unfinished  *Attempt     `json:"unfinished_attempt,omitempty"`
 	Adjustments []Adjustment `json:"adjustments"` // to the last answer
 
+	Steps Steps `json:"steps,omitempty"` // of an intent that has them
+
 	// Provider, Model and RawOutput describe the last answer. RawOutput is unchecked text.
 	Provider  string `json:"provider"`
 	Model     string `json:"model"`
@@ -79,6 +81,7 @@ type Attempt struct {
 	Stop      provider.Stop `json:"stop"` // why the model stopped writing
 	// Answer is the reply as it was read, in the schema's own terms: unchecked,
 	// and before any adjustment. It is null if the reply could not be read.
+	// For an intent with steps, it has their answers by name.
 	Answer     registry.Data  `json:"answer"`
 	Edited     bool           `json:"edited"` // RawOutput is changes to the answer before, and Answer what they made of it
 	Judged     bool           `json:"judged"`

@@ -54,10 +54,11 @@ type Catalog struct {
 	served atomic.Pointer[map[string]*served]
 
 	// changing is held by a scan and by Bind, so that no revision goes live without fitting every binding.
-	changing sync.Mutex
-	files    *tree.Cache
-	listing  tree.Listing
-	vanished bool
+	changing    sync.Mutex
+	files       *tree.Cache
+	listing     tree.Listing
+	vanished    bool
+	brokenUsers []*entry // those whose last good revision has steps, and whose files do not load
 
 	// serving is held briefly, and last of all locks, to change what serves.
 	serving sync.Mutex
@@ -177,14 +178,18 @@ func (e notFoundError) Error() string {
 // intent returns the live revision, or one that fails every call with the reason why there is none.
 func (c *Catalog) intent(name string) loop.Intent {
 	revision, err := c.live(name)
-	if err == nil {
-		return loop.Of(revision)
+	intents := *c.served.Load()
+	switch s := intents[name]; {
+	case err == nil:
+		return c.link(intents, revision)
+	case s != nil && s.Disabled:
+		return c.refusing(loop.Definition{Name: name, Disabled: true})
 	}
-	refusing := loop.Definition{Name: name, Unavailable: err}
-	if s := (*c.served.Load())[name]; s != nil && s.Disabled {
-		refusing = loop.Definition{Name: name, Disabled: true}
-	}
-	return loop.Intent{Pipeline: &loop.Pipeline{Definition: refusing}, Engine: c.engine}
+	return c.refusing(loop.Definition{Name: name, Unavailable: err})
+}
+
+func (c *Catalog) refusing(why loop.Definition) loop.Intent {
+	return loop.Intent{Pipeline: &loop.Pipeline{Definition: why}, Engine: c.engine}
 }
 
 // Run calls an intent by name. The input is any Go value that fits the
@@ -199,7 +204,4 @@ func (c *Catalog) Verify(ctx context.Context, name string, input any, reply stri
 }
 
 // Names returns the names of the intent files that are in the directory now, loaded or not, sorted.
-func (c *Catalog) Names() []string {
-	listing, _ := c.dir.List() // a directory that is gone has none
-	return slices.Sorted(maps.Keys(listing.Intents))
-}
+func (c *Catalog) Names() []string { return c.dir.Names() }

@@ -41,28 +41,46 @@ func (c *course) show() Rollout {
 
 // run makes a call on the revision whose turn it is, and learns from how it went.
 func run[Out any](ctx context.Context, c *Catalog, name string, input any, opts []engine.Option) (result engine.Result[Out]) {
-	s := (*c.served.Load())[name]
+	intents := *c.served.Load()
+	s := intents[name]
 	if s == nil || s.course == nil {
 		return loop.Run[Out](ctx, c.intent(name), input, opts...)
 	}
-	revision, watch := s.course.newest, s.course.watch
-	if s.course.serving() != revision && (watch == nil || rand.Float64() >= s.course.Share) {
-		revision, watch = s.course.other, nil
+	t := c.takeTurn(intents, s)
+	result = loop.Run[Out](ctx, t.intent, input, opts...)
+	t.end(&result.Report)
+	return result
+}
+
+// turn is one call on its revision.
+type turn struct {
+	catalog  *Catalog
+	entry    *entry
+	revision *Revision
+	intent   loop.Intent
+	watch    *rollout.Watch
+	call     rollout.Call
+}
+
+func (c *Catalog) takeTurn(intents map[string]*served, s *served) turn {
+	t := turn{catalog: c, entry: s.entry, revision: s.course.newest, watch: s.course.watch}
+	if s.course.serving() != t.revision && (t.watch == nil || rand.Float64() >= s.course.Share) {
+		t.revision, t.watch = s.course.other, nil
 	}
-	intent := loop.Of(revision)
-	var call rollout.Call
-	if watch != nil {
-		intent.Standby, call = s.course.standby, watch.Begin()
+	if t.intent = c.link(intents, t.revision); t.watch != nil {
+		t.intent.Standby, t.call = s.course.standby, t.watch.Begin()
 	}
-	result = loop.Run[Out](ctx, intent, input, opts...)
-	sign := rollout.SignOf(revision.ID(), &result.Report)
-	revision.record.Add(sign, result.Success && result.Revision == revision.ID())
-	if watch != nil {
-		if verdict, reason := watch.End(call, sign); verdict != rollout.Undecided {
-			c.heed(s.entry, watch, verdict, reason)
+	return t
+}
+
+func (t *turn) end(report *engine.Report) {
+	sign := rollout.SignOf(t.revision.ID(), report)
+	t.revision.record.Add(sign, report.Success && report.Revision == t.revision.ID())
+	if t.watch != nil {
+		if verdict, reason := t.watch.End(t.call, sign); verdict != rollout.Undecided {
+			t.catalog.heed(t.entry, t.watch, verdict, reason)
 		}
 	}
-	return result
 }
 
 // heed acts on a verdict before the next call starts, and leaves the store to catch up.
@@ -130,6 +148,9 @@ func (c *Catalog) begin(e *entry, newest *Revision) *course {
 
 // weighEdit decides whether a new revision goes on trial.
 func (c *Catalog) weighEdit(e *entry, before rollout.State, newest *Revision) rollout.Decision {
+	if before.Stage == rollout.RolledBack && c.onlyStepsChanged(before.Revision, newest) {
+		return before.Decision
+	}
 	d := rollout.Decision{Stage: rollout.Live, Other: before.Proven()}
 	proven, err := c.usable(context.Background(), e, d.Other, newest)
 	if err != nil {

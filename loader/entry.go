@@ -18,6 +18,7 @@ type entry struct {
 	latest    *candidate // what the files make now; nil if there is no file
 	goneAt    time.Time  // when the file was found missing
 	undecided bool       // what serves does not reflect latest yet
+	blocked   bool       // latest was rejected for the sake of a file that runs it
 
 	// These are written under both of the catalog's locks.
 	file      string // "" until there is something to say

@@ -24,15 +24,24 @@ type candidate struct {
 	unit     *compile.Unit
 	revision *Revision // nil if it does not compile
 	problems Diagnostics
+	steps    []*candidate // the intent of each
 }
 
-func (c *Catalog) build(name string, own []*tree.File, files *tree.Cache) (built *candidate) {
+func (c *Catalog) build(name string, own []*tree.File, files *tree.Cache) *candidate {
 	if len(own) > 1 {
 		unit := compile.Rivals(name, own, c.settings)
 		return &candidate{unit: unit, problems: unit.Problems}
 	}
-	unit := compile.Intent(name, own[0], files, c.settings)
+	return c.test(compile.Intent(name, own[0], files, c.settings), map[*compile.Unit]*candidate{})
+}
+
+// test runs the scripted tests of a unit and of its steps' intents, unless they are among those done.
+func (c *Catalog) test(unit *compile.Unit, done map[*compile.Unit]*candidate) (built *candidate) {
+	if built = done[unit]; built != nil {
+		return built
+	}
 	built = &candidate{unit: unit, problems: unit.Problems}
+	done[unit] = built
 	if unit.Pipeline == nil {
 		return built
 	}
@@ -42,6 +51,9 @@ func (c *Catalog) build(name string, own []*tree.File, files *tree.Cache) (built
 		}
 	}()
 	built.revision = c.newRevision(unit)
+	for _, step := range unit.Steps {
+		built.steps = append(built.steps, c.test(step, done))
+	}
 	for _, test := range built.revision.Tests() {
 		if test.Scripted {
 			for _, failure := range built.revision.RunTest(context.Background(), test).Failures {
@@ -77,6 +89,11 @@ func (c *Catalog) gate(built *candidate, before standing, draft bool) Diagnostic
 		} else if !registered && !draft && slices.Contains(c.settings.AppValidators, name) {
 			problems.Add(diag.Errorf(use.Name.Span, "the validator `%s` belongs to the app, and this program does not have it", name).
 				WithHelp("run the intent in the app that registers the validator; `intentd check` and `intentd test` work without it"))
+		}
+	}
+	for i, step := range built.steps {
+		if found := c.gate(step, standing{}, draft); found.HasErrors() {
+			problems.Add(compile.StepProblem(unit.Spec.Steps[i].Run, found))
 		}
 	}
 	if unit.Pipeline != nil {
@@ -182,15 +199,18 @@ func (c *Catalog) Draft(name string, text []byte) (*Revision, Diagnostics) {
 		edited := tree.NewFile(own[0].Path, string(text))
 		edited.Outside, own[0] = own[0].Outside, edited
 	}
-	built := c.build(name, own, files)
+	files.Put(own[0], parse.MaxFileBytes)
+	built, before := c.build(name, own, files), c.standingOf(name)
+	return built.revision, append(c.gate(built, before, true), c.draftBreaks(before.live, built.unit, files)...)
+}
 
-	c.changing.Lock()
-	var before standing
+func (c *Catalog) standingOf(name string) (before standing) {
+	c.serving.Lock()
+	defer c.serving.Unlock()
 	if e := c.entries[name]; e != nil {
 		before = e.standing()
 	}
-	c.changing.Unlock()
-	return built.revision, c.gate(built, before, true)
+	return before
 }
 
 // CheckFile returns the problems of a file, given by its slash path within

@@ -62,7 +62,7 @@ func (c *Catalog) order(ctx context.Context, name string, decide func(rollout.St
 		if err := c.sync(ctx); err != nil {
 			return Move{}, err
 		}
-		e, was, err := c.standingOf(name)
+		e, was, err := c.current(name)
 		if err != nil {
 			return Move{}, err
 		}
@@ -82,8 +82,8 @@ func (c *Catalog) order(ctx context.Context, name string, decide func(rollout.St
 	}
 }
 
-// standingOf returns an intent as this catalog serves it, or else as the ledger last heard of it.
-func (c *Catalog) standingOf(name string) (*entry, unsaved, error) {
+// current returns an intent as this catalog serves it, or else as the ledger last heard of it.
+func (c *Catalog) current(name string) (*entry, unsaved, error) {
 	c.serving.Lock()
 	defer c.serving.Unlock()
 	if e := c.entries[name]; e != nil && e.course.Load() != nil {

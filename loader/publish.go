@@ -10,14 +10,21 @@ import (
 // ledger hears first, so that no restart brings back less than what has served.
 func (c *Catalog) publish(ready []*entry) {
 	starting := c.starting()
-	slices.SortFunc(ready, func(a, b *entry) int { return cmp.Compare(a.name, b.name) })
+	for _, e := range c.entries {
+		if e.blocked && !e.undecided {
+			ready = append(ready, e)
+		}
+	}
+	slices.SortFunc(ready, usersFirst)
 	c.syncIfUp()
 	var events []Event
 	for _, e := range ready {
 		if event, happened := c.decide(e, starting); happened && (!starting || event.Kind == Rejected) {
 			events = append(events, event)
 		}
+		c.noteIfBrokenUser(e)
 	}
+	slices.SortFunc(events, func(a, b Event) int { return cmp.Compare(a.Intent, b.Intent) })
 	if starting && c.options.only == nil {
 		c.noteDeletedMeanwhile()
 	}
@@ -40,7 +47,7 @@ func (c *Catalog) noteDeletedMeanwhile() {
 
 // decide brings an entry in line with its latest files, and says what happened, if anything did.
 func (c *Catalog) decide(e *entry, starting bool) (event Event, happened bool) {
-	e.undecided = false
+	e.undecided, e.blocked = false, false
 	event = Event{Intent: e.name, Files: e.paths}
 	if course := e.course.Load(); course != nil {
 		event.Old = course.serving().ID()
@@ -55,6 +62,9 @@ func (c *Catalog) decide(e *entry, starting bool) (event Event, happened bool) {
 	default:
 		event.New, event.Files = e.latest.unit.Revision, e.changedFiles()
 		event.Problems = c.gate(e.latest, e.standing(), false)
+		for _, user := range users(e.accepted(), e.latest.unit, c.brokenUsers) {
+			event.Problems, e.blocked = append(event.Problems, breaks(e.latest.unit, user.name, user.problems)...), true
+		}
 	}
 	if event.Problems.HasErrors() {
 		return c.reject(e, event, starting)

@@ -14,7 +14,7 @@ import (
 // changing its fields does not change what is run.
 type Test struct {
 	Name           string
-	Scripted       bool            // it has `replies`
+	Scripted       bool            // it has `replies` or `steps`
 	Input, Context json.RawMessage // nil if left out
 	Now            time.Time       // zero if left out
 	Judge          bool
@@ -47,7 +47,7 @@ func (r *Revision) Tests() (tests []Test) {
 }
 
 func newTest(test *testrun.Case) Test {
-	t := Test{Name: test.Name.Value, Scripted: test.Replies != nil, Now: test.Now, Judge: test.Judge, compiled: test}
+	t := Test{Name: test.Name.Value, Scripted: test.Scripted(), Now: test.Now, Judge: test.Judge, compiled: test}
 	if !test.InputValue.IsNull() {
 		t.Input = test.InputValue.AppendJSON(nil)
 	}

@@ -34,11 +34,14 @@ type eventData struct {
 	Path    *string         `json:"path,omitzero"`
 	Text    string          `json:"text,omitzero"`
 	Value   json.RawMessage `json:"value,omitzero"`
+	Step    string          `json:"step,omitzero"`
+	Done    *int            `json:"done,omitzero"`
+	Of      int             `json:"of,omitzero"`
 }
 
 // options leave out [engine.Watch], whose warning would bother a client that wants only the attempts.
 func (p *progress) options(revision *loader.Revision) []engine.Option {
-	if revision != nil && !loop.Of(revision).Stream {
+	if revision != nil && !loop.Of(revision).Stream && loop.Of(revision).Steps == nil {
 		p.w.Header().Set(draftsHeader, "off; to turn them on, add `stream: true` to the intent's file")
 	}
 	return []engine.Option{
@@ -54,7 +57,10 @@ func (p *progress) tell(event engine.Event) {
 	if p.stream == nil {
 		p.stream = sse.Open(p.w)
 	}
-	data := eventData{Attempt: event.Attempt, Issues: event.Issues, Text: event.Text, Value: event.Value}
+	data := eventData{Attempt: event.Attempt, Issues: event.Issues, Text: event.Text, Value: event.Value, Step: event.Step, Of: event.Of}
+	if event.Kind == engine.EventStep {
+		data.Done = &event.Done
+	}
 	if event.Kind == engine.EventDraft {
 		data.Path = &event.Path
 	}

@@ -57,10 +57,14 @@ func NewEntry(call engine.Call, result engine.Result[json.RawMessage]) Entry {
 
 // Call returns what the call was asked to do.
 func (e *Entry) Call() engine.Call {
-	return engine.Call{
+	call := engine.Call{
 		ID: e.Result.ID, Caller: e.Caller, Intent: e.Result.Intent, Revision: e.Result.Revision, PromptRevision: e.PromptRevision, Validators: e.Validators,
 		Input: e.Input, Context: e.Context, Now: e.Time, AskedForJudge: e.AskedForJudge,
 	}
+	if len(e.Result.Steps) > 0 && len(e.Result.Attempts) > 0 {
+		call.StepAnswers = e.Result.Attempts[0].Answer
+	}
+	return call
 }
 
 // ErrTorn marks a line that a crash or a full disk cut short. The calls before and after it are whole.

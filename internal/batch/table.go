@@ -26,7 +26,7 @@ type table struct {
 
 func newTable(in *input, p *loop.Pipeline, labels *Labels) table {
 	t := table{labels: labels, output: p.OutputShape()}
-	t.warns = p.Program.HasWarnRule() || slices.ContainsFunc(p.Validators, func(v intentfile.Validator) bool { return v.OnFail == spec.Warn })
+	t.warns = p.Steps != nil || p.Program.HasWarnRule() || slices.ContainsFunc(p.Validators, func(v intentfile.Validator) bool { return v.OnFail == spec.Warn })
 	for _, c := range in.columns {
 		t.names = append(t.names, c.name)
 	}

@@ -27,25 +27,29 @@ type Schemas struct {
 	Input, Context, Output *schema.Schema
 	Choices                []Choice  // those of Output, in order
 	Derived                []Derived // those of Output, in order
+	Steps                  []Step
 }
 
 // Vars are the values that a call brings.
 type Vars struct {
 	Input, Context jsonval.Value
-	Now            time.Time // in the configured zone; `today` is its date
+	Steps          jsonval.Value // the answers so far, by name
+	Now            time.Time     // in the configured zone; `today` is its date
 }
 
 // Program is the expressions of one intent. It is safe for concurrent use.
 type Program struct {
 	variables
 	prompt      promptPlan
+	steps       []step
 	adjustments []adjustment
 	derivations []derivation
 	rules       []rule
 	reads       check.Sources
 
 	copiedFacts      []copiedFact
-	adjustsPrivately bool // an adjustment draws on context
+	private          []check.Path // the parts of the answer that are drawn from private values
+	adjustsPrivately bool         // an adjustment draws on context
 }
 
 // ReadsContext reports whether any condition or `let` uses `context`.
@@ -54,6 +58,7 @@ func (p *Program) ReadsContext() bool { return p.reads&check.Context != 0 }
 // variables binds values to the names that expressions were checked against.
 type variables struct {
 	input, context, output *schema.Shape
+	stepAnswers            *schema.Shape // nil if there are no steps
 	files                  fileFinder
 	locale                 language.Tag
 }
@@ -66,7 +71,7 @@ func newVariables(schemas Schemas) variables {
 		return s.Shape()
 	}
 	input := shape(schemas.Input, schema.Anything)
-	return variables{input: input, context: shape(schemas.Context, schema.Anything), output: shape(schemas.Output, eval.TextShape), files: newFileFinder(input)}
+	return variables{input: input, context: shape(schemas.Context, schema.Anything), output: shape(schemas.Output, eval.TextShape), files: newFileFinder(input), stepAnswers: stepsShape(schemas.Steps)}
 }
 
 // bind gives a fresh State its values. The files must have been taken out of the input.
@@ -80,7 +85,7 @@ func (v *variables) bind(s *eval.State, input, context jsonval.Value) *eval.Stat
 // state returns a fresh budget.
 func (v *variables) state(ctx context.Context, vars Vars) *eval.State {
 	input, _ := v.takeFiles(vars.Input)
-	return v.bind(eval.NewState(ctx, vars.Now), input, vars.Context)
+	return v.bindSteps(v.bind(eval.NewState(ctx, vars.Now), input, vars.Context), vars)
 }
 
 func (v *variables) scope() *check.Scope {
@@ -89,7 +94,7 @@ func (v *variables) scope() *check.Scope {
 	}
 	clock := check.Info{Shape: eval.DateShape, Sources: check.Clock}
 	const needsEach = "it exists only in a rule or adjustment that has `each`"
-	return &check.Scope{
+	scope := &check.Scope{
 		Builder: eval.NewBuilder(),
 		Variables: map[string]check.Variable{
 			"input":   data(eval.Input, v.input, check.Input, check.InputPath),
@@ -100,6 +105,10 @@ func (v *variables) scope() *check.Scope {
 		},
 		Unavailable: map[string]string{"item": needsEach, "index": needsEach},
 	}
+	if v.stepAnswers != nil { // what is wrong with them is a model's doing, as with the output
+		scope.Variables["steps"] = data(eval.Steps, v.stepAnswers, check.Output, check.StepsPath)
+	}
+	return scope
 }
 
 // Compile checks every expression of an intent whose includes have been
@@ -109,6 +118,7 @@ func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
 	p.locale = language.Make(intent.Locale)
 	c := newCompiler(&p.variables, intent, schemas)
 	p.prompt = c.prompt(intent, schemas.Choices)
+	p.steps = c.steps(schemas.Steps)
 	for _, written := range intent.Adjust {
 		p.adjustments = append(p.adjustments, c.adjustment(written))
 	}
@@ -122,7 +132,7 @@ func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
 	}
 	c.warnOfRisks()
 	p.copiedFacts, p.adjustsPrivately = c.copiedFacts, slices.ContainsFunc(c.fromContext, check.Path.InOutput)
-	p.reads = c.reads
+	p.reads, p.private = c.reads, slices.DeleteFunc(c.fromContext, func(path check.Path) bool { return !path.InOutput() })
 	if c.problems.HasErrors() {
 		return nil, c.problems.Sorted()
 	}

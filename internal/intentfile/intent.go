@@ -35,6 +35,8 @@ type Intent struct {
 	Prompt  Text   // a template
 	History Text   // one ${expr}
 
+	Steps []Step // in place of all that asks a model
+
 	Let        []Let
 	Adjust     []Adjustment
 	Rules      []Rule
@@ -75,6 +77,7 @@ type Rule struct {
 	Rule, When, Each Text // expressions
 	Message          Text // a template
 	OnFail           spec.OnFail
+	OnFailSpan       Span // zero if it is the default
 }
 
 // Adjustment is a recorded change to an answer.
@@ -95,9 +98,10 @@ type Assignment struct {
 
 // Validator names a Go validator.
 type Validator struct {
-	Name   Text
-	With   jsonval.Value // null if left out
-	OnFail spec.OnFail
+	Name       Text
+	With       jsonval.Value // null if left out
+	OnFail     spec.OnFail
+	OnFailSpan Span // zero if it is the default
 }
 
 // Judge is an intent's judge settings.

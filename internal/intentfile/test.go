@@ -18,6 +18,7 @@ type Test struct {
 	Context   *Data
 	Judge     bool
 	Replies   []Reply // nil for a test that runs only on a real model
+	Steps     *Data   // the answers of the steps, in place of Replies
 	Expect    Expectation
 }
 

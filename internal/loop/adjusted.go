@@ -10,6 +10,9 @@ import (
 // Adjusted returns an attempt's answer as the rules saw it. One that never got that far comes back as it is.
 func (i Intent) Adjusted(ctx context.Context, input any, answer jsonval.Value, opts ...engine.Option) jsonval.Value {
 	c, k := newCall(i, opts), checked{value: answer}
+	if i.Steps != nil {
+		c.vars.Steps, k.value = answer, i.Blank
+	}
 	if c.admit(input) != nil || !c.fitsAsked(ctx, &k, 0) {
 		return answer
 	}

@@ -33,6 +33,11 @@ type asked struct {
 	models  []*model
 	forEdit bool // the request was for changes to the last answer
 
+	// These are for the answers of steps.
+	steps    engine.Steps
+	repaired []engine.Issue
+	warned   []finding
+
 	// These are for a reply that was not asked for in this call.
 	fromCache bool
 	standing  []finding // of checks that cannot be run again
@@ -73,7 +78,11 @@ func (c *call) ask(ctx context.Context, models []*model, before spending, attemp
 			return got, stop
 		}
 		built.HasFallback = i < ready-1
+		if stop := c.whole.reserve(); stop != nil {
+			return got, stop
+		}
 		reply, spent, fault := c.askOne(ctx, t, built, attempt, i < len(turns)-1)
+		c.whole.settle(spent)
 		if got.spent = got.spent.plus(spent); fault == nil {
 			got.reply, got.warnings, got.models = reply, reply.Warnings, models
 			if t.model != models[0] {

@@ -22,6 +22,7 @@ import (
 func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, value any, types []reflect.Type) (engine.Correction, error) {
 	c := newCall(Intent{Pipeline: i.Variant(), Engine: i.Engine}, []engine.Option{engine.HideErrors(), engine.WithCaller(past.Caller)})
 	c.id, c.vars.Now, c.vars.Input, c.vars.Context = past.ID, past.Now, hidden.Get(past.Input), hidden.Get(past.Context)
+	c.vars.Steps = hidden.Get(past.StepAnswers)
 	ctx, cancel := context.WithTimeout(ctx, c.limits.Time)
 	defer cancel()
 	if stop := c.offerChoices(ctx); stop != nil {

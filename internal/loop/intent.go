@@ -16,6 +16,7 @@ type Intent struct {
 	*Pipeline
 	Engine  *Engine
 	Standby *Standby // nil unless the pipeline is on trial
+	Linker  Linker   // nil runs steps as they were compiled
 }
 
 // Of returns the intent inside a *loader.Revision.
@@ -46,7 +47,9 @@ func Verify[Out any](ctx context.Context, intent Intent, input any, reply string
 func (i Intent) Preview(ctx context.Context, input any, opts ...engine.Option) (engine.Request, *Result) {
 	c := newCall(i, opts)
 	stop := c.admit(input)
-	if stop == nil {
+	if stop == nil && i.Steps != nil {
+		return c.previewSteps(ctx, opts)
+	} else if stop == nil {
 		stop = c.prepare(ctx)
 	}
 	if stop != nil && errors.Is(stop.cause, ErrNoModel) {

@@ -29,7 +29,7 @@ func (c *call) wantsJudge() (wanted bool, warnings []string) {
 // judge is check 7.
 func (c *call) judge(ctx context.Context, judges []*model, before spending, attempt int, answer jsonval.Value) (v verdict, stop *halt) {
 	judgeCtx := c.observers.judge(ctx)
-	defer func() { c.observers.judgeEnd(judgeCtx, v.findings) }()
+	defer func() { c.observers.judgeEnd(judgeCtx, issuesOf(v.findings)) }()
 
 	var problems []string
 	if c.engine.config.Judge != nil {

@@ -38,6 +38,18 @@ func (e *Engine) limitsFor(call, intent spec.Limits) spec.Limits {
 	}
 }
 
+// limitsOfWhole has no defaults, since each step has its own limits.
+func (e *Engine) limitsOfWhole(call, intent spec.Limits) spec.Limits {
+	set, ceiling := call.Or(intent), e.config.Ceilings
+	return spec.Limits{
+		Attempts:   1,
+		ModelCalls: capped(ceiling.ModelCalls, cmp.Or(set.ModelCalls, math.MaxInt)),
+		Time:       capped(ceiling.Time, cmp.Or(set.Time, 24*time.Hour)),
+		Tokens:     capped(ceiling.Tokens, set.Tokens),
+		CostUSD:    capped(ceiling.CostUSD, set.CostUSD),
+	}
+}
+
 func capped[T int | float64 | time.Duration](ceiling, limit T) T {
 	if ceiling > 0 && (limit == 0 || limit > ceiling) {
 		return ceiling

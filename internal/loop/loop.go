@@ -55,8 +55,11 @@ func (c *call) try(ctx context.Context, h *history, a *attempt) (stop *halt) {
 	return c.overspent(ctx, spent.plus(a.verdict.asked.spent))
 }
 
-// obtain asks a model, unless the caller has supplied the reply.
+// obtain asks a model, unless steps do that or the caller has supplied the reply.
 func (c *call) obtain(ctx context.Context, h *history, number int) (asked, *halt) {
+	if c.pipeline.Steps != nil {
+		return c.runSteps(ctx)
+	}
 	if c.supplied != nil {
 		return c.supplied[number-1], c.supplied[number-1].halt
 	}
@@ -85,7 +88,11 @@ func (c *call) obtain(ctx context.Context, h *history, number int) (asked, *halt
 // examine is checks 1 to 6. It turns retry_then_review into review once its
 // retry is spent or cannot be had.
 func (c *call) examine(ctx context.Context, h *history, a *attempt, canRetry bool) (stop *halt) {
-	if a.read = c.read(a.asked.reply, h); len(a.read.findings) == 0 {
+	if c.pipeline.Steps != nil {
+		a.read = reading{value: c.vars.Steps}
+		a.checked, stop = c.check(ctx, a.number, c.pipeline.Blank, 0)
+		a.checked.warned = append(a.asked.warned, a.checked.warned...)
+	} else if a.read = c.read(a.asked.reply, h); len(a.read.findings) == 0 {
 		a.checked, stop = c.check(ctx, a.number, a.read.value, len(a.read.resendable))
 	}
 	if interruption := c.interrupted(ctx); interruption != nil {

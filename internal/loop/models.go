@@ -70,6 +70,9 @@ func (m *model) request(built *request, attempt int) engine.Request {
 
 func (c *call) chooseModels() (models lineup, err error) {
 	config, p := &c.engine.config, c.pipeline
+	if p.Steps != nil {
+		return c.stepModels()
+	}
 	names := firstSet(c.options.Models, config.Models, p.Models, defaultModels)
 	if c.supplied == nil {
 		if models.answerers, err = c.engine.resolve(names, c.limits); err != nil {

@@ -75,10 +75,10 @@ func (all observers) judge(ctx context.Context) context.Context {
 	return ctx
 }
 
-func (all observers) judgeEnd(ctx context.Context, problems []finding) {
+func (all observers) judgeEnd(ctx context.Context, problems []engine.Issue) {
 	for _, o := range all {
 		if o.OnJudgeEnd != nil {
-			o.OnJudgeEnd(ctx, issuesOf(problems))
+			o.OnJudgeEnd(ctx, problems)
 		}
 	}
 }

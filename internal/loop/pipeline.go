@@ -58,6 +58,12 @@ type Definition struct {
 	Validators             []intentfile.Validator
 	Examples               []Example
 
+	// Steps are run in place of asking a model, and their answers fill in Blank.
+	Steps []Step
+	Blank jsonval.Value
+	// StandIns are a test's answers for the steps, which then make no call.
+	StandIns jsonval.Value
+
 	JudgeMode           spec.JudgeMode
 	JudgeModels         []string
 	PassUnreadableJudge bool
@@ -87,6 +93,13 @@ func (p *Pipeline) IsText() bool { return p.Output == nil || p.Output.IsText() }
 
 // asked returns the schema of what a model writes.
 func (p *Pipeline) asked() *schema.Schema { return cmp.Or(p.Asked, p.Output) }
+
+func (p *Pipeline) validatorNames() (names []string) {
+	for _, validator := range p.Validators {
+		names = append(names, validator.Name.Value)
+	}
+	return names
+}
 
 var textShape = &schema.Shape{Types: schema.String}
 

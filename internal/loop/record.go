@@ -21,6 +21,8 @@ type history struct {
 	unfinished *engine.Attempt
 	last       *attempt // the latest that had a reply
 	issues     []engine.Issue
+	steps      engine.Steps
+	repaired   []engine.Issue // within the steps
 	causes     []error
 	warnings   []string // of the models that were asked
 	unasked    []string // what edits have changed unasked, since the last whole answer
@@ -38,7 +40,7 @@ type history struct {
 // add takes in an attempt, and returns it as the result shows it.
 func (h *history) add(a *attempt) engine.Attempt {
 	shown := a.show()
-	h.issues = append(h.issues, shown.Issues...)
+	h.issues, h.steps, h.repaired = append(h.issues, shown.Issues...), a.asked.steps, a.asked.repaired
 	for _, f := range slices.Concat(a.findings, a.checked.warned) {
 		if f.cause != nil {
 			h.causes = append(h.causes, f.cause)
@@ -121,7 +123,8 @@ func fill[T any](result *engine.Result[T], c *call, h *history) {
 	*r = engine.Report{
 		ID: c.id, Intent: p.Name, Revision: p.Revision, Tags: c.options.Tags,
 		Ending: h.ending, Outcome: h.ending.Outcome(), Success: h.ending == engine.EndPassed,
-		Issues: orEmpty(h.issues), Attempts: orEmpty(h.attempts), Unfinished: h.unfinished,
+		Issues: orEmpty(append(h.repaired, h.issues...)), Steps: stepRecords(h.steps, h.ending == engine.EndPassed),
+		Attempts: orEmpty(h.attempts), Unfinished: h.unfinished,
 		WarnIssues: []engine.Issue{}, Adjustments: []engine.Adjustment{},
 		Usage: h.spent.usage, ModelCalls: h.spent.modelCalls, RetryAfterMS: h.retryAfter.Milliseconds(),
 		Warnings: orEmpty(distinct(slices.Concat(p.Warnings, c.notices, h.warnings))), Cause: joinErrors(h.causes),
@@ -130,7 +133,7 @@ func fill[T any](result *engine.Result[T], c *call, h *history) {
 		r.CostUSD = new(h.spent.costUSD)
 	}
 	if !r.Success {
-		r.FailureSummary = summarize(r.Issues)
+		r.FailureSummary = summarize(h.issues)
 	}
 	if a := h.last; a != nil {
 		got := a.asked.reply

@@ -19,7 +19,7 @@ import (
 )
 
 // call is what one call has to work with. It is filled in before the first
-// attempt, or again for a standby, and only read from then on.
+// attempt, or again for a standby. From then on only steps add to it.
 type call struct {
 	id        string
 	started   time.Time
@@ -34,6 +34,11 @@ type call struct {
 	answerType reflect.Type
 	supplied   []asked // if there are any, the attempts take these and ask no model
 
+	linker   Linker
+	step     string // its name, if this is the call of a step
+	whole    *whole
+	replayed *engine.Report
+
 	vars    celrules.Vars
 	prompt  celrules.Prompt
 	models  lineup
@@ -42,7 +47,7 @@ type call struct {
 }
 
 func newCall(intent Intent, opts []engine.Option) *call {
-	c := &call{engine: intent.Engine, pipeline: intent.Pipeline, standby: intent.Standby, started: time.Now()}
+	c := &call{engine: intent.Engine, pipeline: intent.Pipeline, standby: intent.Standby, linker: intent.Linker, started: time.Now()}
 	c.options = engine.Options{Now: c.started, Observers: slices.Clip(c.engine.config.Observers)}
 	for _, apply := range opts {
 		if apply != nil {
@@ -58,6 +63,9 @@ func newCall(intent Intent, opts []engine.Option) *call {
 		c.observers = append(c.observers, c.watch.observer())
 	}
 	c.limits = c.engine.limitsFor(c.options.Limits, c.pipeline.Limits)
+	if c.pipeline.Steps != nil {
+		c.limits = c.engine.limitsOfWhole(c.options.Limits, c.pipeline.Limits)
+	}
 	if c.options.NeedsCost && c.limits.CostUSD == 0 {
 		c.limits.CostUSD = math.MaxFloat64 // any limit on cost does that
 	}
@@ -112,6 +120,10 @@ func (c *call) answer(ctx context.Context, h *history) *halt {
 
 // attempt gets an answer from the cache or the loop.
 func (c *call) attempt(ctx context.Context, h *history) *halt {
+	if c.pipeline.Steps != nil {
+		c.loop(ctx, h)
+		return nil
+	}
 	if stop := c.prepare(ctx); stop != nil {
 		return stop
 	}
@@ -149,14 +161,11 @@ func (c *call) announce(ctx context.Context, untyped func() Result) {
 
 func (c *call) describe() engine.Call {
 	p := c.pipeline
-	described := engine.Call{
+	return engine.Call{
 		ID: c.id, Caller: c.options.Caller, Intent: p.Name, Revision: p.Revision, PromptRevision: p.PromptRevision, Unavailable: p.Unavailable,
 		Input: Data(c.vars.Input), Context: Data(c.vars.Context), Now: c.vars.Now, AskedForJudge: c.options.UseJudge,
+		Validators: p.validatorNames(), Step: c.step, StepAnswers: Data(c.vars.Steps),
 	}
-	for _, validator := range p.Validators {
-		described.Validators = append(described.Validators, validator.Name.Value)
-	}
-	return described
 }
 
 func (c *call) logger() *slog.Logger {

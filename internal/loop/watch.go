@@ -124,6 +124,21 @@ func (w *watch) observer() engine.Observer {
 	}
 }
 
+// step tells that a step begins, and returns what tells of each of its calls that is answered.
+func (w *watch) step(name string, calls int) (answered func()) {
+	done := -1 // only the steps in waiting touch it
+	answered = func() {
+		if w != nil && calls > 0 {
+			w.later(func() {
+				done++
+				w.tell(engine.Event{Kind: engine.EventStep, Step: name, Done: done, Of: calls})
+			})
+		}
+	}
+	answered()
+	return answered
+}
+
 // finish returns once the caller has had every event. After a pass the drafts
 // add up to the answer, however that came: in a stream or whole, by edit or from the cache.
 func (w *watch) finish(h *history) {

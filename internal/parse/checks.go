@@ -47,7 +47,7 @@ func (r *reader) rules(list entry) (rules []intentfile.Rule) {
 				rule.Message = r.text(e)
 			case "on_fail":
 				// An unknown choice is checked as `warn`, which asks the least of a message.
-				rule.OnFail = cmp.Or(choice[spec.OnFail](r, e, onFailChoices), spec.Warn)
+				rule.OnFail, rule.OnFailSpan = cmp.Or(choice[spec.OnFail](r, e, onFailChoices), spec.Warn), e.Span
 			}
 		}
 		if rule.Rule.Value != "" {
@@ -79,7 +79,7 @@ func (r *reader) validator(item entry) intentfile.Validator {
 		case "with":
 			validator.With = r.data(e, schema.Anything).Value
 		case "on_fail":
-			validator.OnFail = choice[spec.OnFail](r, e, onFailChoices)
+			validator.OnFail, validator.OnFailSpan = choice[spec.OnFail](r, e, onFailChoices), e.Span
 		}
 	}
 	return validator

@@ -24,7 +24,8 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 	intent := &intentfile.Intent{Span: r.Span(0, 0)}
 	r.root = root
 	var samples []entry // read last, since the schemas say how
-	for _, e := range r.keys(whole(root), allowed) {
+	entries := r.keys(whole(root), allowed)
+	for _, e := range entries {
 		switch e.name {
 		case "description":
 			intent.Description = strings.TrimSpace(r.text(e).Value)
@@ -50,6 +51,8 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 			}
 		case "prompt":
 			intent.Prompt = r.text(e)
+		case "steps":
+			intent.Steps = r.steps(e)
 		case "history":
 			intent.History = r.word(e)
 		case "let":
@@ -79,7 +82,11 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 	if len(samples) > 0 {
 		r.samples(intent, samples)
 	}
-	r.warnIfVague(intent)
+	if intent.Steps != nil {
+		r.refuseAsking(intent, entries)
+	} else {
+		r.warnIfVague(intent)
+	}
 	return intent
 }
 

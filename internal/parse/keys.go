@@ -22,7 +22,7 @@ var (
 	intentKeys = section{
 		where: "at the top level of an intent file", sample: "prompt: Summarise this email.",
 		keys: []string{
-			"description", "model", "params", "include", "disabled", "locale", "input", "context", "system", "prompt", "history",
+			"description", "model", "params", "include", "disabled", "locale", "input", "context", "system", "prompt", "history", "steps",
 			"output", "let", "adjust", "rules", "validators", "judge", "repair", "escalate", "stream", "limits", "cache", "fallback",
 			"rollout", "examples", "tests",
 		},
@@ -78,7 +78,7 @@ var (
 	}
 	testKeys = section{
 		where: "in an item of `tests`", sample: "name: a plain order",
-		keys:     []string{"name", "now", "input", "input_file", "context", "judge", "replies", "expect"},
+		keys:     []string{"name", "now", "input", "input_file", "context", "judge", "replies", "steps", "expect"},
 		synonyms: map[string]string{"reply": "replies", "responses": "replies"},
 	}
 	replyKeys = section{
@@ -147,7 +147,7 @@ func (r *reader) keys(e entry, s *section) []entry {
 		entries = append(entries, field)
 	}
 	for _, sample := range s.required {
-		if name, _, _ := strings.Cut(sample, ":"); !has(name) && !e.Faulty {
+		if name, _, _ := strings.Cut(sample, ":"); !has(name) && !e.Faulty && (s != &intentKeys || !has("steps")) {
 			r.Fail(e.head(), fmt.Sprintf("%s has no `%s`", e.subject(), name), "add one, as in "+code(sample))
 		}
 	}

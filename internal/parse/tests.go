@@ -47,6 +47,10 @@ func (r *reader) test(item entry, s shapes) intentfile.Test {
 			for _, reply := range r.list(e, replyKeys.sample) {
 				test.Replies = append(test.Replies, r.reply(reply))
 			}
+		case "steps":
+			if test.Steps = r.data(e, schema.Anything); e.Kind != jsonval.Object {
+				r.mismatch(e, "the steps' names with their answers", "write `steps: {sorted: {kind: contract}}`")
+			}
 		case "expect":
 			test.Expect = r.expectation(e, s.output)
 		}

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -50,6 +51,9 @@ func (c *Case) AsTest() ([]byte, error) { return c.format(c.entry.Result) }
 // right answer, and passes today. The model's own answer is scripted before
 // the right one only if a check sends it back, which repaired reports.
 func (c *Case) AsCorrectedTest(ctx context.Context, right jsonval.Value) (test []byte, repaired bool, err error) {
+	if loop.Of(c.Revision).Steps != nil {
+		return nil, false, errors.New("the answer is put together from steps, so keep the call as it is, and then correct the steps' answers in the test")
+	}
 	alone := c.play(ctx, right)
 	if alone.Outcome == engine.Failed {
 		return nil, false, fmt.Errorf("the corrected answer does not pass today's checks: %s", alone.FailureSummary)

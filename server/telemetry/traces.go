@@ -15,12 +15,13 @@ import (
 	"github.com/intentd/intentd/provider"
 )
 
-// Traces returns an observer that makes a span of each call, attempt, model
+// Traces returns an observer that makes a span of each call, step, attempt, model
 // request and judging. Model requests follow the GenAI conventions.
 func Traces(provider trace.TracerProvider) engine.Observer {
 	t := &tracer{provider.Tracer("github.com/intentd/intentd", trace.WithSchemaURL(semconv.SchemaURL))}
 	return engine.Observer{
 		OnCall: t.startCall, OnResult: t.endCall,
+		OnStep: t.startCall, OnStepEnd: t.endCall,
 		OnAttempt: t.startAttempt, OnAttemptEnd: t.endAttempt,
 		OnRequest: t.startRequest, OnReply: t.endRequest,
 		OnJudge: t.startJudge, OnJudgeEnd: t.endJudge,
@@ -54,6 +55,9 @@ func (t *tracer) startCall(ctx context.Context, call engine.Call) context.Contex
 	}
 	if call.Caller != "" {
 		about = append(about, attribute.String("intentd.caller", call.Caller))
+	}
+	if call.Step != "" {
+		return t.start(ctx, "step "+call.Step, trace.WithAttributes(about...))
 	}
 	return t.start(ctx, "intent "+intentLabel(call), trace.WithAttributes(about...))
 }

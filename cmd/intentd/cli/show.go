@@ -22,15 +22,19 @@ const (
 // showResult tells a person what happened: each attempt, its findings, and the value.
 func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 	s := styleFor(w)
+	showSteps(w, r.Report)
 	for _, attempt := range r.Attempts {
-		by, mark := "", s.bad("✗")
+		title, by, mark := fmt.Sprint("Attempt ", attempt.Number), "", s.bad("✗")
+		if r.Steps != nil {
+			title = "The whole answer"
+		}
 		if attempt.Provider != "" {
 			by = s.faint(printable(" (" + strings.Join(slices.Compact([]string{attempt.Provider, attempt.Model}), "/") + ")"))
 		}
 		if r.Outcome == engine.Review && attempt.Number == len(r.Attempts) {
 			mark = s.caution("?")
 		}
-		fmt.Fprintf(w, "%s%s\n", s.strong(fmt.Sprint("Attempt ", attempt.Number)), by)
+		fmt.Fprintf(w, "%s%s\n", s.strong(title), by)
 		if reply := strings.TrimSpace(attempt.RawOutput); reply != "" {
 			fmt.Fprintln(w, indented("  ", shortened(reply)))
 		}
@@ -44,7 +48,7 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 		fmt.Fprintln(w)
 	}
 	if unfinished := slices.DeleteFunc(slices.Clone(r.Issues), func(i engine.Issue) bool {
-		return i.Attempt >= 1 && i.Attempt <= len(r.Attempts)
+		return i.Attempt >= 1 && i.Attempt <= len(r.Attempts) || r.Steps != nil && !strings.Contains(r.FailureSummary, firstLine(i.Message))
 	}); len(unfinished) > 0 {
 		fmt.Fprintln(w, s.strong("Stopped"))
 		showIssues(w, s.bad("✗"), unfinished)
@@ -76,6 +80,37 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 	}
 }
 
+// showSteps shows how each step ended, and what was repaired on the way.
+func showSteps(w io.Writer, r engine.Report) {
+	s := styleFor(w)
+	for _, step := range r.Steps {
+		outcomes, mark := map[engine.Outcome]int{}, s.good("✓")
+		var repaired []engine.Issue
+		for _, result := range step.Results {
+			if outcomes[result.Outcome]++; result.Success {
+				repaired = append(repaired, result.Issues...)
+			}
+		}
+		if outcomes[engine.Failed] > 0 {
+			mark = s.bad("✗")
+		} else if outcomes[engine.Review] > 0 {
+			mark = s.caution("?")
+		}
+		switch fmt.Fprintln(w, s.strong("Step "+step.Name)); {
+		case len(step.Results) == 0:
+			fmt.Fprintln(w, s.faint("  skipped"))
+		case step.Each:
+			fmt.Fprintf(w, "  %s %d of %d passed\n", mark, outcomes[engine.Passed], len(step.Results))
+		default:
+			fmt.Fprintf(w, "  %s %s %s\n", mark, step.Results[0].Outcome, effort(step.Results[0].Report))
+		}
+		showIssues(w, s.faint("repaired"), repaired)
+	}
+	if r.Steps != nil {
+		fmt.Fprintln(w)
+	}
+}
+
 func showIssues(w io.Writer, mark string, issues []engine.Issue) {
 	for _, issue := range issues[:min(len(issues), shownIssues)] {
 		label := issue.Check
@@ -91,6 +126,9 @@ func showIssues(w io.Writer, mark string, issues []engine.Issue) {
 
 func effort(r engine.Report) string {
 	parts := []string{counted(len(r.Attempts), "attempt"), counted(r.ModelCalls, "model call"), counted(r.Usage.Total(), "token")}
+	if r.Steps != nil {
+		parts[0] = counted(len(r.Steps), "step")
+	}
 	if r.CostUSD != nil && *r.CostUSD > 0 {
 		parts = append(parts, fmt.Sprintf("$%.6f", *r.CostUSD))
 	}

@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/parse"
 	"github.com/intentd/intentd/internal/schema"
@@ -41,8 +43,11 @@ type Unit struct {
 	Spec     *intentfile.Intent // with includes merged and every rule named
 	Schemas  celrules.Schemas
 	Tests    []*testrun.Case
+	Steps    []*Unit // the intent of each step
 
 	dir      string
+	runs     map[string]*Unit
+	contract func() string
 	asked    *schema.Schema // the output, less the fields with `from`
 	program  *celrules.Program
 	examples []loop.Example
@@ -53,13 +58,15 @@ type compiler struct {
 	*Unit
 	settings *Settings
 	cache    *tree.Cache
+	lineage  lineage
+	blank    jsonval.Value
 	// incomplete is set when an included file is lost, and with it names that the intent may use.
 	incomplete bool
 }
 
 // Intent compiles the intent in own.
 func Intent(name string, own *tree.File, cache *tree.Cache, settings *Settings) *Unit {
-	return run(name, own, cache, settings, (*compiler).intent)
+	return compile(name, own, cache, settings, lineage{}, (*compiler).intent)
 }
 
 // Rivals reports an intent that has several files.
@@ -70,11 +77,11 @@ func Rivals(name string, files []*tree.File, settings *Settings) *Unit {
 	return u
 }
 
-func run(name string, own *tree.File, cache *tree.Cache, settings *Settings, steps func(*compiler)) *Unit {
+func compile(name string, own *tree.File, cache *tree.Cache, settings *Settings, from lineage, steps func(*compiler)) *Unit {
 	u := &Unit{Name: name, Files: []*tree.File{own}, dir: settings.Dir, referred: map[string]*intentfile.Data{}}
-	c := &compiler{Unit: u, settings: settings, cache: cache}
+	c := &compiler{Unit: u, settings: settings, cache: cache, lineage: from}
 	c.guard(steps)
-	u.Revision = revisionOf(u.Files)
+	u.Revision, u.contract = revisionOf(u.Files), sync.OnceValue(u.describeContract)
 	u.Problems = u.Show(u.Problems)
 	return u
 }
@@ -102,16 +109,18 @@ func (c *compiler) intent() {
 	c.Spec = intent
 	c.mergeIncludes()
 	c.checkNames()
+	steps := c.compileSteps()
 	c.checkValidators()
 	c.checkModels()
 	c.checkCeilings()
 	c.checkJudge()
 	c.checkRetries()
 	c.checkStream()
-	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context)}
+	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context), Steps: steps}
 	c.refuseChoices(intent.Input, c.Schemas.Input)
 	c.refuseChoices(intent.Context, c.Schemas.Context)
 	c.compileOutput()
+	c.blank = c.blankAnswer()
 	c.checkTakesAnything(intent.Input, c.Schemas.Input)
 	c.checkTakesAnything(intent.Context, c.Schemas.Context)
 	c.checkTakesAnything(intent.Output, c.Schemas.Output)
@@ -139,6 +148,7 @@ func (c *compiler) newPipeline() *loop.Pipeline {
 		Models: values(intent.Models), Params: intent.Params,
 		EscalateModels: values(intent.Escalate.Models), EscalateFrom: intent.Escalate.FromAttempt, RepairWhole: intent.RepairWhole,
 		Input: c.Schemas.Input, Context: c.Schemas.Context, Output: c.Schemas.Output, Asked: c.asked,
+		Steps: c.loopSteps(), Blank: c.blank,
 		Program: c.program, Validators: intent.Validators, Examples: c.examples,
 		JudgeMode: intent.Judge.Mode, JudgeModels: values(intent.Judge.Models), PassUnreadableJudge: intent.Judge.PassUnreadable,
 		Limits: intent.Limits, CacheFor: intent.Cache, Stream: intent.Stream,

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -57,7 +58,17 @@ func (u *Unit) checking() any {
 
 func (u *Unit) asking() any {
 	s := u.Spec
+	if s.Steps != nil { // their intents have trials of their own
+		return nil
+	}
 	return []any{u.Pipeline.PromptRevision, u.documents(), s.Models, s.Params, s.Escalate, s.RepairWhole}
+}
+
+// SameContract reports whether a file that was typed for one revision of a step's intent can run the other.
+func SameContract(a, b *Unit) bool { return a.contract() == b.contract() }
+
+func (u *Unit) describeContract() string {
+	return fmt.Sprint(constraint.Undescribed(u.documents()), u.program.Private())
 }
 
 func (u *Unit) documents() jsonval.Value {

@@ -13,7 +13,7 @@ import (
 
 // Part checks a file that is not an intent, as far as that can be done without an intent that uses it.
 func Part(own *tree.File, cache *tree.Cache, settings *Settings) diag.List {
-	return run("", own, cache, settings, (*compiler).part).Problems
+	return compile("", own, cache, settings, lineage{}, (*compiler).part).Problems
 }
 
 func (c *compiler) part() {

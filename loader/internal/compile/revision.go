@@ -38,6 +38,9 @@ func (c *compiler) promptRevision() string {
 		output = c.asked.Document()
 	}
 	told = append(told, output.String())
+	for _, step := range c.Steps {
+		told = append(told, step.Pipeline.PromptRevision)
+	}
 	for _, example := range c.examples {
 		told = append(told, example.Request.Text, example.Answer.String())
 		for _, file := range example.Request.Files {

@@ -26,6 +26,7 @@ func (c *compiler) compileTests() {
 		}
 		test := &testrun.Case{Test: written}
 		c.readTestData(test)
+		c.checkStandIns(written)
 		if !c.incomplete {
 			c.checkTestNames(written, checks)
 		}
@@ -101,7 +102,7 @@ func (c *compiler) mayBeDropped(name string) bool {
 
 func (c *compiler) checkTestNames(test intentfile.Test, checks []string) {
 	for _, name := range test.Expect.Failed {
-		if slices.Contains(checks, name.Value) || slices.Contains(builtInChecks, name.Value) || name.Value == engine.CheckEdit || c.mayBeDropped(name.Value) {
+		if slices.Contains(checks, name.Value) || slices.Contains(builtInChecks, name.Value) || name.Value == engine.CheckEdit || name.Value == engine.CheckStep || c.mayBeDropped(name.Value) {
 			continue
 		}
 		common := []string{engine.CheckSchema, engine.CheckJSON, engine.CheckEmpty, engine.CheckRefusal, engine.CheckCutOff, engine.CheckJudge}

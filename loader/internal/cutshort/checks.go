@@ -66,6 +66,9 @@ func checksOf(unit *compile.Unit) (checks []check) {
 	for _, include := range intent.Include {
 		add("include " + include.Value)
 	}
+	for _, step := range intent.Steps {
+		add("step "+step.Name.Value, step.Run.Value, step.When.Value, step.Each.Value)
+	}
 	for _, let := range intent.Let {
 		add("let "+let.Name.Value, let.Expr.Value)
 	}

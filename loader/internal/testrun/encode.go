@@ -34,7 +34,11 @@ func encode(test *Case, rerun Result) ([]byte, error) {
 	for _, reply := range test.Replies {
 		replies.Content = append(replies.Content, replyNode(reply))
 	}
-	put(item, "replies", replies)
+	if test.Steps != nil {
+		put(item, "steps", node(test.Steps.Value))
+	} else {
+		put(item, "replies", replies)
+	}
 
 	expect := put(item, "expect", &yaml.Node{Kind: yaml.MappingNode})
 	put(expect, "outcome", plain(string(rerun.Call.Outcome)))

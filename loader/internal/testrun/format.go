@@ -36,14 +36,20 @@ func Format(p *loop.Pipeline, name string, call engine.Call, result loop.Result)
 	_, offset := call.Now.Zone()
 	exact := call.Now.UTC()
 	for _, now := range []time.Time{exact.Truncate(time.Second), exact, exact.Add(time.Duration(offset) * time.Second)} {
-		test.Now, test.Replies = now, recorded.replies()
+		if test.Now = now; p.Steps == nil {
+			test.Replies = recorded.replies()
+		} else {
+			test.Steps = &intentfile.Data{Value: jsonval.NewObject(slices.DeleteFunc(slices.Clone(hidden.Get(call.StepAnswers).Members()), isSkipped)...)}
+		}
 		if rerun, ok := recorded.reproduce(test); ok {
 			return encode(test, rerun)
 		}
 	}
 	return nil, fmt.Errorf("the call cannot be kept as a test: no script leads this file to the same ending, `%s`. "+
-		"A test cannot script a time limit, a setting of the service or a check in the caller's code", result.Ending)
+		"A test cannot script a time limit, a setting of the service, a step's own checks or a check in the caller's code", result.Ending)
 }
+
+func isSkipped(step jsonval.Member) bool { return step.Value.IsNull() }
 
 // readsBack reports whether a file that spells a value gives that value.
 func readsBack(value jsonval.Value, shape *schema.Shape) bool {

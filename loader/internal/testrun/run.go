@@ -30,6 +30,9 @@ type Case struct {
 	Assertions               []*celrules.Assertion // one for each of Expect.That
 }
 
+// Scripted reports whether it runs without a model.
+func (c *Case) Scripted() bool { return c.Replies != nil || c.Steps != nil }
+
 // Result is what came of a test.
 type Result struct {
 	Call         engine.Result[json.RawMessage]
@@ -57,8 +60,8 @@ type run struct {
 // Scripted runs a test on its replies. Nothing but p and the test bears on the result.
 func Scripted(ctx context.Context, p *loop.Pipeline, test *Case, opts ...engine.Option) Result {
 	r := &run{test: test, pipeline: p}
-	if test.Replies == nil {
-		r.fail(test.Name.Span, "it has no `replies`, so it needs a real model", "", "", "run it with `intentd test --live`")
+	if !test.Scripted() {
+		r.fail(test.Name.Span, "it has no `replies` or `steps`, so it needs a real model", "", "", "run it with `intentd test --live`")
 		return r.Result
 	}
 	script := r.play(ctx, opts)
@@ -77,7 +80,7 @@ func Scripted(ctx context.Context, p *loop.Pipeline, test *Case, opts ...engine.
 // Live runs a test on the intent's own models and validators.
 func Live(ctx context.Context, intent loop.Intent, test *Case, opts ...engine.Option) Result {
 	r := &run{test: test, pipeline: intent.Pipeline}
-	now, unscripted := test.Now, test.Replies == nil
+	now, unscripted := test.Now, !test.Scripted()
 	if !unscripted {
 		now = cmp.Or(now, intentfile.DefaultNow) // its dates were written for that day
 	}
@@ -98,6 +101,9 @@ func Live(ctx context.Context, intent loop.Intent, test *Case, opts ...engine.Op
 
 // outcomeIsScripted reports whether the expected outcome rests on mistakes that a real model need not make.
 func (c *Case) outcomeIsScripted() bool {
+	if c.Steps != nil {
+		return c.Expect.Outcome == spec.Failed
+	}
 	answers, standIns := 0, false
 	for _, reply := range c.Replies {
 		standIns = standIns || len(reply.Findings) > 0
@@ -112,7 +118,7 @@ func (r *run) call(ctx context.Context, e *loop.Engine, now time.Time, opts []en
 	all := []engine.Option{
 		engine.At(now), engine.WithFacts(r.test.ContextValue), engine.SkipCache(),
 		engine.Observe(engine.Observer{OnResult: func(_ context.Context, call engine.Call, _ engine.Result[json.RawMessage]) {
-			r.vars = celrules.Vars{Input: hidden.Get(call.Input), Context: hidden.Get(call.Context), Now: call.Now}
+			r.vars = celrules.Vars{Input: hidden.Get(call.Input), Context: hidden.Get(call.Context), Now: call.Now, Steps: hidden.Get(call.StepAnswers)}
 		}}),
 	}
 	if r.test.Judge {
@@ -143,6 +149,9 @@ func (r *run) play(ctx context.Context, opts []engine.Option) *scripted.Provider
 	r.pipeline = r.pipeline.Variant()
 	r.pipeline.Models, r.pipeline.EscalateModels, r.pipeline.JudgeModels = []string{scriptedModel}, nil, nil
 	r.pipeline.Limits.Time, r.pipeline.Limits.RequestTime = 0, 0 // they would make a busy machine fail the test
+	if r.test.Steps != nil {
+		r.pipeline.StandIns = r.test.Steps.Value
+	}
 
 	replies := make([]scripted.Reply, len(r.test.Replies))
 	for i, reply := range r.test.Replies {
@@ -187,6 +196,9 @@ func (r *run) standIns(script *scripted.Provider) *registry.Registry {
 		registry.Add(standIns, name, func(context.Context, json.RawMessage, registry.Call) (messages []string, _ error) {
 			r.lock.Lock()
 			defer r.lock.Unlock()
+			if r.test.Replies == nil {
+				return nil, nil
+			}
 			findings := r.test.Replies[len(script.Requests())-1].Findings
 			for i := range findings {
 				if standIn := &findings[i]; standIn.Validator.Value == name && !r.consulted[standIn] {

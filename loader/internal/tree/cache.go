@@ -140,6 +140,19 @@ func (c *Cache) Folders() map[string]bool {
 	return folders
 }
 
+// Put has the cache give a file in place of the one at its path.
+func (c *Cache) Put(file *File, limit int) {
+	t := &tracked{file: file}
+	t.first.Do(func() {})
+	c.files[key{file.Path, limit}] = t
+}
+
+// Find returns the files of one intent.
+func (c *Cache) Find(name string) []string { return c.dir.Find(name) }
+
+// Names returns the names of the intents, for suggestions.
+func (c *Cache) Names() []string { return c.dir.Names() }
+
 // Siblings returns the names in the folder of a file, for suggestions.
 func (c *Cache) Siblings(file string) (names []string) {
 	entries, _ := fs.ReadDir(c.dir.FS, path.Dir(file))

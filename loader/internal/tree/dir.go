@@ -4,6 +4,7 @@ package tree
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -86,17 +87,28 @@ func (d Dir) isFolder(at string, entry fs.DirEntry) bool {
 	return err == nil && info.IsDir()
 }
 
-// Find returns the files of one intent, without listing the directory.
-func (d Dir) Find(name string) (files []string) {
+// Names returns the names of the intents, sorted. A directory that is gone has none.
+func (d Dir) Names() []string {
+	listing, _ := d.List()
+	return slices.Sorted(maps.Keys(listing.Intents))
+}
+
+// PathsOf returns the files that could define an intent.
+func PathsOf(name string) (files []string) {
 	for _, extension := range extensions {
-		if _, ok := IntentName(name + extension); !ok {
-			continue
-		}
-		if info, err := fs.Lstat(d.FS, name+extension); err == nil && !d.isFolder(name+extension, fs.FileInfoToDirEntry(info)) {
+		if _, ok := IntentName(name + extension); ok {
 			files = append(files, name+extension)
 		}
 	}
 	return files
+}
+
+// Find returns the files of one intent, without listing the directory.
+func (d Dir) Find(name string) []string {
+	return slices.DeleteFunc(PathsOf(name), func(file string) bool {
+		info, err := fs.Lstat(d.FS, file)
+		return err != nil || d.isFolder(file, fs.FileInfoToDirEntry(info))
+	})
 }
 
 // Hides reports whether a file could be there although the listing lacks it.

@@ -18,7 +18,7 @@ func (c *checker) origin(n node) *eval.Origin {
 
 // Fact returns the part of the input or context that the value is, or is taken from, or "".
 func (i *Info) Fact() Path {
-	if i.Path != "" && !strings.HasPrefix(string(i.Path), string(OutputPath)) {
+	if i.Path != "" && !strings.HasPrefix(string(i.Path), string(OutputPath)) && !i.Path.Within(StepsPath) {
 		return i.Path
 	}
 	return i.takenFrom

@@ -20,6 +20,7 @@ const (
 	InputPath   Path = "/input"
 	ContextPath Path = "/context"
 	OutputPath  Path = "/output"
+	StepsPath   Path = "/steps"
 
 	AnyStep = "*"
 )

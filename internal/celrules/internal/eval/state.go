@@ -53,6 +53,7 @@ const (
 	Context
 	Output
 	Result
+	Steps
 	Item
 	variableCount
 )
