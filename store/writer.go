@@ -13,7 +13,7 @@ import (
 const (
 	// heldPatience is the longest that the store delays a call.
 	heldPatience = 200 * time.Millisecond
-	// gatherTime is how long calls are left to add up, since a transaction costs as much as hundreds of them.
+	// gatherTime is the least time between batches, since a transaction costs as much as hundreds of them.
 	gatherTime   = 100 * time.Millisecond
 	retryPause   = 250 * time.Millisecond
 	writeTimeout = 5 * time.Second
@@ -157,6 +157,7 @@ func (w *writer) take() []*entry {
 func (s *Store) writeBehind() {
 	w := &s.writer
 	var batch []*entry // it stays as it is until it is written
+	var taken time.Time
 	var reported struct {
 		lost int64
 		at   time.Time
@@ -164,7 +165,8 @@ func (s *Store) writeBehind() {
 	for s.closed.Err() == nil {
 		if batch == nil {
 			s.wait(w.begun, nil)
-			s.wait(w.urgent, time.After(gatherTime))
+			s.wait(w.urgent, time.After(gatherTime-time.Since(taken)))
+			taken = time.Now()
 			batch = w.take()
 		}
 		if s.closed.Err() != nil {

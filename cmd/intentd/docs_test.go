@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"gopkg.in/yaml.v3"
@@ -26,6 +27,7 @@ var repository = os.DirFS("../..")
 //	               (mock-replies.txt starts a model that replies with its lines)
 //	yaml fragment  must fit the schema of an intent or of intentd.yaml
 //	console        runs each `$ command`, which must print what follows it; ... matches anything
+//	               (`intentd serve &` starts a service; see pageService)
 //	sh             has commands that need a clone, a key or a terminal; their flags must exist
 //	go             must be an excerpt of code that compiles
 func TestDocs(t *testing.T) {
@@ -58,6 +60,7 @@ type page struct {
 	dir     string
 	env     []string
 	written []string // the intents not yet checked
+	service *pageService
 }
 
 func newPage(t *testing.T) *page {
@@ -162,10 +165,20 @@ func (p *page) replay(session string) {
 	for _, step := range strings.Split("\n"+session, "\n$ ")[1:] {
 		parts := prompted.FindStringSubmatch(step)
 		command, want := strings.Replace(parts[1], "go run ./cmd/intentd", "intentd", 1), strings.TrimSpace(parts[2])
-		got, err := p.run(command)
+		if command == "intentd serve &" {
+			p.serve()
+			continue
+		}
 		pattern := strings.NewReplacer(`\.\.\.`+"\n", `(?s:.*)`, "\n"+`\.\.\.`+"\x00", `(?s:.*)`, `\.\.\.`, `(?s:.*)`, "\x00", "").Replace(regexp.QuoteMeta(want) + "\x00")
-		if !regexp.MustCompile("^"+pattern+"$").MatchString(strings.TrimSpace(got)) || want == "..." && err != nil {
-			p.Errorf("$ %s\n%s\nbut the page shows:\n%s", command, got, want)
+		// A service writes its records behind its calls, so what reads them may have to wait.
+		for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(100 * time.Millisecond) {
+			got, err := p.runBesideService(command)
+			if regexp.MustCompile("^"+pattern+"$").MatchString(strings.TrimSpace(got)) && (want != "..." || err == nil) {
+				break
+			} else if p.service == nil || p.Failed() || time.Now().After(deadline) {
+				p.Errorf("$ %s\n%s\nbut the page shows:\n%s", command, got, want)
+				break
+			}
 		}
 	}
 }

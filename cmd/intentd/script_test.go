@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
+	"log"
 	"os"
 	"os/exec"
 	"strconv"
@@ -10,13 +12,26 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/intentd/intentd/cmd/intentd/cli"
 	"github.com/intentd/intentd/internal/mockmodel"
+	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/store"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"intentd": main})
+	testscript.Main(m, map[string]func(){"intentd": main, "recorded": recorded})
+}
+
+// recorded is an intentd whose `run` keeps its call in the store, as a service would.
+func recorded() {
+	kept, err := store.Open(os.Getenv("INTENTD_STORE"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr, loader.WithStore(kept))
+	kept.Close()
 }
 
 func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
@@ -57,6 +72,10 @@ func runScripts(t *testing.T, dir string) {
 			// add-test FILE gives an intent with no tests the one that the last command printed.
 			"add-test": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+"tests:\n"+ts.ReadFile("stdout")), 0o666))
+			},
+			// id NAME sets a variable to the first call's id that the last command printed.
+			"id": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv(args[0], callID.FindString(ts.ReadFile("stdout")))
 			},
 			// library copies the project's own intents into ./intents.
 			"library": func(ts *testscript.TestScript, _ bool, _ []string) {

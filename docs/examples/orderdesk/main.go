@@ -1,9 +1,13 @@
 // Orderdesk is a small service that turns emails into orders. It registers a
 // validator, binds an intent to Go types, and follows edits to the intent's
-// file while it runs. From the root of the repository, with a model configured:
+// file while it runs. A large order is held, and ships once a person has
+// decided it. From the root of the repository, with a model configured:
 //
 //	go run ./docs/examples/orderdesk
 //	curl --data '40 x A-1192 please. Dana' http://127.0.0.1:8090
+//	curl --data '400 x A-1192 please. Dana' http://127.0.0.1:8090
+//	curl http://127.0.0.1:8090/v1/reviews
+//	curl http://127.0.0.1:8090/v1/reviews/ID --json '{"decision": "correct", "value": {"sku": "A-1192", "quantity": 40}}'
 package main
 
 import (
@@ -18,6 +22,8 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/registry"
+	"github.com/intentd/intentd/server"
+	"github.com/intentd/intentd/store"
 )
 
 type email struct {
@@ -40,12 +46,17 @@ func skuInStock(_ context.Context, o order, _ registry.Call) ([]string, error) {
 
 func main() {
 	dir := flag.String("dir", "docs/examples/orderdesk/intents", "the folder of intent files")
-	addr := flag.String("addr", "127.0.0.1:8090", "the address to listen on")
+	addr := flag.String("addr", "127.0.0.1:8090", "the loopback address to listen on")
+	location := flag.String("store", "orderdesk.db", "the file or postgres:// URL where held orders wait")
 	flag.Parse()
 
+	kept, err := store.Open(*location)
+	if err != nil {
+		log.Fatal(err)
+	}
 	validators := registry.New()
 	registry.Add(validators, "sku-in-stock", skuInStock)
-	catalog, err := loader.Open(*dir, loader.WithRegistry(validators))
+	catalog, err := loader.Open(*dir, loader.WithRegistry(validators), loader.WithStore(kept))
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -54,12 +65,25 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	ship := func(id string, o order) { log.Printf("shipping %d x %s for call %s", o.Quantity, o.SKU, id) }
+	decisions, _, err := hearDecisions(kept, catalog, "http://"+*addr+"/decided", ship)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	routes := http.NewServeMux()
+	routes.Handle("POST /{$}", takeOrder(orders, ship))
+	routes.Handle("POST /decided", decisions)
+	routes.Handle("/v1/", server.New(catalog, server.Config{Store: kept})) // where a person lists and decides
 	log.Println("listening on", *addr)
-	server := http.Server{Addr: *addr, Handler: takeOrder(orders), ReadHeaderTimeout: 10 * time.Second}
-	log.Fatal(server.ListenAndServe())
+	site := http.Server{Addr: *addr, Handler: routes, ReadHeaderTimeout: 10 * time.Second}
+	log.Fatal(site.ListenAndServe())
 }
 
-func takeOrder(orders *loader.Intent[email, order]) http.HandlerFunc {
+// shipper may hear of an order twice, so a real one remembers the ids that it has shipped.
+type shipper func(id string, o order)
+
+func takeOrder(orders *loader.Intent[email, order], ship shipper) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		text, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
 		if err != nil {
@@ -69,6 +93,7 @@ func takeOrder(orders *loader.Intent[email, order]) http.HandlerFunc {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		switch result := orders.Run(r.Context(), email{Text: string(text)}); result.Outcome {
 		case engine.Passed:
+			ship(result.ID, result.Value)
 			fmt.Fprintf(w, "Ordered %d x %s.\n", result.Value.Quantity, result.Value.SKU)
 		case engine.Review:
 			w.WriteHeader(http.StatusAccepted)

@@ -12,6 +12,7 @@ import (
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider/scripted"
 	"github.com/intentd/intentd/registry"
+	"github.com/intentd/intentd/store"
 )
 
 func TestFollowsEditsAndRefusesARename(t *testing.T) {
@@ -45,7 +46,7 @@ func TestFollowsEditsAndRefusesARename(t *testing.T) {
 	expect := func(want string) {
 		t.Helper()
 		w := httptest.NewRecorder()
-		takeOrder(orders)(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader("40 x A-1192")))
+		takeOrder(orders, func(string, order) {})(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader("40 x A-1192")))
 		if got := strings.TrimSpace(w.Body.String()); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -62,4 +63,49 @@ func TestFollowsEditsAndRefusesARename(t *testing.T) {
 		continue
 	}
 	expect("A person will look at the order of 40 x A-1192.")
+}
+
+func TestAHeldOrderShipsAsCorrected(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	kept, err := store.Open(filepath.Join(t.TempDir(), "orderdesk.db"))
+	must(err)
+	defer kept.Close()
+	validators := registry.New()
+	registry.Add(validators, "sku-in-stock", skuInStock)
+	large := scripted.Answer(`{"sku":"A-1192","quantity":400}`)
+	catalog, err := loader.Open("intents", loader.WithRegistry(validators), loader.WithStore(kept), loader.WithLogger(slog.New(slog.DiscardHandler)),
+		loader.WithModels("script/m"), loader.WithProvider("script", scripted.New(large, large)))
+	must(err)
+	defer catalog.Close()
+	orders, err := loader.Bind[email, order](catalog, "order")
+	must(err)
+
+	shipped := make(chan order, 8)
+	ship := func(_ string, o order) { shipped <- o }
+	site := httptest.NewUnstartedServer(nil)
+	decisions, sender, err := hearDecisions(kept, catalog, "http://"+site.Listener.Addr().String(), ship)
+	must(err)
+	site.Config.Handler = decisions
+	site.Start()
+	defer site.Close()
+	defer sender.Close()
+
+	for _, decision := range []store.Decision{{Verdict: store.Reject}, {Verdict: store.Correct, Value: order{"A-1192", 40}}} {
+		takeOrder(orders, ship)(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/", strings.NewReader("40.0 x A-1192")))
+		var page store.ReviewPage
+		for len(page.Reviews) == 0 { // on a busy machine, the store may be behind
+			page, err = kept.Reviews(t.Context(), store.ReviewQuery{})
+			must(err)
+		}
+		_, err = kept.Decide(t.Context(), catalog, page.Reviews[0].ID, decision)
+		must(err)
+	}
+	if got := <-shipped; got != (order{"A-1192", 40}) {
+		t.Errorf("shipped %v", got)
+	}
 }
