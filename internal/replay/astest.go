@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/intentd/intentd/engine"
@@ -78,6 +79,10 @@ func (c *Case) play(ctx context.Context, answers ...jsonval.Value) loop.Result {
 }
 
 func (c *Case) format(result loop.Result) ([]byte, error) {
+	name := "the call of " + c.entry.Time.Format(time.DateTime)
 	// Tests need different names, and a batch makes many calls in a second.
-	return c.Revision.FormatTest("the call of "+c.entry.Time.Format(time.DateTime+".999999"), c.entry.Call(), result)
+	for n, plain := 2, name; slices.ContainsFunc(c.Revision.Tests(), func(t loader.Test) bool { return t.Name == name }); n++ {
+		name = fmt.Sprintf("%s, number %d", plain, n)
+	}
+	return c.Revision.FormatTest(name, c.entry.Call(), result)
 }

@@ -51,7 +51,7 @@ func (a *app) printCase(ctx context.Context, entry calllog.Entry, corrections []
 	if err != nil {
 		return err
 	}
-	if _, err = a.stdout.Write(test); err == nil {
+	if _, err = a.stdout.Write(test); err == nil && (len(corrections) > 0 || isTerminal(a.stderr)) {
 		fmt.Fprintln(a.stderr, advice)
 	}
 	return err
