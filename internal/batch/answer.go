@@ -39,6 +39,7 @@ type Answer struct {
 	Warnings  string        `json:"warnings,omitzero"`
 	ElapsedMS int64         `json:"ms,omitzero"`
 	Unpriced  bool          `json:"unpriced,omitzero"`
+	NoReply   bool          `json:"no_reply,omitzero"` // the call ended for want of one
 	// Flagged has the answers on which a check fired, if the job has labels.
 	Flagged []Flagged `json:"flagged,omitempty"`
 	// Result is the whole of it, for an output in JSON Lines.
@@ -70,6 +71,7 @@ func (job *Job) rowOf(r row, c call, done *record) Row {
 
 func (job *Job) answerOf(ctx context.Context, c call, r loop.Result) (_ *Answer, err error) {
 	a := &Answer{Summary: r.FailureSummary, Warnings: listed(r.WarnIssues), ElapsedMS: r.ElapsedMS, Unpriced: r.CostUSD == nil && r.ModelCalls > 0}
+	a.NoReply = isUnanswered(r.Report)
 	if r.Success {
 		a.Value, err = jsonval.Parse(string(r.Value))
 	} else if r.Held != nil {
@@ -89,6 +91,10 @@ func (job *Job) answerOf(ctx context.Context, c call, r loop.Result) (_ *Answer,
 		a.Flagged = append(a.Flagged, Flagged{value, checks})
 	}
 	return a, err
+}
+
+func isUnanswered(r engine.Report) bool {
+	return r.Ending == engine.EndProviderDown || r.Ending == engine.EndProviderRejected || r.Ending == engine.EndOutOfTime
 }
 
 func listed(issues []engine.Issue) string {

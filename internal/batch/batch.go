@@ -31,6 +31,8 @@ type Status struct {
 	Left      int  `json:"left"` // rows that it has yet to do
 	Waiting   int  `json:"-"`    // rows that the provider has told to come back later
 	Unchanged bool `json:"-"`    // the output was complete already
+	// NoReply is why the latest row that was left without a reply got none.
+	NoReply string `json:"no_reply,omitzero"`
 	// Untouched is set if the output stays as it was until every row has a result.
 	Untouched bool `json:"output_untouched,omitzero"`
 	// Stopped is why rows are left for another run, once this one has ended.

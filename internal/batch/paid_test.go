@@ -92,8 +92,10 @@ func TestAnEditedInputPaysOnlyForWhatChanged(t *testing.T) {
 		}
 		wantRows(t, job, "u6 v14 w4 x6 y2 z80")
 
-		writeFile(t, job.Inputs[0], "n,note\n100,another file\n")
-		wantRefusal(t, job, batch.Foreign)
+		for _, other := range []string{"100,another\n200,file\n300,\n", "1,a sample\n"} {
+			writeFile(t, job.Inputs[0], "n,note\n"+other)
+			wantRefusal(t, job, batch.Foreign)
+		}
 		wantRows(t, job, "u6 v14 w4 x6 y2 z80")
 	})
 }
@@ -106,7 +108,7 @@ func TestAnOverwriteKeepsTheOldRowsUntilItHasAllTheNew(t *testing.T) {
 
 		writeFile(t, job.Inputs[0], "n,note\n1,x\n2,y\n3,z\n")
 		job.Overwrite = true
-		for _, fault := range []provider.Fault{provider.Misconfigured, provider.Unavailable} {
+		for _, fault := range []provider.Fault{provider.Misconfigured, provider.Unavailable, provider.Rejected} {
 			model.before = failsWith(fault, 0)
 			if status := run(t, job); !status.Untouched || status.Left != 3 || readFile(t, job.Output+".journal") != journal {
 				t.Errorf("%s: got %+v", fault, status)

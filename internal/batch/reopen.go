@@ -50,6 +50,10 @@ func (s *store) reopen(id identity) error {
 // the same input and context, wherever that stood. The other rows are then due.
 func (s *store) followEdits(id identity) error {
 	old, numbers := s.journal, make(map[string][]int)
+	inputs, answered := strings.Join(s.job.Inputs, " and "), old.tally.Passed+old.tally.Review
+	if 2*s.input.rows < answered { // more likely a sample than an edit
+		return refuse(s.path, Foreign, "%s has %d answers, and most would be lost, since there are only %d rows in %s", s.path, answered, s.input.rows, inputs)
+	}
 	for r, err := range old.rows {
 		if err != nil {
 			return err
@@ -84,8 +88,8 @@ func (s *store) followEdits(id identity) error {
 				return err
 			}
 		}
-		if tally.Done() == 0 && old.tally.Passed+old.tally.Review > 0 {
-			return refuse(s.path, Foreign, "%s holds the results for another input: it has none of the rows of %s", s.path, strings.Join(s.job.Inputs, " or "))
+		if tally.Done() == 0 && answered > 0 {
+			return refuse(s.path, Foreign, "%s holds the results for another input: it has none of the rows of %s", s.path, inputs)
 		}
 		return only(&record{Tally: &tally}, &record{Guarded: digest})(write)
 	})

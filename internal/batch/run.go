@@ -26,18 +26,20 @@ type runner struct {
 	started time.Time
 	cancel  context.CancelFunc // ends the calls under way
 
-	mu         sync.Mutex
-	rowEnded   sync.Cond
-	due, ran   int
-	underWay   int
-	before     Spending // in earlier runs
-	spent      Spending // in this one
-	paidRows   int
-	lastReply  time.Time
-	waiting    int
-	unanswered int  // rows in a row
-	stopped    Stop // why no more rows start
-	err        error
+	mu          sync.Mutex
+	rowEnded    sync.Cond
+	due, ran    int
+	underWay    int
+	before      Spending // in earlier runs
+	spent       Spending // in this one
+	paidRows    int
+	lastReply   time.Time
+	noReply     string
+	lastFailure *engine.Report // of a row that got no reply
+	waiting     int
+	unanswered  int  // rows in a row
+	stopped     Stop // why no more rows start
+	err         error
 }
 
 func newRunner(s *store, elsewhere Spending) *runner {
@@ -74,6 +76,9 @@ func (r *runner) run(ctx context.Context) (Status, error) {
 	reporter.Wait()
 
 	status := r.status()
+	if r.store.isSuperseding() && !r.store.journal.hasPaidRows() && r.lastFailure != nil { // failures that no model had a part in replace nothing
+		status.Left, r.stopped = status.Rows, Stop{CannotCall, "no row got a reply. " + r.lastFailure.FailureSummary, r.lastFailure}
+	}
 	if status.Left > 0 {
 		r.stop(Stop{Reason: Interrupted, Message: "interrupted"})
 		status.Stopped = r.stopped
@@ -183,19 +188,11 @@ func (r *runner) call(ctx context.Context, c call) (result loop.Result, done boo
 		r.stop(Stop{CannotCall, result.Issues[len(result.Issues)-1].Message, new(result.Report)})
 	case limited:
 		r.stop(Stop{RateLimited, "the provider still turns calls away", new(result.Report)})
-	case result.Ending == engine.EndProviderDown && r.wouldSpoilOutput():
-		r.stop(Stop{CannotCall, result.FailureSummary, new(result.Report)})
 	default:
 		return result, true
 	}
 	r.cancel()
 	return result, false
-}
-
-// wouldSpoilOutput reports whether nothing but failures could come to replace the rows of an earlier batch.
-func (r *runner) wouldSpoilOutput() bool {
-	tally, _ := r.store.journal.totals()
-	return r.store.isSuperseding() && tally.ModelCalls == 0
 }
 
 func (r *runner) ended(entry *record, report engine.Report) {
@@ -207,9 +204,15 @@ func (r *runner) ended(entry *record, report engine.Report) {
 	if entry.Row == 0 {
 		return
 	}
+	if isUnanswered(report) {
+		r.noReply = report.FailureSummary
+	}
 	if r.ran++; report.ModelCalls > 0 {
 		r.paidRows, r.unanswered, r.lastReply = r.paidRows+1, 0, time.Now()
-	} else if report.Ending == engine.EndProviderDown {
+	} else if entry.Outcome == engine.Failed {
+		r.lastFailure = new(report)
+	}
+	if report.ModelCalls == 0 && (report.Ending == engine.EndProviderDown || isUnanswered(report) && r.store.isSuperseding()) {
 		if r.unanswered++; r.unanswered >= outageRows && r.stopped.Reason == "" {
 			r.stopped = Stop{Outage, fmt.Sprintf("%d rows in a row got no reply", outageRows), new(report)}
 		}
@@ -255,5 +258,5 @@ func (r *runner) status() Status {
 	tally, _ := r.store.journal.totals()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Status{Rows: r.input.rows, Tally: tally, Ran: r.ran, Left: r.due - r.ran, Waiting: r.waiting, Elapsed: time.Since(r.started)}
+	return Status{Rows: r.input.rows, Tally: tally, Ran: r.ran, Left: r.due - r.ran, Waiting: r.waiting, NoReply: r.noReply, Elapsed: time.Since(r.started)}
 }

@@ -220,7 +220,8 @@ func (s *store) publish() error {
 }
 
 func (s *store) mustKeepOutput() bool {
-	return s.output == nil && s.journal.guarded && s.journal.filled < s.input.rows
+	j := s.journal
+	return s.output == nil && j.guarded && (j.filled < s.input.rows || s.isSuperseding() && !j.hasPaidRows() && j.tally.Failed > 0)
 }
 
 // settle ends a run: the output gets every row that it can and, if it is complete, the journal shrinks.

@@ -62,7 +62,7 @@ func Convert(text string, shape *schema.Shape, o Options) (jsonval.Value, error)
 	case shape.Types&(schema.Array|schema.Object) != 0 && strings.IndexAny(trimmed, "[{") == 0:
 		value, err := jsonval.Parse(trimmed)
 		if err != nil {
-			return value, fmt.Errorf("%s is not valid JSON: %w", quote(text), err)
+			return value, fmt.Errorf("%s is not valid JSON: %w%s, with straight quotes", quote(text), err, advice(shape.Types))
 		}
 		return value, nil
 	}

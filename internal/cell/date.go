@@ -39,7 +39,7 @@ func convertDate(text string, withTime bool, o Options) (jsonval.Value, error) {
 	case !clockFits || len(days) == 0 && o.Dates == "":
 		return jsonval.Value{}, fmt.Errorf("%s is not %s", quote(text), example)
 	case len(days) == 0:
-		return jsonval.Value{}, fmt.Errorf("%s is not a date in the order %s", quote(text), o.Dates)
+		return jsonval.Value{}, fmt.Errorf("%s is not a date in the order %s; write it like 2027-03-25", quote(text), o.Dates)
 	case days[0].Year() < 100:
 		return jsonval.Value{}, ambiguous(WhichCentury, "%s has a year of two digits, which could be in any century", quote(text))
 	case len(days) > 1:

@@ -45,13 +45,14 @@ func readBaseline(path string, today *batch.Batch, judge grader) (*baseline, err
 		}
 		return nil
 	}
-	base, paired := &baseline{name: path}, 0
+	base, labelled, paired := &baseline{name: path}, 0, 0
 	for row, err := range today.Rows {
 		if err != nil {
 			return nil, err
 		}
 		var then *pastRow
 		if input, _, _ := strings.Cut(row.Key, "-"); !row.Skipped {
+			labelled++
 			if then = take(row.Key); then == nil {
 				then = take(input)
 			}
@@ -60,8 +61,8 @@ func readBaseline(path string, today *batch.Batch, judge grader) (*baseline, err
 			paired++
 		}
 	}
-	if paired == 0 {
-		return nil, fmt.Errorf("%s has none of these rows, so there is nothing to compare. Rows pair by their input", path)
+	if paired < leastMoves && 2*paired < labelled {
+		return nil, fmt.Errorf("%s has %d of these %d rows, which is too few to compare. Rows pair by their input; if its run was stopped, finish that first", path, paired, labelled)
 	}
 	return base, nil
 }

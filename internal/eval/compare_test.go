@@ -23,6 +23,16 @@ func rightIn(right, stopped float64) answerer {
 	}
 }
 
+// flaky gets no reply in that share of the rows.
+func flaky(share float64, otherwise answerer) answerer {
+	return func(random *rand.Rand, hardness float64) Verdict {
+		if random.Float64() < share {
+			return NoReply
+		}
+		return otherwise(random, hardness)
+	}
+}
+
 // simulate returns how often the first is called different from any of the others, and worse than one.
 // Copies of a row get the same verdict, as from a model that does not vary.
 func simulate(rows, copies int, first answerer, others ...answerer) (different, worse float64) {
@@ -70,8 +80,17 @@ func TestEquallyGoodRunsAreSeldomCalledDifferent(t *testing.T) {
 	}
 }
 
+func TestAProvidersFaultsGiveNoCredit(t *testing.T) {
+	same := rightIn(0.78, 0.5)
+	for _, now := range []float64{0, 0.2} {
+		if different, _ := simulate(200, 1, flaky(0.2, same), flaky(now, same)); different > 0.05 {
+			t.Errorf("with no reply in 0.2 and then in %v of the rows: called different in %.1f%% of the comparisons", now, 100*different)
+		}
+	}
+}
+
 func TestAWorseRunIsFoundOut(t *testing.T) {
-	for name, after := range map[string]answerer{"fewer right": rightIn(0.7, 0.8), "a rule deleted": rightIn(0.85, 0)} {
+	for name, after := range map[string]answerer{"fewer right": rightIn(0.7, 0.8), "a rule deleted": rightIn(0.85, 0), "no replies": flaky(0.1, rightIn(0.85, 0.8))} {
 		_, worse := simulate(200, 1, rightIn(0.85, 0.8), after)
 		if t.Logf("%s: %.1f%%", name, 100*worse); worse < 0.9 {
 			t.Errorf("%s: called worse in only %.1f%% of the comparisons", name, 100*worse)

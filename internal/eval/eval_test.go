@@ -119,6 +119,9 @@ func TestLabels(t *testing.T) {
 		{"{items: string}", `["A", "b"]`, `["a", "B"]`, right},
 		{"{items: string}", `["a", "b"]`, `["b", "a"]`, wrong},
 		{"{items: string}", `["a"]`, `["a", "b"]`, wrong},
+		{"{items: string}", "[]", "null", right},
+		{"{items: string}", "null", "[]", right},
+		{"{items: string}", "null", `["a"]`, wrong},
 		{"{items: string}", "a, b", "[]", "write it as JSON"},
 		{"{items: date}", `["25.3.2027"]`, `["2027-03-25"]`, right},
 		{"{items: {enum: [a, b]}}", `["A", "c"]`, "[]", `"c" is not one of`},
@@ -265,8 +268,8 @@ func TestAnOutputIsComparedByInputAndByTodaysLabels(t *testing.T) {
 		}
 
 		m := says("")
-		_, err := eval.Evaluate(t.Context(), eval.Job{Against: before.Output, Runs: []eval.Run{runOf(t, letters, m, file(t, "c.csv", "text,expect.x\nother,a"))}})
-		if err == nil || !strings.Contains(err.Error(), "none of these rows") || len(m.sent) > 0 {
+		_, err := eval.Evaluate(t.Context(), eval.Job{Against: before.Output, Runs: []eval.Run{runOf(t, letters, m, file(t, "c.csv", "text,expect.x\n2,a\nother,a\nthird,a"))}})
+		if err == nil || !strings.Contains(err.Error(), "has 1 of these 3 rows") || len(m.sent) > 0 {
 			t.Errorf("%s: got %v after %d calls", name, err, len(m.sent))
 		}
 	}

@@ -23,6 +23,7 @@ type Figures struct {
 	Score
 	Held       int `json:"held"`
 	Failed     int `json:"failed"`
+	NoReply    int `json:"no_reply"` // among the failed
 	Unlabelled int `json:"unlabelled"`
 	Left       int `json:"left"` // by a run that was stopped
 	// The rates are shares of [Figures.Scored].
@@ -92,6 +93,7 @@ type Row struct {
 	Number   int           `json:"row"`
 	File     string        `json:"file"`
 	Line     int           `json:"line"`
+	Place    string        `json:"-"` // for a person
 	Verdict  Verdict       `json:"verdict"`
 	Was      Verdict       `json:"was,omitzero"` // in what the run is compared with
 	Input    jsonval.Value `json:"input"`
@@ -132,7 +134,7 @@ func (f *Figures) score(b *batch.Batch, judge grader, base *baseline, onRow func
 		if err != nil {
 			return nil, err
 		}
-		row := Row{Number: done.Number, File: done.File, Line: done.Line, Input: done.Input, Summary: done.Summary, MS: done.ElapsedMS}
+		row := Row{Number: done.Number, File: done.File, Line: done.Line, Place: done.Place, Input: done.Input, Summary: done.Summary, MS: done.ElapsedMS}
 		row.Verdict, row.Mistakes = judge.grade(done)
 		verdicts = append(verdicts, row.Verdict)
 		switch row.Verdict {
@@ -142,6 +144,9 @@ func (f *Figures) score(b *batch.Batch, judge grader, base *baseline, onRow func
 		case Unlabelled:
 			f.Unlabelled++
 			continue
+		case NoReply:
+			f.NoReply++
+			fallthrough
 		case Failed:
 			f.Failed, f.FailedRows = f.Failed+1, keep(f.FailedRows, row)
 		case Wrong:

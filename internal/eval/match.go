@@ -24,6 +24,7 @@ const (
 	HeldRight  Verdict = "held_right"
 	HeldWrong  Verdict = "held_wrong"
 	Failed     Verdict = "failed"
+	NoReply    Verdict = "no_reply" // it failed, and the provider is why
 	Unlabelled Verdict = "unlabelled"
 )
 
@@ -47,6 +48,8 @@ func (g grader) grade(row batch.Row) (Verdict, []Mistake) {
 		return Unlabelled, nil
 	case row.Outcome == "":
 		return "", nil
+	case row.NoReply:
+		return NoReply, nil
 	case row.Outcome == engine.Failed:
 		return Failed, nil
 	}
@@ -87,6 +90,9 @@ type form struct{ anyOrder bool }
 
 // of spells as much of a value as the label speaks of.
 func (f form) of(value, label jsonval.Value, shape *schema.Shape) string {
+	if isNothing(value) {
+		return "null"
+	}
 	var parts []string
 	switch value.Kind() {
 	case jsonval.Array:
@@ -107,7 +113,7 @@ func (f form) of(value, label jsonval.Value, shape *schema.Shape) string {
 			if len(shape.Fields) > 0 { // otherwise the names are part of the answer
 				like, named = label.Lookup(member.Name)
 			}
-			if named && !member.Value.IsNull() {
+			if named && !isNothing(member.Value) {
 				parts = append(parts, strconv.Quote(member.Name)+f.of(member.Value, like, shape.At(jsonval.Join("", member.Name))))
 			}
 		}
@@ -120,6 +126,11 @@ func (f form) of(value, label jsonval.Value, shape *schema.Shape) string {
 	default:
 		return value.String()
 	}
+}
+
+// isNothing covers the ways in which a model says that there is no value.
+func isNothing(value jsonval.Value) bool {
+	return value.IsNull() || value.Kind() == jsonval.Array && len(value.Items()) == 0 || value.Kind() == jsonval.String && strings.TrimSpace(value.Text()) == ""
 }
 
 func formOfText(text string, shape *schema.Shape) string {

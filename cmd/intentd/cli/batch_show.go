@@ -127,6 +127,9 @@ func showBatch(w io.Writer, job batch.Job, status batch.Status) {
 	failed := mostFirst(status.Checks)
 	showRowCounts(w, "The checks that failed most, repaired rows included:", failed[:min(len(failed), shownChecks)], status.Checks)
 	showRowCounts(w, "The checks that warned:", mostFirst(status.WarnChecks), status.WarnChecks)
+	if status.NoReply != "" && status.Left == 0 {
+		fmt.Fprintln(w, "The last row that got no reply:", printable(shortened(status.NoReply)))
+	}
 	switch {
 	case status.Left > 0:
 		showHowToGoOn(w, job.Output, status)

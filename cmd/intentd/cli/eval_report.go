@@ -31,6 +31,9 @@ func shortfallsOf(runs []*eval.Figures, minRight share) (all []shortfall) {
 			add("runs to its end", fmt.Sprintf("Stopped with %s left: %s", counted(run.Status.Left, "row"), explainStop(run.Status.Stopped)))
 			continue
 		}
+		if run.NoReply > 0 && run.NoReply == run.Scored() {
+			add("gets replies", "No row got a reply, so nothing was measured.")
+		}
 		if isYardstick := run.Changes == nil && run.Name != ""; !isYardstick && run.RightRate.Rate < float64(minRight) {
 			add("--min-right", fmt.Sprintf("%d of %s are right, and --min-right asks for %.4g%%.", run.Right, counted(run.Scored(), "row"), 100*minRight))
 		}

@@ -16,7 +16,7 @@ import (
 // These keep the report to one screen.
 const (
 	screenLines     = 24
-	shownOfEachKind = 4
+	shownOfEachKind = 8
 	leastShownRows  = 3
 	shownValueRunes = 32
 )
@@ -59,10 +59,13 @@ func concluded(run *eval.Figures) string {
 	if c.Paired < run.Scored() {
 		moves += fmt.Sprintf(", of the %d that both have", c.Paired)
 	}
+	if c.NoReply > 0 {
+		moves += fmt.Sprintf(" (%d only for want of a reply in one run)", c.NoReply)
+	}
 	switch {
 	case c.Conclusion != eval.Unclear:
 		return fmt.Sprintf("%s is clearly %s than %s: %s.", subject, c.Conclusion, c.Against, moves)
-	case len(run.Better)+len(run.Worse) == 0:
+	case len(run.Better)+len(run.Worse) == c.NoReply:
 		return fmt.Sprintf("%s is no better or worse than %s: %s.", subject, c.Against, moves)
 	}
 	return fmt.Sprintf("%s is not clearly better or worse than %s: %s, which could be chance.", subject, c.Against, moves)
@@ -105,7 +108,10 @@ func withRange(count int, rate eval.Rate) string {
 func totalsTable(runs []*eval.Figures) [][]string {
 	lines := [][]string{{""}, {"right"}, {"wrong"}, {"held"}, {"failed"}, {"per right row"}, {"no label"}}
 	for _, run := range runs {
-		held, cost := "0", "-"
+		held, failed, cost := "0", fmt.Sprint(run.Failed), "-"
+		if run.NoReply > 0 {
+			failed += fmt.Sprintf(": %d got no reply", run.NoReply)
+		}
 		if run.Held > 0 {
 			held = fmt.Sprintf("%d: %d right, %d wrong", run.Held, run.HeldRight, run.HeldWrong)
 		}
@@ -115,7 +121,7 @@ func totalsTable(runs []*eval.Figures) [][]string {
 			}
 		}
 		heading := cmp.Or(run.Name, "ROWS (LIKELY RANGE)")
-		for i, cell := range []string{heading, withRange(run.Right, run.RightRate), withRange(run.Wrong, run.WrongRate), held, fmt.Sprint(run.Failed), cost, fmt.Sprint(run.Unlabelled, ", not run")} {
+		for i, cell := range []string{heading, withRange(run.Right, run.RightRate), withRange(run.Wrong, run.WrongRate), held, failed, cost, fmt.Sprint(run.Unlabelled, ", not run")} {
 			lines[i] = append(lines[i], cell)
 		}
 	}
@@ -222,7 +228,7 @@ func showRows(w io.Writer, run *eval.Figures, room int) {
 		if more := len(row.Mistakes) - 1; more > 0 {
 			said += fmt.Sprintf(" (and %s)", counted(more, "more field"))
 		}
-		fmt.Fprintln(w, printable(fmt.Sprintf("  row %d: %s\n    %s", row.Number, clippedTo(input.String(), 2*shownValueRunes), said)))
+		fmt.Fprintln(w, printable(fmt.Sprintf("  %s: %s\n    %s", row.Place, clippedTo(input.String(), 2*shownValueRunes), said)))
 	}
 }
 

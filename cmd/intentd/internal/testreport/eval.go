@@ -29,7 +29,7 @@ func (e *Evaluation) AddRow(run *eval.Figures, row eval.Row) {
 	suite := e.suiteOf(run)
 	out := junitCase{Name: fmt.Sprint("row ", row.Number), Class: suite.Name, Seconds: float64(row.MS) / 1000}
 	switch row.Verdict {
-	case eval.Wrong, eval.Failed:
+	case eval.Wrong, eval.Failed, eval.NoReply:
 		out.Failure = &junitNote{string(row.Verdict) + ": " + row.Explanation(), "input: " + row.Input.Brief()}
 		suite.Failures++
 	case eval.HeldRight, eval.HeldWrong:
