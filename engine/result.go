@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -140,6 +142,26 @@ func (r Result[T]) MarshalJSON() (_ []byte, err error) {
 		written.FailureSummary = &r.FailureSummary
 	}
 	return jsonv2.Marshal(&written, jsontext.AllowInvalidUTF8(true), jsonv2.Deterministic(true))
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote. The answer is read as it was
+// from the model, so that a time.Time takes a date.
+func (r *Result[T]) UnmarshalJSON(data []byte) error {
+	var read struct {
+		*Report
+		Value    registry.Data `json:"value"`
+		Held     registry.Data `json:"held"`
+		Fallback registry.Data `json:"fallback"`
+	}
+	read.Report = &r.Report
+	if err := jsonv2.Unmarshal(data, &read, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	if mismatch := cmp.Or(gotype.Decode(hidden.Get(read.Value), &r.Value),
+		gotype.Decode(hidden.Get(read.Held), &r.Held), gotype.Decode(hidden.Get(read.Fallback), &r.Fallback)); mismatch != nil {
+		return fmt.Errorf("the result's answer does not fit its Go type: %w", mismatch)
+	}
+	return nil
 }
 
 // encode writes an app's value by the same rules that read it.

@@ -115,3 +115,14 @@ func TestJSONLosesNothingOfTheRecord(t *testing.T) {
 	equal(t, "answer before the adjustment", read.Attempts[1].Answer.String(), good)
 	equal(t, "tags", read.Tags, map[string]string{"customer": "c-17"})
 }
+
+func TestATypedResultWithADateIsReadBack(t *testing.T) {
+	type due struct {
+		On time.Time `json:"on"`
+	}
+	want := due{time.Date(2026, 11, 15, 0, 0, 0, 0, time.UTC)}
+	var read engine.Result[due]
+	err := json.Unmarshal([]byte(`{"id":"c1","value":{"on":"2026-11-15"},"held":{"on":"2026-11-15"},"fallback":null}`), &read)
+	equal(t, "read", []any{err, read.ID, read.Value, read.Held, read.Fallback}, []any{nil, "c1", want, &want, (*due)(nil)})
+	contains(t, fmt.Sprint(json.Unmarshal([]byte(`{"value":{"on":"soon"}}`), &read)), `on is "soon"`)
+}

@@ -101,7 +101,12 @@ func Read(log io.Reader) iter.Seq2[Entry, error] {
 }
 
 func parse(line []byte, inLog bool) (entry Entry, err error) {
-	err = jsonv2.Unmarshal(line, &entry)
+	// An untyped result needs none of its own methods, with which its text would be read twice.
+	type plainResult engine.Result[json.RawMessage]
+	err = jsonv2.Unmarshal(line, &struct {
+		*Entry
+		Result *plainResult `json:"result"`
+	}{&entry, (*plainResult)(&entry.Result)})
 	switch {
 	case entry.Version > version && json.Valid(line):
 		return Entry{}, fmt.Errorf("a newer intentd wrote this call, in format %d", entry.Version)
