@@ -9,6 +9,7 @@ import (
 	"github.com/intentd/intentd/cmd/intentd/internal/gogen"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/spec"
 )
 
 func (a *app) genCommand() *cobra.Command {
@@ -19,7 +20,9 @@ func (a *app) genCommand() *cobra.Command {
 		ValidArgsFunction: a.completeIntents,
 		RunE: func(_ *cobra.Command, names []string) error {
 			var pipelines []*loop.Pipeline
-			err := a.eachDraft(names, nil, func(_ string, revision *loader.Revision, problems loader.Diagnostics) error {
+			// Types do not depend on the models, whose providers may be the app's own.
+			noModels := []loader.Option{loader.WithModels("default"), loader.WithJudgeMode(spec.Never)}
+			err := a.eachDraft(names, noModels, func(_ string, revision *loader.Revision, problems loader.Diagnostics) error {
 				if revision == nil {
 					return problems
 				}
