@@ -170,3 +170,30 @@ func TestTreesAreNotCopied(t *testing.T) {
 		t.Errorf("got a copy, %v", err)
 	}
 }
+
+func TestEditsKeepTheChoicesThatTheAppMaySend(t *testing.T) {
+	const free, ab, abc = `{"type":"string"}`, `{"enum":["a","b"]}`, `{"enum":["c","b","a"]}`
+	for _, c := range []struct{ root, known, edited, want string }{
+		{"input", abc, ab, `no longer allows "c"`},
+		{"context", free, ab, "now allows only some values"},
+		{"input", ab, abc, ""},
+		{"input", ab, free, ""},
+		{"output", abc, ab, ""},
+	} {
+		misfits := gotype.Retyped(reflect.TypeFor[[]string](), shape(t, `{"type":"array","items":`+c.known+`}`), shape(t, `{"type":"array","items":`+c.edited+`}`), c.root)
+		if len(misfits) > 0 != (c.want != "") || len(misfits) > 0 && !strings.Contains(misfits[0].Message, c.want) {
+			t.Errorf("%+v: %v", c, misfits)
+		}
+	}
+}
+
+func TestAFractionIsNeverRoundedToAWholeNumber(t *testing.T) {
+	for number, fits := range map[string]bool{"0.99999999999999999": false, "1e-400": false, "1.0": true, "1e300": true, "19.989999999999998": true} {
+		if m := gotype.Decode(parse(t, number), new(float64)); m == nil != fits {
+			t.Errorf("%s: %v", number, m)
+		}
+	}
+	if gotype.Decode(parse(t, "0.99999999"), new(float32)) == nil {
+		t.Error("a float32 took a fraction as 1")
+	}
+}

@@ -131,8 +131,8 @@ func (p *plan) decodeNumber(v jsonval.Value, to reflect.Value) *Mismatch {
 		if !ok || to.OverflowFloat(f) {
 			return want(v, "a number of ordinary size")
 		}
-		if to.SetFloat(f); math.Abs(f) >= 1<<24 && !strings.ContainsAny(v.Text(), ".eE") && v.Rat().Cmp(new(big.Rat).SetFloat64(to.Float())) != 0 {
-			return want(v, "a number with fewer digits") // a whole number is never rounded
+		if to.SetFloat(f); roundsBadly(v, to.Float()) {
+			return want(v, "a number with fewer digits")
 		}
 	default:
 		if v.Kind() != jsonval.Number {
@@ -141,6 +141,15 @@ func (p *plan) decodeNumber(v jsonval.Value, to reflect.Value) *Mismatch {
 		to.Set(reflect.ValueOf(json.Number(v.Text())))
 	}
 	return nil
+}
+
+// roundsBadly reports a whole number that changes, and a fraction that becomes
+// whole: 0.99999999999999999 has passed checks that 1 would not.
+func roundsBadly(exact jsonval.Value, rounded float64) bool {
+	if strings.ContainsAny(exact.Text(), ".eE") {
+		return rounded == math.Trunc(rounded) && !exact.IsInteger()
+	}
+	return math.Abs(rounded) >= 1<<24 && exact.Rat().Cmp(new(big.Rat).SetFloat64(rounded)) != 0
 }
 
 func toUint64(v jsonval.Value) (uint64, bool) {

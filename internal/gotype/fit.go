@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -33,8 +34,9 @@ func FitsInput(t reflect.Type, shape *schema.Shape, root string) []Misfit {
 }
 
 // Retyped says where an edit changes the JSON type of a value that t reads or
-// writes through its own methods. Those hide what they can handle, so the
-// known shape is all there is to go by. root is "input", "context" or "output".
+// writes through its own methods, or takes choices away from a value that t
+// writes. The Go type does not show what the app can handle or send there, so
+// the known shape is all there is to go by. root is "input", "context" or "output".
 func Retyped(t reflect.Type, known, edited *schema.Shape, root string) []Misfit {
 	before, after := fit(t, known, root), fit(t, edited, root)
 	f := fitter{root: root}
@@ -50,6 +52,21 @@ func Retyped(t reflect.Type, known, edited *schema.Shape, root string) []Misfit 
 		}
 		if !kept {
 			f.suspect(now.path, fmt.Sprintf("was %s and is now %s, which the Go type %s is not known to fit", was.types, now.types, now.goName))
+		}
+	}
+	for _, now := range after.sent {
+		i := slices.IndexFunc(before.sent, func(was sent) bool { return slices.Equal(was.path, now.path) })
+		if i < 0 || now.choices == nil {
+			continue
+		}
+		was, kept := before.sent[i].choices, map[string]bool{}
+		for _, choice := range now.choices {
+			kept[choice.String()] = true
+		}
+		if gone := slices.IndexFunc(was, func(v jsonval.Value) bool { return !kept[v.String()] }); gone >= 0 {
+			f.suspect(now.path, fmt.Sprintf("no longer allows %s, which the Go type %s may hold", was[gone].Brief(), now.goName))
+		} else if was == nil {
+			f.suspect(now.path, "now allows only some values, but the Go type "+now.goName+" may hold any")
 		}
 	}
 	return f.misfits
@@ -69,6 +86,13 @@ type unproven struct {
 	proven schema.Types // those that the Go type is known to hold
 }
 
+// sent is a place where the app writes a value.
+type sent struct {
+	path    []string
+	goName  string
+	choices []jsonval.Value // nil if the schema lists none
+}
+
 type pairing struct {
 	plan  *plan
 	shape *schema.Shape
@@ -80,6 +104,7 @@ type fitter struct {
 	seen     map[pairing]bool
 	misfits  []Misfit
 	unproven []unproven
+	sent     []sent
 }
 
 var jsonTypes = map[form]schema.Types{
@@ -119,6 +144,9 @@ func (f *fitter) value(p *plan, shape *schema.Shape, path []string, goName strin
 	}
 	if fits && (p.decimal != nil || method == jsonMethod) {
 		f.unproven = append(f.unproven, unproven{path, goName, shape.Types &^ schema.Null, holds})
+	}
+	if fits && !f.reading {
+		f.sent = append(f.sent, sent{path, goName, shape.Enum})
 	}
 	switch {
 	case !fits:
