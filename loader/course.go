@@ -176,6 +176,13 @@ func (c *Catalog) weighEdit(e *entry, before rollout.State, newest *Revision) ro
 		d.Reason = "It moves off a provider, so it has no trial, which could send calls back there."
 	default:
 		d.Stage, d.Share = rollout.Trial, how.Start
+		return d
+	}
+	if before.Stage == rollout.RolledBack && !compile.AsksAlike(proven.unit, newest.unit) {
+		if dropped, err := c.Revision(context.Background(), e.name, before.Revision); err == nil && compile.AsksAlike(dropped.unit, newest.unit) {
+			d.Worse, d.Before = true, rollout.Tally{}
+			d.Reason = fmt.Sprintf("It has no trial, and asks the model as %s did, which was rolled back. Undo that edit in the file.", before.Revision)
+		}
 	}
 	return d
 }

@@ -25,6 +25,7 @@ type Move struct {
 	ChecksRemoved []string `json:"checks_removed"`
 	// ChecksChanged describes what else is checked differently now, or not at all.
 	ChecksChanged []string `json:"checks_changed"`
+	Disabled      bool     `json:"disabled,omitzero"` // the intent stays switched off
 }
 
 // Rollback gives all calls to an earlier revision, or with "" to the one before
@@ -35,15 +36,22 @@ type Move struct {
 // The error matches [ErrNotFound], [ErrNoRevision] or [ErrRefused], or is the store's.
 func (c *Catalog) Rollback(ctx context.Context, name, revision, by string) (Move, error) {
 	return c.order(ctx, name, func(state rollout.State) (rollout.Decision, error) {
-		switch target := cmp.Or(revision, state.Other); target {
-		case "":
-			return state.Decision, refusal{ErrRefused, fmt.Errorf("`%s` has no revision before this one; if `intentd revisions %[1]s` lists another, name it", name)}
-		case state.Revision:
+		switch target := cmp.Or(revision, state.Other); {
+		case target == "":
+			return state.Decision, refusal{ErrRefused, fmt.Errorf("it is not clear which revision `%s` should go back to; name one that `intentd revisions %[1]s` lists, if it has had others", name)}
+		case revision == "" && state.Stage == rollout.Live && c.faredBadly(ctx, name, target):
+			return state.Decision, refusal{ErrRefused, fmt.Errorf("the revision before this one, %s, fared badly; to go back to it all the same, name it", target)}
+		case target == state.Revision:
 			return state.Decision, refusal{ErrRefused, fmt.Errorf("%s is the revision in the file of `%s`; to give it all calls, promote it", target, name)}
 		default:
 			return rollout.Decision{Stage: rollout.RolledBack, Other: target, By: by, Reason: "A person rolled it back."}, nil
 		}
 	})
+}
+
+func (c *Catalog) faredBadly(ctx context.Context, name, revision string) bool {
+	states, _ := c.ledger.History(ctx, name) // if the store has failed, so will the rollback
+	return slices.ContainsFunc(summarize(states), func(s RevisionSummary) bool { return s.Revision == revision && s.Worse })
 }
 
 // Promote gives all calls to the newest revision that loaded, which ends a trial or a rollback. See [Catalog.Rollback].
@@ -105,7 +113,7 @@ func (c *Catalog) neverServed(name string) error {
 }
 
 func (c *Catalog) describeMove(ctx context.Context, e *entry, was rollout.State, target string) (Move, error) {
-	move := Move{Intent: e.name, Revision: target, Previous: was.Revision, ChecksRemoved: []string{}, ChecksChanged: []string{}}
+	move := Move{Intent: e.name, Revision: target, Previous: was.Revision, Disabled: was.Off, ChecksRemoved: []string{}, ChecksChanged: []string{}}
 	if was.Stage == rollout.RolledBack {
 		move.Previous = was.Other
 	}
@@ -125,6 +133,8 @@ type RevisionSummary struct {
 	// Calls are those that the store keeps or, without one, those since the catalog opened.
 	Calls  int `json:"calls"`
 	Passed int `json:"passed"`
+	// Disabled is set on the newest revision that loaded, if the intent is switched off.
+	Disabled bool `json:"disabled,omitzero"`
 }
 
 // Revisions returns an intent's latest revisions, newest first. The error matches [ErrNotFound], or is the store's.
@@ -158,13 +168,13 @@ func (c *Catalog) Revisions(ctx context.Context, name string) ([]RevisionSummary
 func summarize(states []rollout.State) []RevisionSummary {
 	byRevision := map[string]RevisionSummary{}
 	for i, state := range states {
-		s := RevisionSummary{Rollout: rolloutOf(state.Revision, state.Decision), Since: state.Since}
+		s := RevisionSummary{Rollout: rolloutOf(state.Revision, state.Decision), Since: state.Since, Disabled: state.Off && i == len(states)-1}
 		if (i < len(states)-1 || state.Gone) && s.State != StateRolledBack {
 			s.State, s.Proven, s.Share = StatePast, "", 0
 		}
 		byRevision[state.Revision] = s
 		if _, heardOf := byRevision[state.Refused]; state.Refused != "" && (!heardOf || byRevision[state.Refused].State == StateRejected) {
-			byRevision[state.Refused] = RevisionSummary{Rollout: Rollout{Revision: state.Refused, State: StateRejected}, Since: state.RefusedAt}
+			byRevision[state.Refused] = RevisionSummary{Rollout: Rollout{Revision: state.Refused, State: StateRejected, Reason: state.RefusedFor}, Since: state.RefusedAt}
 		}
 	}
 	if len(states) > 0 {

@@ -21,10 +21,13 @@ func (c *Catalog) publish(ready []*entry) {
 	for _, e := range ready {
 		if event, happened := c.decide(e, starting); happened && (!starting || event.Kind == Rejected) {
 			events = append(events, event)
+			if event.Kind == Activated && e.course.Load().Worse {
+				events = append(events, Event{Intent: e.name, Kind: Worsened, Old: event.New, New: event.New, Reason: event.Reason})
+			}
 		}
 		c.noteIfBrokenUser(e)
 	}
-	slices.SortFunc(events, func(a, b Event) int { return cmp.Compare(a.Intent, b.Intent) })
+	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Compare(a.Intent, b.Intent) })
 	if starting && c.options.only == nil {
 		c.noteDeletedMeanwhile()
 	}

@@ -29,7 +29,7 @@ func (c *Catalog) Sources(ctx context.Context, name, revision string) ([]Source,
 		files, err = c.ledger.Sources(ctx, name, revision)
 		return err
 	}); errors.Is(err, rollout.ErrUnknown) {
-		return nil, refusal{ErrNoRevision, fmt.Errorf("`%s` has no revision `%s` that went live; `intentd revisions %[1]s` lists those that did", name, revision)}
+		return nil, refusal{ErrNoRevision, fmt.Errorf("`%s` has no revision `%s` that went live; `intentd revisions %[1]s` lists those that did, each with all 12 of its characters", name, revision)}
 	} else if err != nil {
 		return nil, err
 	}

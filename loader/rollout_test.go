@@ -249,6 +249,7 @@ func TestWhatIsNotRolledBackIsReported(t *testing.T) {
 	}{
 		{50, edited("<= 10", "<= 2"), loader.StateLive},
 		{50, guessing + "rollout: immediate", loader.StateLive},
+		{50, edited("test/good", "other/godo"), loader.StateLive},
 		{5, guessing, loader.StateTrial},
 	} {
 		s := openStall(t, c.earlierCalls)
@@ -257,6 +258,20 @@ func TestWhatIsNotRolledBackIsReported(t *testing.T) {
 			t.Errorf("%d calls failed", failed)
 		}
 		s.want(c.state, true)
+	}
+}
+
+func TestACheckThatBringsBackARolledBackPromptWarnsAtOnce(t *testing.T) {
+	s := openStall(t, 50)
+	s.save(guessing)
+	s.call(8)
+	wantText(t, s.save(guessing+"limits: {attempts: 2}").Reason, "which was rolled back")
+	s.want(loader.StateLive, true)
+
+	s.save(apples + "limits: {attempts: 1}")
+	s.want(loader.StateLive, false)
+	if _, err := s.Rollback(t.Context(), "apples", "", ""); !errors.Is(err, loader.ErrRefused) {
+		t.Errorf("a rollback to what fared badly: got %v", err)
 	}
 }
 

@@ -3,6 +3,7 @@ package loader
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -101,7 +102,7 @@ func (e *entry) state() unsaved {
 	course := e.course.Load()
 	state := rollout.State{Intent: e.name, Revision: course.newest.ID(), Since: course.since, Decision: course.Decision, Off: e.off}
 	if e.problems.HasErrors() && e.refused != "" && e.refused != state.Revision {
-		state.Refused, state.RefusedAt = e.refused, e.refusedAt
+		state.Refused, state.RefusedAt, state.RefusedFor = e.refused, e.refusedAt, fmt.Sprintf("%.300s", e.problems.Errors()[0])
 	}
 	return unsaved{State: state, revisions: []*Revision{course.newest, course.other}}
 }

@@ -17,6 +17,7 @@ const (
 	Failed     // a model replied, and the answer failed or was held
 	Rescued    // no model replied, but one did for the proven revision
 	Unanswered // none replied for either
+	TurnedAway // by the provider, as for a model that it does not have, and no revision stood by
 )
 
 // SignOf returns the sign of a call that was given to a revision.
@@ -30,6 +31,8 @@ func SignOf(revision string, r *engine.Report) Sign {
 		return SignOfAnswered(r.Ending)
 	case takenOver && (r.Ending == engine.EndProviderDown || r.Ending == engine.EndProviderSetup || r.Ending == engine.EndOutOfTime):
 		return Unanswered
+	case !takenOver && (r.Ending == engine.EndProviderSetup || r.Ending == engine.EndProviderRejected):
+		return TurnedAway
 	}
 	return NoSign
 }

@@ -27,10 +27,11 @@ type State struct {
 	Decision
 
 	// These describe the intent's file, which replicas need not see alike.
-	Off       bool      `json:"off,omitzero"`
-	Gone      bool      `json:"gone,omitzero"`
-	Refused   string    `json:"refused,omitzero"` // the revision that the file makes now, if that was rejected
-	RefusedAt time.Time `json:"refused_at,omitzero"`
+	Off        bool      `json:"off,omitzero"`
+	Gone       bool      `json:"gone,omitzero"`
+	Refused    string    `json:"refused,omitzero"` // the revision that the file makes now, if that was rejected
+	RefusedFor string    `json:"refused_for,omitzero"`
+	RefusedAt  time.Time `json:"refused_at,omitzero"`
 }
 
 // Decision is the part of a [State] that every replica with that revision follows.

@@ -73,6 +73,8 @@ func (w *Watch) End(call Call, sign Sign) (Verdict, string) {
 	switch w.answers.Add(sign); sign {
 	case Passed, Failed:
 		w.replies.Good++
+	case TurnedAway:
+		w.answers.Bad++
 	case Unanswered:
 		w.replies.Bad++
 		w.takeovers.Bad++

@@ -78,24 +78,29 @@ func (a *app) showRevisions(name string, revisions []loader.RevisionSummary) err
 	return table.Flush()
 }
 
+const switchedOff = "The intent is switched off, and makes no calls until its file loads without `disabled: true`."
+
 // standing says what serves now, and what can be done about it.
 func standing(name string, revisions []loader.RevisionSummary) string {
-	var refused string
+	var before string
 	if revisions[0].State == loader.StateRejected {
-		refused = fmt.Sprintf("The last edit was rejected; `intentd check %s` says why.\n", name)
+		before = fmt.Sprintf("The last edit was rejected; `intentd check %s` says why.\n", name)
+	}
+	if slices.ContainsFunc(revisions, func(r loader.RevisionSummary) bool { return r.Disabled }) {
+		before += switchedOff + "\n"
 	}
 	i := slices.IndexFunc(revisions, func(r loader.RevisionSummary) bool { return r.State != loader.StateRejected })
 	switch r := revisions[max(i, 0)]; {
 	case r.State == loader.StateRolledBack:
-		return refused + fmt.Sprintf("%s was rolled back, and %s serves until the file changes. `intentd promote %s` undoes that.", r.Revision, r.Proven, name)
+		return before + fmt.Sprintf("%s was rolled back, and %s serves until the file changes. `intentd promote %s` undoes that.", r.Revision, r.Proven, name)
 	case r.State == loader.StateTrial && r.Share > 0:
-		return refused + fmt.Sprintf("%s is on trial with %.4g%% of the calls. `intentd promote %s` gives it all of them.", r.Revision, 100*r.Share, name)
+		return before + fmt.Sprintf("%s is on trial with %.4g%% of the calls. `intentd promote %s` gives it all of them.", r.Revision, 100*r.Share, name)
 	case r.State == loader.StateTrial:
-		return refused + fmt.Sprintf("%s is on trial for its first %d calls, and %s stands by.", r.Revision, rollout.TrialCalls, r.Proven)
+		return before + fmt.Sprintf("%s is on trial for its first %d calls, and %s stands by.", r.Revision, rollout.TrialCalls, r.Proven)
 	case r.State == loader.StateLive && r.Worse:
-		return refused + fmt.Sprintf("%s is live, and fares badly. Undo the edit, or run `intentd rollback %s`.", r.Revision, name)
+		return before + fmt.Sprintf("%s is live, and fares badly. Undo the edit, or run `intentd rollback %s`.", r.Revision, name)
 	case r.State == loader.StateLive:
-		return refused + r.Revision + " is live."
+		return before + r.Revision + " is live."
 	}
 	return "The file of " + name + " was deleted."
 }

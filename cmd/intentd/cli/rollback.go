@@ -29,7 +29,10 @@ func (a *app) rollbackCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.showMove(catalog.Rollback(cmd.Context(), name, strings.Join(args[1:], ""), userName()))
+			if err = a.showMove(catalog.Rollback(cmd.Context(), name, strings.Join(args[1:], ""), userName())); err == nil && !a.json {
+				fmt.Fprintln(a.stdout, "Undo the edit in the file too: any change to the file ends this rollback.")
+			}
+			return err
 		},
 	}
 	a.visitFlags(cmd)
@@ -91,7 +94,10 @@ func (a *app) showMove(move loader.Move, err error) error {
 		fmt.Fprintln(a.stdout, caution("These checks no longer run:"), printable(strings.Join(move.ChecksRemoved, ", ")))
 	}
 	if len(move.ChecksChanged) > 0 {
-		fmt.Fprintln(a.stdout, caution("These differ, and may let more through:"), printable(strings.Join(move.ChecksChanged, ", ")))
+		fmt.Fprintln(a.stdout, caution("These checks differ:"), printable(strings.Join(move.ChecksChanged, ", ")))
+	}
+	if move.Disabled {
+		fmt.Fprintln(a.stdout, switchedOff)
 	}
 	return nil
 }

@@ -28,18 +28,22 @@ const (
 
 // Compare says how two revisions that compiled differ.
 func Compare(a, b *Unit) Difference {
-	same := func(parts func(*Unit) any) bool {
-		textA, errA := jsonv2.Marshal(parts(a), meaningOnly()...)
-		textB, errB := jsonv2.Marshal(parts(b), meaningOnly()...)
-		return errA == nil && errB == nil && string(textA) == string(textB)
-	}
 	switch {
-	case !same((*Unit).checking):
+	case !alike(a.checking(), b.checking()):
 		return InChecks
-	case !same((*Unit).asking):
+	case !AsksAlike(a, b):
 		return InAsking
 	}
 	return NoDifference
+}
+
+// AsksAlike reports whether two revisions make the same requests, whatever they check.
+func AsksAlike(a, b *Unit) bool { return alike(a.asking(), b.asking()) }
+
+func alike(a, b any) bool {
+	textA, errA := jsonv2.Marshal(a, meaningOnly()...)
+	textB, errB := jsonv2.Marshal(b, meaningOnly()...)
+	return errA == nil && errB == nil && string(textA) == string(textB)
 }
 
 // checking names what it leaves out, so that a key added later counts as a check until someone says otherwise.
