@@ -6,6 +6,7 @@ import (
 
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
+	"github.com/intentd/intentd/server/internal/form"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/playground/internal/folder"
 )
@@ -19,12 +20,12 @@ type report struct {
 }
 
 type draftIntent struct {
-	Revision     string      `json:"revision"`
-	Input        *control    `json:"input,omitempty"`
-	Context      *control    `json:"context,omitempty"`
-	Tests        []testState `json:"tests"`
-	Model        string      `json:"model"`         // the first that a run would ask
-	ModelProblem string      `json:"model_problem"` // why there is none, and what to set
+	Revision     string        `json:"revision"`
+	Input        *form.Control `json:"input,omitempty"`
+	Context      *form.Control `json:"context,omitempty"`
+	Tests        []testState   `json:"tests"`
+	Model        string        `json:"model"`         // the first that a run would ask
+	ModelProblem string        `json:"model_problem"` // why there is none, and what to set
 }
 
 type testState struct {
@@ -60,7 +61,7 @@ func (p *playground) check(r *http.Request, in buffer) (report, *problem.Problem
 	if revision == nil {
 		return report{Problems: problems}, nil
 	}
-	intent := &draftIntent{Revision: revision.ID(), Input: formFor(loop.Of(revision).Input), Context: formFor(loop.Of(revision).Context)}
+	intent := &draftIntent{Revision: revision.ID(), Input: form.For(loop.Of(revision).Input), Context: form.For(loop.Of(revision).Context)}
 	if models, err := loop.Of(revision).Models(); err != nil {
 		intent.ModelProblem = err.Error()
 	} else {

@@ -7,7 +7,6 @@
 package playground
 
 import (
-	"embed"
 	"net/http"
 	"net/netip"
 
@@ -19,15 +18,9 @@ import (
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/server/internal/problem"
+	"github.com/intentd/intentd/server/internal/web"
 	"github.com/intentd/intentd/server/playground/internal/folder"
 )
-
-//go:embed web
-var web embed.FS
-
-// contentPolicy allows the page its own files only, and no way to turn text into markup.
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // Config holds a playground's settings. Every field is optional.
 type Config struct {
@@ -54,8 +47,8 @@ func New(catalog *loader.Catalog, config Config) http.Handler {
 	}
 
 	page := http.NewServeMux()
-	page.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/index.html") })
-	page.Handle("GET /playground/web/", http.StripPrefix("/playground/", http.FileServerFS(web)))
+	page.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { web.Serve(w, r, "edit/index.html") })
+	page.HandleFunc("GET /console/web/{name...}", func(w http.ResponseWriter, r *http.Request) { web.Serve(w, r, r.PathValue("name")) })
 	page.Handle("POST /playground/list", endpoint(room, p.list))
 	page.Handle("POST /playground/read", endpoint(room, p.read))
 	page.Handle("POST /playground/save", endpoint(room, p.save))
@@ -72,9 +65,7 @@ func New(catalog *loader.Catalog, config Config) http.Handler {
 			config.Service.ServeHTTP(w, r)
 			return
 		}
-		w.Header().Set("Content-Security-Policy", contentPolicy)
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Cache-Control", "no-store")
+		web.Protect(w)
 		page.ServeHTTP(w, r)
 	}))
 }

@@ -59,14 +59,14 @@ func TestThePageIsSelfContained(t *testing.T) {
 		t.Fatalf("the page is %s", page.Body)
 	}
 	for _, link := range links {
-		if !strings.HasPrefix(link[1], "/playground/") || s.serve(request(http.MethodGet, link[1], nil)).Code != http.StatusOK {
+		if !strings.HasPrefix(link[1], "/console/web/") || s.serve(request(http.MethodGet, link[1], nil)).Code != http.StatusOK {
 			t.Errorf("%s is not embedded", link[1])
 		}
 	}
 }
 
 func TestTheStarterHasNoProblems(t *testing.T) {
-	starter, err := os.ReadFile(filepath.Join("web", "starter.yaml"))
+	starter, err := os.ReadFile(filepath.FromSlash("../internal/web/static/edit/starter.yaml"))
 	s := newSite(t, nil)
 	s.must(err)
 	s.want(s.call(200, "check", object{"path": "new.yaml", "text": string(starter)}), map[string]string{"/problems": "[]", "/intent/input": "message"})

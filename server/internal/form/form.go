@@ -1,4 +1,5 @@
-package playground
+// Package form describes the form in which a person fills in a value.
+package form
 
 import (
 	"slices"
@@ -9,8 +10,8 @@ import (
 // maxControls bounds a form, which references can make far larger than its schema.
 const maxControls = 500
 
-// control is how the page asks for one value.
-type control struct {
+// Control is how the page asks for one value.
+type Control struct {
 	// Kind is text, date, date-time, file, number, choice, list, object or, for anything else, json.
 	Kind        string   `json:"kind"`
 	Name        string   `json:"name,omitempty"` // within an object
@@ -19,21 +20,22 @@ type control struct {
 	Description string   `json:"description,omitempty"`
 	Choices     []string `json:"choices,omitempty"` // each as JSON
 
-	Item   *control   `json:"item,omitempty"`
-	Fields []*control `json:"fields,omitempty"`
+	Item   *Control   `json:"item,omitempty"`
+	Fields []*Control `json:"fields,omitempty"`
 }
 
-func formFor(s *schema.Schema) *control {
+// For returns the form for a schema, or nil if there is none.
+func For(s *schema.Schema) *Control {
 	if s == nil {
 		return nil
 	}
-	return new(formBuilder).control(s.Shape(), nil)
+	return new(builder).control(s.Shape(), nil)
 }
 
-type formBuilder struct{ controls int }
+type builder struct{ controls int }
 
-func (b *formBuilder) control(shape *schema.Shape, within []*schema.Shape) *control {
-	c := &control{Kind: "json", Nullable: shape.Types&schema.Null != 0, Description: shape.Description}
+func (b *builder) control(shape *schema.Shape, within []*schema.Shape) *Control {
+	c := &Control{Kind: "json", Nullable: shape.Types&schema.Null != 0, Description: shape.Description}
 	b.controls++
 	switch {
 	case shape.Enum != nil:

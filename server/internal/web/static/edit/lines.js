@@ -1,6 +1,6 @@
 // Draws the coloured, numbered and underlined text that shows through the editor's textarea.
 
-import { el } from "./dom.js";
+import { el } from "../dom.js";
 import { NO_BLOCK, blockAfter, tokens } from "./highlight.js";
 
 // A longer line is data, such as a file in a test, and not worth colouring.

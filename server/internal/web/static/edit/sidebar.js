@@ -1,6 +1,6 @@
 // The list of files, with the state of each.
 
-import { byId, el, fill } from "./dom.js";
+import { byId, el, fill } from "../dom.js";
 
 const STATES = {
   live: { tone: "good", label: "live", long: "Live" },

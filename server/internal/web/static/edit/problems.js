@@ -1,6 +1,6 @@
 // The list of problems under the editor.
 
-import { button, byId, count, el, fill, prose, sentence } from "./dom.js";
+import { button, byId, count, el, fill, prose, sentence } from "../dom.js";
 
 export function showProblems(problems, path, goTo) {
   const errors = problems.filter((problem) => problem.severity === "error").length;

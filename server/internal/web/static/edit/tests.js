@@ -1,6 +1,6 @@
 // The state of a file's tests, as of the latest keystroke.
 
-import { button, byId, el, fill, prose, sentence } from "./dom.js";
+import { button, byId, el, fill, prose, sentence } from "../dom.js";
 
 export function failureList(failures, goTo) {
   const side = (title, text) => el("div.turn", el("span.label", title), el("pre", text));

@@ -3,7 +3,8 @@
 import { call } from "./api.js";
 import { Buffer } from "./buffer.js";
 import { askName, chooseVersion } from "./dialogs.js";
-import { byId, say } from "./dom.js";
+import { byId, say } from "../dom.js";
+import { showNav } from "../nav.js";
 import { Editor } from "./editor.js";
 import { showProblems } from "./problems.js";
 import { Runner } from "./runner.js";
@@ -152,7 +153,7 @@ async function create() {
     const path = `${name.replace(/\.(ya?ml|json)$/, "")}.yaml`;
     if (listing.intents.some((intent) => `${intent.name}.yaml` === path)) throw new Error("There is an intent of that name already. Choose another.");
     const isShared = /(^|\/)_|\.schema\.yaml$/.test(path);
-    const text = isShared ? "description: Shared by several intents.\n" : await (await fetch("/playground/web/starter.yaml")).text();
+    const text = isShared ? "description: Shared by several intents.\n" : await (await fetch("/console/web/edit/starter.yaml")).text();
     await call("save", { path, text, base: "" });
     return path;
   });
@@ -178,6 +179,7 @@ for (const hint of document.querySelectorAll("[data-key]")) {
   hint.textContent = `${/Mac|iP/.test(navigator.platform) ? "⌘" : "Ctrl+"}${hint.dataset.key}`;
 }
 
+showNav("edit");
 if (!JSON.rawJSON) say(byId("offline"), "This browser is too old to keep large numbers exact. Open the page in an up-to-date one.");
 while (JSON.rawJSON) {
   await refresh();

@@ -3,7 +3,7 @@
 import { answer, finding } from "./answer.js";
 import { count, disclosure, el, prose } from "./dom.js";
 import { parse, pretty } from "./json.js";
-import { failureList } from "./tests.js";
+import { failureList } from "./edit/tests.js";
 
 const TONES = { passed: "good", review: "warn", failed: "bad" };
 

@@ -1,12 +1,12 @@
 // The right-hand pane: what to run, the latest run, and the tests.
 
-import { answer } from "./answer.js";
+import { answer } from "../answer.js";
 import { call } from "./api.js";
-import { byId, el, fill, prose, sentence } from "./dom.js";
-import { Form } from "./form.js";
-import { parse } from "./json.js";
+import { byId, el, fill, prose, sentence } from "../dom.js";
+import { Form } from "../form.js";
+import { parse } from "../json.js";
 import { showTests } from "./tests.js";
-import { headline, timeline } from "./timeline.js";
+import { headline, timeline } from "../timeline.js";
 
 /** What is typed and run for one file. It outlasts a visit to another. */
 class Bench {

@@ -1,6 +1,6 @@
 // The page's two dialogs.
 
-import { byId, el, fill, say } from "./dom.js";
+import { byId, el, fill, say } from "../dom.js";
 
 /** Asks for a name until act accepts one. Resolves to what act returned, or to undefined if the person cancels. */
 export function askName({ title, text, confirm, name = "" }, act) {
