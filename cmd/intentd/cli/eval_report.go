@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/intentd/intentd/cmd/intentd/internal/testreport"
 	"github.com/intentd/intentd/internal/batch"
@@ -64,8 +63,7 @@ func (a *app) reportEval(runs []*eval.Figures, flags *evalFlags, junit *testrepo
 		for _, s := range shortfalls {
 			junit.AddShortfall(s.run, s.name, s.reason)
 		}
-		report, encodeErr := junit.JUnit()
-		err = errors.Join(err, encodeErr, os.WriteFile(flags.junitPath, report, 0o666))
+		err = errors.Join(err, junit.WriteJUnit(flags.junitPath))
 	}
 	if err == nil && len(shortfalls) > 0 {
 		return exitNotPassed

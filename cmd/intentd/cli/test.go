@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -133,8 +132,7 @@ func (a *app) reportTests(suites []testreport.Suite, flags testFlags) error {
 	}
 	err := a.showTests(totals)
 	if flags.junitPath != "" {
-		report, encodeErr := testreport.JUnit(suites)
-		err = errors.Join(err, encodeErr, os.WriteFile(flags.junitPath, report, 0o666))
+		err = errors.Join(err, testreport.WriteJUnit(flags.junitPath, suites))
 	}
 	if err == nil && totals.Failed > 0 {
 		return exitNotPassed

@@ -1,6 +1,7 @@
 package workbook
 
 import (
+	"archive/zip"
 	"io"
 	"iter"
 	"slices"
@@ -65,7 +66,8 @@ func Write(w io.Writer, rows iter.Seq2[sheet.Row, error]) error {
 	if err := sheet.Flush(); err != nil {
 		return err
 	}
-	return book.Write(w)
+	// Left to itself, excelize packs the whole file in memory before it writes any.
+	return book.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) }).Write(w)
 }
 
 // layOut keeps the header in view, and makes the columns wide enough for a date and time, which would else show as ###.

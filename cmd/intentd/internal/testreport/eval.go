@@ -47,5 +47,5 @@ func (e *Evaluation) AddShortfall(run *eval.Figures, name, reason string) {
 	suite.Failures++
 }
 
-// JUnit returns the report as XML.
-func (e *Evaluation) JUnit() ([]byte, error) { return encodeJUnit(e.suites) }
+// WriteJUnit saves the report as XML.
+func (e *Evaluation) WriteJUnit(path string) error { return writeJUnit(path, e.suites) }

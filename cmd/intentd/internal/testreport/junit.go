@@ -2,6 +2,8 @@ package testreport
 
 import (
 	"encoding/xml"
+	"errors"
+	"os"
 	"strings"
 )
 
@@ -28,8 +30,8 @@ type junitNote struct {
 	Detail  string `xml:",chardata"`
 }
 
-// JUnit returns the suites as the XML that CI systems show.
-func JUnit(suites []Suite) ([]byte, error) {
+// WriteJUnit saves the suites as the XML that CI systems show.
+func WriteJUnit(path string, suites []Suite) error {
 	var all []*junitSuite
 	for _, suite := range suites {
 		out := &junitSuite{Name: suite.Intent}
@@ -42,10 +44,10 @@ func JUnit(suites []Suite) ([]byte, error) {
 		}
 		all = append(all, out)
 	}
-	return encodeJUnit(all)
+	return writeJUnit(path, all)
 }
 
-func encodeJUnit(suites []*junitSuite) ([]byte, error) {
+func writeJUnit(path string, suites []*junitSuite) error {
 	for _, suite := range suites {
 		suite.Tests = len(suite.Cases)
 	}
@@ -53,8 +55,14 @@ func encodeJUnit(suites []*junitSuite) ([]byte, error) {
 		XMLName xml.Name      `xml:"testsuites"`
 		Suites  []*junitSuite `xml:"testsuite"`
 	}{Suites: suites}
-	encoded, err := xml.MarshalIndent(report, "", "  ")
-	return []byte(xml.Header + string(encoded) + "\n"), err
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(xml.Header)
+	encoder := xml.NewEncoder(file)
+	encoder.Indent("", "  ")
+	return errors.Join(err, encoder.Encode(report), encoder.EncodeToken(xml.CharData("\n")), encoder.Close(), file.Close())
 }
 
 func (s *junitSuite) add(c *Case) {
