@@ -28,10 +28,14 @@ func (q *Queue) Submit(ctx context.Context, request Request) (id string, _ error
 		return "", err
 	}
 	c.Queued = true
-	return q.accept(ctx, c)
+	if id, err = q.accept(ctx, c); errors.Is(err, errRefused) {
+		return "", c.refusal
+	}
+	return id, err
 }
 
-const keyNotKept = "The store has not confirmed that it keeps this result, so a repeat with the same idempotency key may make a new call."
+const keyNotKept = "The store has not confirmed that it keeps this result, " +
+	"so a repeat with the same idempotency key may make a new call, and a held answer may never reach the list of reviews."
 
 // Run makes a call here and now, or waits for the one that has its key. The
 // options apply only if this is the first. That one goes on to its end
@@ -47,7 +51,7 @@ func (q *Queue) Run(ctx context.Context, request Request, options ...engine.Opti
 	for {
 		id, err := q.accept(ctx, c)
 		switch {
-		case err != nil && errors.Is(err, c.refusal):
+		case errors.Is(err, errRefused):
 			return q.ask(ctx, &request, options...), nil
 		case err != nil:
 			return none, err
@@ -76,9 +80,15 @@ func (q *Queue) runFirst(ctx context.Context, id string, request *Request, optio
 	return result
 }
 
+var errRefused = errors.New("the call would end before it started")
+
 // accept returns the id of the call that has c's key, or else adds c and sets its id.
 func (q *Queue) accept(ctx context.Context, c *call) (id string, err error) {
-	ctx, cancel := briefly(ctx, len(c.encoded))
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	// Cut short during its commit, it could take a key for a call that nobody makes.
+	ctx, cancel := briefly(context.WithoutCancel(ctx), len(c.encoded))
 	defer cancel()
 	for err = requests.ErrTaken; errors.Is(err, requests.ErrTaken); {
 		if id, err = q.join(ctx, c); errors.Is(err, sql.ErrNoRows) {
@@ -117,7 +127,7 @@ func (q *Queue) join(ctx context.Context, c *call) (id string, _ error) {
 
 func (q *Queue) add(ctx context.Context, c *call) (id string, _ error) {
 	if c.refusal != nil {
-		return "", c.refusal
+		return "", errRefused
 	}
 	if err := q.checkBudget(ctx, c.Caller); err != nil {
 		return "", err
@@ -136,7 +146,7 @@ func (q *Queue) add(ctx context.Context, c *call) (id string, _ error) {
 }
 
 func (q *Queue) enqueue(ctx context.Context, tx *sql.Tx, id string, body []byte) error {
-	if err := requests.AddBody(ctx, tx, id, body); err != nil {
+	if err := requests.AddBody(ctx, tx, id, q.db.Erasable(body)); err != nil {
 		return err
 	}
 	_, err := q.river.InsertTx(ctx, tx, callJob{id}, &river.InsertOpts{Queue: callsQueue})

@@ -35,7 +35,7 @@ func (q *Queue) finish(ctx context.Context, record *engine.Record, patience time
 		ctx, cancel := briefly(ctx, len(result))
 		defer cancel()
 		return q.store.RecordWith(ctx, record, func(tx *sql.Tx) error {
-			if queued, err := requests.Finish(ctx, tx, report.ID, result, keepsKey(report.Ending)); err != nil || !queued {
+			if queued, err := requests.Finish(ctx, tx, report.ID, q.db.Erasable(result), keepsKey(report.Ending)); err != nil || !queued {
 				return err
 			}
 			return outbox.Add(ctx, tx, "call.finished", outbox.Data{

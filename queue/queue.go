@@ -114,6 +114,9 @@ func (q *Queue) Close() error {
 	q.working.Wait()
 	q.close()
 	q.background.Wait()
+	for _, hook := range q.webhooks {
+		hook.client.CloseIdleConnections()
+	}
 	return nil
 }
 

@@ -58,6 +58,7 @@ func TestACallThatCannotStartIsNotQueued(t *testing.T) {
 	if _, err := p.Submit(p.Context(), queue.Request{Intent: "ordr"}); !errors.Is(err, loader.ErrNotFound) {
 		t.Errorf("an unknown intent gives %v", err)
 	}
+	p.equal("the ending with a key", p.run(queue.Request{Intent: "ordr", Key: "k"}).Ending, engine.EndUnavailable)
 	p.equal("rows", p.count("intentd_requests")+p.count("river_job"), 0)
 }
 

@@ -87,7 +87,7 @@ func (q *Queue) work(ctx context.Context, job *river.Job[callJob]) error {
 	case revision != nil && spent != nil:
 		giveUp(engine.EndOverLimit, engine.CheckCost, "The call waited a day for its token's budget, which is still spent. Raise the budget, or send the call again later.")
 	case revision != nil && job.Attempt > mostTries:
-		giveUp(engine.EndPanic, engine.CheckPanic, fmt.Sprintf("The call was started %d times, and its process ended before it did. A developer should look into why.", mostTries))
+		giveUp(engine.EndPanic, engine.CheckPanic, fmt.Sprintf("The call was started %d times, and each time its process ended or its result could not be stored. A developer should look into why.", mostTries))
 	default:
 		q.ask(ctx, request, made.under(id), engine.At(accepted))
 		if later := verdict(&made.record.Report, job.Attempt, request.Timeout > 0, pause, patience-age); later != nil {
@@ -96,7 +96,7 @@ func (q *Queue) work(ctx context.Context, job *river.Job[callJob]) error {
 	}
 	// To wait for the store is cheaper than to ask the model again.
 	if err := q.finish(ctx, made.record, 10*time.Minute); err != nil && !errors.Is(err, requests.ErrTaken) {
-		return q.putOff(ctx, id, river.JobSnooze(pause))
+		return q.putOff(ctx, id, err)
 	}
 	return nil
 }
