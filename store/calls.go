@@ -34,8 +34,7 @@ const (
 type Call struct {
 	ID    string `json:"id"`
 	State State  `json:"state"`
-	// Result is nil until the call is done. Unless its content is kept, or it was queued or
-	// had a key and ended within a day, it has no value, replies or messages.
+	// Result is nil until the call is done. Unless ResultKept, it has no value, replies or messages.
 	Result   *engine.Result[json.RawMessage] `json:"result"`
 	Review   *Review                         `json:"review"` // nil unless the answer was held for one
 	Feedback *Feedback                       `json:"feedback"`
@@ -44,6 +43,8 @@ type Call struct {
 	Caller  string   `json:"caller"`
 	Summary *Summary `json:"summary"` // nil until the call is done, and after keep_days
 
+	// ResultKept is true with ContentKept, and for a day after a call that was queued or had a key.
+	ResultKept  bool          `json:"result_kept"`
 	ContentKept bool          `json:"content_kept"`
 	Input       registry.Data `json:"input"`
 	Context     registry.Data `json:"context"`
@@ -91,7 +92,7 @@ func (s *Store) find(ctx context.Context, id string) (Call, error) {
 	if call.Intent == "" {
 		return Call{}, NoSuchCall(id)
 	}
-	call.Result = cmp.Or(whole, call.Result)
+	call.Result, call.ResultKept = cmp.Or(whole, call.Result), whole != nil || call.ContentKept
 	return call, nil
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -61,12 +62,15 @@ func (s *Store) sweepForever() {
 
 // sweep reports whether it erased any content. It works in small steps, between which calls are written.
 func (s *Store) sweep(ctx context.Context, now time.Time) (erased bool, _ error) {
-	keep := s.settings.Load().keep
+	keep, err := s.keepTime(ctx)
+	if err != nil {
+		return false, err
+	}
 	cutoff := now.Add(-keep)
 	if err := s.expire(ctx, cutoff); err != nil {
 		return false, err
 	}
-	erased, err := s.sweepRequests(ctx, now)
+	erased, err = s.sweepRequests(ctx, now)
 	if err != nil {
 		return erased, err
 	}
@@ -84,6 +88,19 @@ func (s *Store) sweep(ctx context.Context, now time.Time) (erased bool, _ error)
 	_, err = s.db.Writer.ExecContext(ctx, `DELETE FROM intentd_totals WHERE seconds = 3600 AND start <= $1 OR seconds = 86400 AND start <= $2`,
 		cutoff.Add(-time.Hour).Unix(), cutoff.Add(-day).Unix())
 	return erased, err
+}
+
+// keepTime falls back on the keep_days that the store was last given. Otherwise a process
+// that was started without the service's intentd.yaml would erase what the service keeps.
+func (s *Store) keepTime(ctx context.Context) (time.Duration, error) {
+	const usual, longest = 30, 100 * 365 // twice the longest still fits a Duration
+	given, last := s.settings.Load().days, 0
+	err := s.db.Reader.QueryRowContext(ctx, `SELECT coalesce(max(value), 0) FROM intentd_settings WHERE name = 'keep_days'`).Scan(&last)
+	if err == nil && given > 0 && given != last {
+		last = given
+		_, err = s.db.Writer.ExecContext(ctx, `INSERT INTO intentd_settings VALUES ('keep_days', $1) ON CONFLICT (name) DO UPDATE SET value = $1`, given)
+	}
+	return time.Duration(min(cmp.Or(last, usual), longest)) * day, err
 }
 
 func (s *Store) expire(ctx context.Context, cutoff time.Time) error {

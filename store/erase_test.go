@@ -120,18 +120,22 @@ func TestOldCallsAreRemovedAndTheirReviewsExpire(t *testing.T) {
 	})
 }
 
-func TestAServiceSweepsAsItStartsAndAVisitorNever(t *testing.T) {
+func TestOnlyAServiceThatIsToldToShortensTheKeeping(t *testing.T) {
 	location := storetest.SQLite(t)
 	d := openDesk(t, location, spec.Keeping{Days: 365})
 	id := d.order("A-7 500", startedAt(time.Now().Add(-40*day))).ID
 
 	visitor := must(store.OpenExisting(location))
-	visitor.Start(spec.Keeping{}, nil)
+	visitor.Start(spec.Keeping{Days: 1}, nil)
 	time.Sleep(100 * time.Millisecond)
 	check(t, visitor.Close())
 	equal(t, "after a visit", d.call(id).Review.Status, store.Pending)
 
-	openDesk(t, location, spec.Keeping{})
+	check(t, d.store.Sweep(t.Context(), time.Now()))
+	check(t, openDesk(t, location, spec.Keeping{}).store.Sweep(t.Context(), time.Now()))
+	equal(t, "beside a process with no setting", d.call(id).Review.Status, store.Pending)
+
+	openDesk(t, location, spec.Keeping{Days: 30})
 	eventually(t, "the review expires", func() bool { return d.call(id).Review.Status == store.Expired })
 }
 
@@ -160,5 +164,17 @@ func TestTheFileStopsGrowing(t *testing.T) {
 	}
 	if sizes[9] > sizes[3]*11/10 || sizes[2] < sizes[0]*3/2 {
 		t.Errorf("the sizes day by day are %v", sizes)
+	}
+}
+
+func TestCallsAreKeptForThirtyDays(t *testing.T) {
+	d := openDesk(t, storetest.SQLite(t), spec.Keeping{})
+	id := d.order("A-7 500").ID
+	for _, c := range []struct {
+		after time.Duration
+		want  store.ReviewStatus
+	}{{29 * day, store.Pending}, {30 * day, store.Expired}} {
+		check(t, d.store.Sweep(t.Context(), time.Now().Add(c.after)))
+		equal(t, fmt.Sprint("after ", c.after), d.call(id).Review.Status, c.want)
 	}
 }

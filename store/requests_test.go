@@ -37,11 +37,11 @@ func TestAQueuedCallsResultIsKeptForADay(t *testing.T) {
 		must(q.Wait(ctx, id))
 		check(t, d.store.Sweep(ctx, time.Now().Add(23*time.Hour)))
 		call = must(d.store.Call(ctx, id))
-		equal(t, "the call within the day", []any{call.State, string(call.Result.Value)}, []any{store.Done, `{"sku":"A-7","quantity":2}`})
+		equal(t, "the call within the day", []any{call.State, call.ResultKept, string(call.Result.Value)}, []any{store.Done, true, `{"sku":"A-7","quantity":2}`})
 
 		check(t, d.store.Sweep(ctx, time.Now().Add(25*time.Hour)))
 		call = must(d.store.Call(ctx, id))
-		equal(t, "the call after the day", []any{call.State, string(call.Result.Value), call.Summary.ModelCalls}, []any{store.Done, "", 1})
+		equal(t, "the call after the day", []any{call.ResultKept, string(call.Result.Value), call.Summary.ModelCalls}, []any{false, "", 1})
 		if must(q.Run(ctx, queuedOrder("A-7 2", "k"))).ID == id {
 			t.Error("the key outlives the result")
 		}

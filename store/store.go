@@ -46,7 +46,7 @@ type shared = hidden.Part[*database.DB] //nolint:unused // as its field
 
 type settings struct {
 	content spec.KeepContent
-	keep    time.Duration
+	days    int // zero or less if none are given
 	logger  *slog.Logger
 }
 
@@ -94,9 +94,7 @@ func (s *Store) Start(keeping spec.Keeping, logger *slog.Logger) {
 }
 
 func (s *Store) configure(keeping spec.Keeping, logger *slog.Logger) {
-	const longest = 100 * 365 // twice this still fits a Duration
-	days := min(cmp.Or(max(keeping.Days, 0), 30), longest)
-	s.settings.Store(&settings{cmp.Or(keeping.Content, spec.KeepReview), time.Duration(days) * day, logger})
+	s.settings.Store(&settings{cmp.Or(keeping.Content, spec.KeepReview), keeping.Days, logger})
 }
 
 func (s *Store) logger() *slog.Logger { return s.settings.Load().logger }

@@ -79,3 +79,18 @@ func TestCloseWritesWhatIsWaiting(t *testing.T) {
 		equal(t, "calls", must(openDesk(t, location, spec.Keeping{}).store.Stats(t.Context(), store.StatsQuery{})).Calls, 20)
 	})
 }
+
+// To the writer, this is a commit that worked and whose reply was lost.
+func TestABatchThatIsAlreadyThereIsNotCountedAgain(t *testing.T) {
+	d := openDesk(t, storetest.SQLite(t), spec.Keeping{})
+	record := &engine.Record{Report: engine.Report{ID: callid.New(time.Now()), Intent: "a"}}
+	check(t, d.store.Record(t.Context(), record))
+	d.await(1)
+	writer := database.Of(d.store).Writer
+	must(writer.Exec(`PRAGMA query_only = true`))
+	check(t, d.store.Record(t.Context(), record))
+	eventually(t, "the write fails", func() bool { return d.store.Health().Failing })
+	must(writer.Exec(`PRAGMA query_only = false`))
+	eventually(t, "the store is well", func() bool { return !d.store.Health().Failing })
+	d.await(1)
+}

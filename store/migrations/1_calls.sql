@@ -48,3 +48,5 @@ CREATE TABLE intentd_totals (
 	amount BIGINT NOT NULL,
 	PRIMARY KEY (seconds, start, intent, revision, caller, model, measure, detail)
 ) WITHOUT ROWID;
+
+CREATE TABLE intentd_settings (name TEXT PRIMARY KEY, value BIGINT NOT NULL) WITHOUT ROWID;

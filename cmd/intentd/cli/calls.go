@@ -50,7 +50,7 @@ func (a *app) callsCommand() *cobra.Command {
   intentd calls --tag customer=c-17
   intentd calls --forget ID`,
 		Args: optionalArgument("the id of one call"),
-		RunE: a.onStore(func(ctx context.Context, kept *store.Store, args []string) error {
+		RunE: a.onStore(func(ctx context.Context, kept *store.Store, args []string) (err error) {
 			switch {
 			case forget != "" && len(args) > 0:
 				return errors.New("--forget takes one id. Run it once for each call")
@@ -59,6 +59,9 @@ func (a *app) callsCommand() *cobra.Command {
 			case len(args) > 0:
 				call, err := kept.Call(ctx, args[0])
 				return a.print(call, err, func() { showCall(a.stdout, &call) })
+			}
+			if query.Intent, err = a.storedIntent(ctx, kept, query.Intent); err != nil {
+				return err
 			}
 			query.Since, query.Tags = from.start, map[string]string{}
 			if query.Outcome == "held" { // as the lists say it
@@ -185,10 +188,19 @@ func showCall(w io.Writer, call *store.Call) {
 		row("should be", f.Value.String())
 	}
 	table.Flush()
-	if call.ContentKept {
+	if call.ResultKept {
 		fmt.Fprintln(w)
 		showResult(w, *call.Result)
-	} else if call.State == store.Done {
+	}
+	switch {
+	case call.ContentKept:
+	case call.State != store.Done:
+		fmt.Fprintln(w, "\nIf it was queued, its input and context are in the store until it ends.")
+	case call.ResultKept:
+		fmt.Fprintln(w, "\nIt was queued or had an idempotency key, so its replies and messages are kept for a day. --forget erases them now.")
+	case call.Feedback != nil:
+		fmt.Fprintln(w, "\nOf its content, the store has only what came with the feedback.")
+	default:
 		fmt.Fprintln(w, "\nIts input and replies are not in the store.")
 	}
 }

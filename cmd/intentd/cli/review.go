@@ -48,10 +48,8 @@ func (a *app) reviewListCommand() *cobra.Command {
 		Short: "List the held answers, oldest first",
 		Args:  cobra.NoArgs,
 		RunE: a.onStore(func(ctx context.Context, kept *store.Store, _ []string) (err error) {
-			if query.Intent != "" {
-				if query.Intent, err = a.storedIntent(ctx, kept, query.Intent); err != nil {
-					return err
-				}
+			if query.Intent, err = a.storedIntent(ctx, kept, query.Intent); err != nil {
+				return err
 			}
 			page, err := kept.Reviews(ctx, query)
 			return a.print(page, err, func() { showReviews(a.stdout, page, query.Status) })

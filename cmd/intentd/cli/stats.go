@@ -27,10 +27,9 @@ func (a *app) statsCommand() *cobra.Command {
 		Args:              optionalArgument("the name of one intent"),
 		ValidArgsFunction: a.completeIntents,
 		RunE: a.onStore(func(ctx context.Context, kept *store.Store, args []string) (err error) {
-			if query.Since = from.start; len(args) > 0 {
-				if query.Intent, err = a.storedIntent(ctx, kept, args[0]); err != nil {
-					return err
-				}
+			query.Since = from.start
+			if query.Intent, err = a.storedIntent(ctx, kept, strings.Join(args, "")); err != nil {
+				return err
 			}
 			stats, err := kept.Stats(ctx, query)
 			return a.print(stats, err, func() { showStats(a.stdout, &stats) })

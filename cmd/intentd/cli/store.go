@@ -98,7 +98,7 @@ func (a *app) keepStore() (*store.Store, error) {
 	}
 	logger := a.logger(slog.LevelInfo)
 	if err != nil && named {
-		return nil, err
+		return nil, fmt.Errorf("%w\nTo serve without it for now, add --store off. No calls are then kept, and each file is served as it is, even one that was rolled back", err)
 	} else if err != nil {
 		logger.Warn("running without a store, so no calls, reviews or revisions are kept; name one with --store, or say --store off", "error", err)
 		return nil, nil

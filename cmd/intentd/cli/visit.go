@@ -59,10 +59,10 @@ func (a *app) onStore(run func(ctx context.Context, kept *store.Store, args []st
 	}
 }
 
-// storedIntent returns the intent that an argument names, so that a misspelling is not taken for an intent with no calls.
+// storedIntent returns the intent that an argument names, if any, so that a misspelling is not taken for an intent with no calls.
 func (a *app) storedIntent(ctx context.Context, kept *store.Store, argument string) (string, error) {
 	dir, name, err := a.locateIntent(argument)
-	if err != nil {
+	if err != nil || argument == "" {
 		return "", err
 	}
 	if page, err := kept.Calls(ctx, store.CallQuery{Intent: name, Limit: 1}); err != nil || len(page.Calls) > 0 {
