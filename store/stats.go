@@ -124,7 +124,8 @@ func (s *Store) tallies(ctx context.Context, q StatsQuery) (map[string]tally, er
 	var calls where
 	calls.and("id >= ?", callid.Floor(q.Since))
 	if byTag {
-		calls.and("tags IS NOT NULL")
+		// The || has the database go by the index of ids, and so read only the tags since then.
+		calls.and("id IN (SELECT id FROM intentd_tags WHERE id >= ? AND name || '' = ?)", callid.Floor(q.Since), storable(tag))
 	} else {
 		calls.and("id < ?", callid.Floor(firstHour))
 	}
