@@ -53,6 +53,7 @@ func TestTokensFollowTheirFiles(t *testing.T) {
 		{"narrowed", "intentd.yaml", "tokens:\n- {name: shop, token_env: SHOP_TOKEN, intents: refund}\n", "", "are set"},
 		{"a misspelt intent", "intentd.yaml", "tokens:\n- {name: shop, token_env: SHOP_TOKEN, intents: [ordre, support/*]}\n", "", "matches no intent"},
 		{"widened", "intentd.yaml", shop, "s3cret-s", "are set"},
+		{"another setting", "intentd.yaml", shop + "timezone: Europe/Berlin\n", "s3cret-s", "take a restart"},
 		{"the last token revoked", "intentd.yaml", "timezone: UTC\n", "", "callers=[]"},
 	} {
 		log.Reset()
@@ -61,6 +62,9 @@ func TestTokensFollowTheirFiles(t *testing.T) {
 			look()
 		}
 		equal(t, step.name, s.opened("order", "anything", "s3cret-s", "s3cret-1", "s3cret-2"), step.opens)
+		if restarts := strings.Contains(log.String(), "take a restart"); restarts != (strings.Contains(step.text, "timezone") || step.name == "the first token") {
+			t.Errorf("%s: told of a restart: %v", step.name, restarts)
+		}
 		if logged := log.String(); strings.Count(logged, step.logs) != 1 || strings.Contains(logged, "s3cret") {
 			t.Errorf("%s: want %q once and no secret in the log:\n%s", step.name, step.logs, logged)
 		}
