@@ -22,6 +22,7 @@ type Assertion struct {
 func CompileAssertion(expr intentfile.Text, schemas Schemas) (*Assertion, diag.List) {
 	a := &Assertion{variables: newVariables(schemas)}
 	scope := a.scope()
+	addTables(scope, schemas.Tables)
 	scope.Variables["result"] = check.Variable{Info: check.Info{Shape: schema.Anything}, Op: eval.Read(eval.Result)}
 	var problems diag.List
 	test := scope.Check(expr, 0, len(expr.Value), check.Want{Kind: eval.Bool, Key: "that"}, &problems)
@@ -31,6 +32,7 @@ func CompileAssertion(expr intentfile.Text, schemas Schemas) (*Assertion, diag.L
 	if a.test = test.Code; a.test == nil {
 		return nil, problems.Sorted()
 	}
+	a.loadRows(schemas.Tables, scope.LookUps)
 	return a, problems.Sorted()
 }
 

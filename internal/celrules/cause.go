@@ -79,5 +79,9 @@ func (c cause) describe() string {
 }
 
 func checkFact(fact check.Path) string {
+	if name := fact.Table(); name != "" {
+		return "That is not the model's to repair: check the rows of the table `" + name + "`. " +
+			"If it is the answer that may be wrong, add a rule that says so, as in `has(tables." + name + ".find(...))`."
+	}
 	return "That is not the model's to repair: check `" + fact.Fixed().String() + "` in what the app sends."
 }

@@ -93,7 +93,7 @@ func (p *Program) Choices(ctx context.Context, vars Vars) ([]jsonval.Value, *Cho
 		var problem string
 		if lists[i], problem = choice.values(s); problem != "" {
 			failure := &ChoiceError{Message: problem}
-			if len(choice.reads) > 0 {
+			if len(choice.reads) > 0 && choice.reads[0].Path.Within(check.InputPath) {
 				failure.Path = choice.reads[0].Path.Fixed().Pointer()
 			}
 			return nil, failure
@@ -126,7 +126,7 @@ func (p *promptPlan) withoutChoices(s *eval.State, input jsonval.Value) jsonval.
 	for _, choice := range p.choices {
 		for _, read := range choice.reads {
 			list, _ := input.At(read.Path.Pointer())
-			if list.Kind() == jsonval.Array && (read.Path == choice.path || choice.offersAll(s, list.Items())) {
+			if read.Path.Within(check.InputPath) && list.Kind() == jsonval.Array && (read.Path == choice.path || choice.offersAll(s, list.Items())) {
 				input = without(input, jsonval.Tokens(read.Path.Pointer()))
 			}
 		}

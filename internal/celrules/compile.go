@@ -25,7 +25,8 @@ import (
 // Schemas type the expressions. A nil Input or Context is any value, and a nil Output is text.
 type Schemas struct {
 	Input, Context, Output *schema.Schema
-	Choices                []Choice  // those of Output, in order
+	Choices                []Choice // those of Output, in order
+	Tables                 []Table
 	Derived                []Derived // those of Output, in order
 	Steps                  []Step
 }
@@ -61,6 +62,8 @@ type variables struct {
 	stepAnswers            *schema.Shape // nil if there are no steps
 	files                  fileFinder
 	locale                 language.Tag
+	rows                   *eval.Tables
+	lookUps                *[]eval.LookUp
 }
 
 func newVariables(schemas Schemas) variables {
@@ -77,6 +80,7 @@ func newVariables(schemas Schemas) variables {
 // bind gives a fresh State its values. The files must have been taken out of the input.
 func (v *variables) bind(s *eval.State, input, context jsonval.Value) *eval.State {
 	s.SetLocale(v.locale)
+	s.Tables = v.rows
 	s.Bind(eval.Input, input, v.input)
 	s.Bind(eval.Context, context, v.context)
 	return s
@@ -136,6 +140,7 @@ func Compile(intent *intentfile.Intent, schemas Schemas) (*Program, diag.List) {
 	if c.problems.HasErrors() {
 		return nil, c.problems.Sorted()
 	}
+	p.loadRows(schemas.Tables, c.scope.LookUps)
 	return p, c.problems.Sorted()
 }
 
@@ -155,7 +160,8 @@ type compiler struct {
 
 // newCompiler returns a compiler that knows every name of the intent.
 func newCompiler(v *variables, intent *intentfile.Intent, schemas Schemas) *compiler {
-	c := &compiler{variables: v, scope: v.scope()}
+	c := &compiler{variables: v, scope: v.scope(), fromContext: privateColumns(schemas.Tables)}
+	addTables(c.scope, schemas.Tables)
 	for _, field := range schemas.Derived {
 		c.derived = append(c.derived, field.target())
 	}
@@ -195,7 +201,7 @@ func (c *compiler) lets(lets []intentfile.Let) {
 		_, taken := c.scope.Variables[name]
 		switch {
 		case absent(let.Name):
-		case slices.Contains(strings.Fields(reservedNames), name):
+		case slices.Contains(strings.Fields(reservedNames), name), name == "tables" && c.scope.LookUps != nil:
 			c.errorf(let.Name.Span, "choose another name", "`%s` already has a meaning in expressions", name)
 		case taken:
 			c.errorf(let.Name.Span, "rename one of them; included files share these names", "`%s` is named twice under `let`", name)
@@ -238,6 +244,9 @@ func (c *compiler) keepContextOut(e *check.Expr, where, help string) {
 	}
 	switch path := c.setFromContext(&e.Info); {
 	case path == "":
+	case path.Table() != "":
+		c.errorf(e.Span(), "if the model may see a column, list it under the table's `model_may_see`; a whole row or table needs them all",
+			"this reads `%s`, which is never sent to a model, but %s is", path, where)
 	case !path.InOutput() || slices.Contains(c.derived, path):
 		c.errorf(e.Span(), help, "`%s` is drawn from private values, which are never sent to a model, but %s is", path, where)
 	default:

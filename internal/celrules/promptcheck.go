@@ -18,7 +18,7 @@ func (c *compiler) prompt(intent *intentfile.Intent, choices []Choice) promptPla
 		part, exprs := c.modelText(text, "system")
 		plan.system, sent = append(plan.system, part), append(sent, exprs...)
 	}
-	plan.fixedSystem = !slices.ContainsFunc(sent, func(e *check.Expr) bool { return e.Sources != 0 })
+	plan.fixedSystem = !slices.ContainsFunc(sent, func(e *check.Expr) bool { return e.Sources&^check.Table != 0 })
 	user, exprs := c.modelText(intent.Prompt, "prompt")
 	plan.user, sent = user, append(sent, exprs...)
 	plan.criteria, criteria = c.modelText(intent.Judge.Criteria, "criteria")

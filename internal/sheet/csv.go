@@ -31,7 +31,7 @@ func (f *File) csvRows(yield func(Row, error) bool) {
 		case filled(cells) == 0, filled(cells) > 1 && slices.Equal(cells, f.Columns): // files joined together repeat their header
 			continue
 		}
-		row.Cells = make([]jsonval.Value, len(f.Columns))
+		row.Cells, row.Short = make([]jsonval.Value, len(f.Columns)), len(cells) < len(f.Columns)
 		for i := range row.Cells {
 			row.Cells[i] = jsonval.NewString("")
 			if i < len(cells) {

@@ -95,6 +95,7 @@ type Row struct {
 	Cells   []jsonval.Value
 	Dates   []int          // the columns whose text stands for a workbook's own date
 	Flaws   map[int]string // by column, such as a formula that failed
+	Short   bool           // it has fewer cells than the header
 	Problem string         // why this row alone cannot be used
 }
 
@@ -110,6 +111,9 @@ func (r Row) FlawAt(column int) error {
 func (f *File) Place(row Row) string {
 	return fmt.Sprintf("row %d (%s)", row.Number, f.Where(row.Line))
 }
+
+// HeaderLine returns the line of the header of a CSV or TSV file.
+func (f *File) HeaderLine() int { return f.headerLine }
 
 // Where names a line as the program that opens the file does.
 func (f *File) Where(line int) string {

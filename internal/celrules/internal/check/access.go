@@ -92,7 +92,7 @@ func (c *checker) member(e ast.Expr, parent node, name string, at syntax.Range, 
 		shape = eval.Either(shape, eval.NullShape)
 	}
 	n := c.part(e, parent, name, shape, at, lenient)
-	n.declared = field != nil && n.Path != ""
+	n.declared, n.isTable = field != nil && n.Path != "", parent.Path == TablesPath
 	access := &eval.Access{Origin: *c.origin(n), From: c.origin(parent), Lenient: n.lenient, Declared: field != nil}
 	access.FromNothing = parent.Path == ContextPath // a call with no context has an empty one
 	op, step := access.Select(name)
@@ -103,6 +103,8 @@ func (c *checker) member(e ast.Expr, parent node, name string, at syntax.Range, 
 	case kinds&eval.Object == 0:
 		return c.fail(n, at, c.notObjectHelp(parent, name), "`%s` is %s, so it has no field `%s`", c.brief(parent), kinds, name)
 	case field != nil, parent.Shape.Types == 0:
+	case parent.Path.isRow():
+		return c.fail(n, at, diag.Suggest(name, "columns", parent.Shape.FieldNames()), "the table `%s` has no column `%s`", parent.Path.Table(), name)
 	case parent.Shape.Others == nil || len(parent.Shape.Fields) > 0 && !subscripted:
 		return c.fail(n, at, c.fieldHelp(parent, name), "`%s` has no field `%s`", c.brief(parent), name)
 	}

@@ -39,9 +39,15 @@ func (c *checker) call(e ast.Expr) node {
 	case name == operators.Add && args[0].AsIdent() == parser.HiddenAccumulatorName && args[1].Kind() == ast.ListKind:
 		into, item := c.check(args[0]), c.check(args[1].AsList().Elements()[0])
 		n := c.combine(e, eval.ListOf(item.Shape), into, item)
+		if item.Path.isRow() {
+			n = c.combine(e, n.Shape, into, item.handedOn())
+			n.Path = TablesPath.Join(item.Path.Table())
+		}
 		n.takenFrom, n.traits = item.Fact(), item.traits
 		n.code = c.Builder.Apply(eval.Append, c.codes(n, into, item)...)
 		return n
+	case c.isLookUp(name, args):
+		return c.lookUp(e, name, args)
 	}
 	function := eval.Library()[name]
 	if function == nil {
@@ -59,6 +65,7 @@ func (c *checker) call(e ast.Expr) node {
 	if len(operands) == 1 {
 		n.takenFrom = operands[0].Fact()
 	}
+	c.pickRows(&n, e, name, operands)
 	n.traits = traitsOf(name, function, operands[0])
 	n.neverNull = !slices.Contains(mayGiveNull, name)
 	c.vetPlainText(name, operands)

@@ -25,6 +25,7 @@ const (
 	Context
 	Output
 	Clock
+	Table
 	Item // `item` or `index`
 )
 
@@ -46,6 +47,7 @@ type Info struct {
 	Needs []Risk
 
 	traits
+	isTable   bool            // it is one of `tables`, with all its rows
 	mayLack   bool            // the file says, with `.?` or `[?...]`, that it need not be there
 	neverNull bool            // a function or loop makes it
 	takenFrom Path            // the part of the input or context that it is picked or worked out from, with no part of the answer in it
@@ -72,6 +74,8 @@ type Scope struct {
 	Variables map[string]Variable
 	// Unavailable explains names that exist elsewhere but not here.
 	Unavailable map[string]string
+	// LookUps gathers the uses of `find` and `closest`. It is nil if there are no tables.
+	LookUps *[]eval.LookUp
 }
 
 // Mention is a use of a variable.

@@ -52,6 +52,9 @@ func (c *checker) choice(e ast.Expr) node {
 	}
 	if args[2].AsIdent() == parser.HiddenAccumulatorName { // the step of `filter`, whose test only picks
 		n.takenFrom, n.traits = yes.takenFrom, yes.traits
+		if yes.Path.isRows() {
+			n.Path, n.Reads = yes.Path, union(test.AllReads(), yes.Reads)
+		}
 	}
 	n.literals, n.alwaysTrue = slices.Concat(yes.literals, no.literals), yes.alwaysTrue && no.alwaysTrue
 	n.code = c.Builder.NewCall(c.Builder.ID(), operators.Conditional, c.codes(n, test, yes, no)...)
@@ -111,6 +114,9 @@ func (c *checker) loop(e ast.Expr) node {
 	c.locals = c.locals[:depth+1]
 	if built := &c.locals[depth]; built.name == parser.HiddenAccumulatorName {
 		built.Shape, built.takenFrom, built.traits = step.Shape, step.takenFrom, step.traits
+		if step.Path.isRows() {
+			built.Path = step.Path
+		}
 	}
 	result := c.check(loop.Result())
 	resultCode := c.hoisted(result)
@@ -123,7 +129,10 @@ func (c *checker) loop(e ast.Expr) node {
 			inner.local = 0
 		}
 	}
-	n := c.combine(e, result.Shape, walked, start, goOn, step, result)
+	n := c.combine(e, result.Shape, walked, start.handedOn(), goOn, step.handedOn(), result.handedOn())
+	if result.handedOn().Path != result.Path {
+		n.Path = result.Path
+	}
 	n.costly, n.neverNull = true, result.Shape.Types == schema.Array && loop.AccuVar() == parser.HiddenAccumulatorName
 	if loop.LoopStep().AsCall().FunctionName() == operators.LogicalAnd { // `all`
 		n.Needs = step.Needs

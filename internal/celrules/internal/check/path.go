@@ -21,6 +21,7 @@ const (
 	ContextPath Path = "/context"
 	OutputPath  Path = "/output"
 	StepsPath   Path = "/steps"
+	TablesPath  Path = "/tables"
 
 	AnyStep = "*"
 )

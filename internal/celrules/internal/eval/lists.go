@@ -142,13 +142,19 @@ func countUp(s *State, args []Value) Value {
 	return &list{built: numbers}
 }
 
-func slice(_ *State, args []Value) Value {
+func slice(s *State, args []Value) Value {
 	of := args[0].(*list)
 	to, toOK := position(args[2], of.len())
 	from, fromOK := position(args[1], to)
 	switch {
 	case !toOK || !fromOK:
 		return problem("asks for a position outside the list")
+	case of.rows != nil:
+		part := &list{}
+		for i := from; i < to; i++ {
+			part.add(s, of.at(s, i))
+		}
+		return part
 	case of.json != nil:
 		return &list{json: of.json[from:to], shape: of.shape}
 	default:
@@ -195,7 +201,7 @@ func sortBy(s *State, items, keys Value) Value {
 		key      Value
 		position int
 	}
-	s.build(2 * bytesPerItem * Len(keys))
+	s.build(bytesPerItem * Len(keys))
 	entries, sortable := make([]entry, Len(keys)), true
 	read := s.forOrdering(keys.(*list).values(s))
 	if s.areFigures(read) {
@@ -216,11 +222,11 @@ func sortBy(s *State, items, keys Value) Value {
 	if !sortable {
 		return problem(unordered)
 	}
-	sorted := make([]Value, len(entries))
-	for i, e := range entries {
-		sorted[i] = items.(*list).at(s, e.position)
+	sorted := &list{built: make([]Value, 0, len(entries))}
+	for _, e := range entries {
+		sorted.add(s, items.(*list).at(s, e.position))
 	}
-	return &list{built: sorted}
+	return sorted
 }
 
 // addExtreme adds math.greatest (sign 1) or math.least (sign -1) by the name that its macro calls.

@@ -16,6 +16,7 @@ type object struct {
 	json  []jsonval.Member
 	shape *schema.Shape
 	more  *objectExtras // nil for a small JSON object, the common case
+	isRow bool          // of a table
 }
 
 type objectExtras struct {

@@ -55,6 +55,7 @@ const (
 	Result
 	Steps
 	Item
+	tables
 	variableCount
 )
 
@@ -63,6 +64,8 @@ const (
 type State struct {
 	// Setting is true while a value for the answer is worked out.
 	Setting bool
+	// Tables is nil if the intent has none.
+	Tables *Tables
 
 	ctx       context.Context
 	now       time.Time

@@ -13,6 +13,7 @@ import (
 	"github.com/intentd/intentd/internal/celrules/internal/decimal"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
+	"github.com/intentd/intentd/internal/table"
 )
 
 // smallContainer is the size up to which scanning beats building an index.
@@ -34,12 +35,13 @@ type number struct {
 
 func whole(n int) Value { return &number{Number: decimal.Int(int64(n))} }
 
-// list is a JSON array read in place, or the items that an expression built.
+// list is a JSON array read in place, a table, or the items that an expression built.
 type list struct {
 	opaque
 	json  []jsonval.Value
 	shape *schema.Shape // of each element of json
 	built []Value
+	rows  *table.Table
 
 	searched bool
 	// These are made on demand.
@@ -48,9 +50,17 @@ type list struct {
 	profile *profile                // of the items
 }
 
-func (l *list) len() int { return len(l.json) + len(l.built) }
+func (l *list) len() int {
+	if l.rows != nil {
+		return l.rows.Len()
+	}
+	return len(l.json) + len(l.built)
+}
 
 func (l *list) at(s *State, i int) Value {
+	if l.rows != nil {
+		return s.row(l.rows, i)
+	}
 	if l.json == nil {
 		return l.built[i]
 	}
@@ -78,6 +88,9 @@ func (l *list) values(s *State) []Value {
 }
 
 func (l *list) add(s *State, item Value) {
+	if row, ok := item.(*object); ok && row.isRow { // made afresh, and free only while nothing keeps it
+		s.build(bytesPerItem * len(row.json))
+	}
 	s.build(bytesPerItem)
 	l.built = append(l.built, item)
 }
