@@ -40,6 +40,8 @@ type Report struct {
 	Outcome  Outcome `json:"outcome"`
 	Ending   Ending  `json:"ending"`
 	Success  bool    `json:"success"` // true for Passed alone
+	// TablesRevision is the version of the rows in the intent's tables, if it has any. It changes apart from Revision.
+	TablesRevision string `json:"tables_revision,omitempty"`
 
 	Issues     []Issue   `json:"issues"`      // of every attempt, so a repaired answer has some
 	WarnIssues []Issue   `json:"warn_issues"` // the last answer's findings that only warn
@@ -99,6 +101,8 @@ type Adjustment struct {
 	From   json.RawMessage `json:"from"`
 	To     json.RawMessage `json:"to"`
 	Reason string          `json:"reason"`
+	// Derived is set for a field with `from`, which had no value before.
+	Derived bool `json:"derived,omitempty"`
 }
 
 // Get returns the checked value, or an [*Error] if the call did not pass.

@@ -54,7 +54,8 @@ func (e *entry) rejected() bool { return e.problems.HasErrors() }
 
 func (e *entry) upToDate(paths []string, files *tree.Cache) bool {
 	return e.latest != nil && slices.Equal(e.paths, paths) &&
-		!slices.ContainsFunc(e.latest.unit.Files, func(f *tree.File) bool { return !files.Current(f) })
+		!slices.ContainsFunc(e.latest.files(), func(f *tree.File) bool { return !files.Current(f) }) &&
+		len(withOthers(e.latest.tables, e.course.Load().tables())) == len(e.latest.tables) // a rollback may have brought back a table
 }
 
 func (e *entry) noteGone() {
@@ -70,11 +71,11 @@ func (e *entry) noteGone() {
 func (e *entry) changedFiles() (paths []string) {
 	before := map[string]*tree.File{}
 	if live := e.accepted(); live != nil {
-		for _, file := range live.unit.Files {
+		for _, file := range slices.Concat(live.unit.Files, e.course.Load().tables()) {
 			before[file.Path] = file
 		}
 	}
-	for _, file := range e.latest.unit.Files {
+	for _, file := range e.latest.files() {
 		if old := before[file.Path]; old == nil || !old.Same(file) {
 			paths = append(paths, file.Path)
 		}
@@ -118,11 +119,11 @@ func (c *Catalog) heldUntil(e *entry, now time.Time) time.Time {
 		return now // nothing is lost
 	case e.latest == nil:
 		return e.goneAt.Add(c.options.settle)
-	case slices.ContainsFunc(e.latest.unit.Files, c.files.Moved):
+	case slices.ContainsFunc(e.latest.files(), c.files.Moved):
 		return now.Add(c.options.quiet + 1) // it may hold parts from before and after a write
 	}
 	var changedAt time.Time
-	for _, file := range e.latest.unit.Files {
+	for _, file := range e.latest.files() {
 		if at := c.files.ChangedAt(file); at.After(changedAt) {
 			changedAt = at
 		}
@@ -131,7 +132,8 @@ func (c *Catalog) heldUntil(e *entry, now time.Time) time.Time {
 	if !settled.After(now) {
 		return now
 	}
-	if live := e.accepted(); live == nil && cutshort.New(e.latest.unit) || live != nil && cutshort.Edit(live.unit, e.latest.unit) {
+	if live := e.accepted(); live == nil && cutshort.New(e.latest.unit) ||
+		live != nil && (cutshort.Edit(live.unit, e.latest.unit) || cutshort.Rows(e.course.Load().tables(), e.latest.tables)) {
 		return settled
 	}
 	return now

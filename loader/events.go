@@ -16,6 +16,7 @@ const (
 	Rejected  EventKind = "rejected"  // an edit was refused; the last good revision, if any, keeps serving
 	Removed   EventKind = "removed"   // the intent went with its file
 	Restored  EventKind = "restored"  // a refused edit was undone
+	NewRows   EventKind = "new_rows"  // the tables in Files have changed, and the revision has not
 
 	SwitchedOff EventKind = "switched_off" // the file says `disabled: true`, whether or not it loads
 	RolledBack  EventKind = "rolled_back"  // New, an earlier revision, serves in place of Old
@@ -156,6 +157,8 @@ func (c *Catalog) logEvent(event Event) {
 		logger.Warn("a new revision fares badly, and goes on serving; undo the edit or roll it back", "revision", event.New)
 	case event.Kind == Removed:
 		logger.Info("the intent was removed with its file", "old", event.Old)
+	case event.Kind == NewRows:
+		logger.Info("new rows are live", "revision", event.New, "files", event.Files)
 	case event.Kind == Restored:
 		logger.Info("the files match the live revision again", "revision", event.New)
 	case event.Old == "":

@@ -16,6 +16,7 @@ import (
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/loader/internal/compile"
 	"github.com/intentd/intentd/loader/internal/constraint"
+	"github.com/intentd/intentd/loader/internal/cutshort"
 	"github.com/intentd/intentd/loader/internal/tree"
 )
 
@@ -25,7 +26,10 @@ type candidate struct {
 	revision *Revision // nil if it does not compile
 	problems Diagnostics
 	steps    []*candidate // the intent of each
+	tables   []*tree.File // those that a scan follows for its entry
 }
+
+func (c *candidate) files() []*tree.File { return slices.Concat(c.unit.Files, c.tables) }
 
 func (c *Catalog) build(name string, own []*tree.File, files *tree.Cache) *candidate {
 	if len(own) > 1 {
@@ -97,6 +101,9 @@ func (c *Catalog) gate(built *candidate, before standing, draft bool) Diagnostic
 		}
 	}
 	if unit.Pipeline != nil {
+		if before.live != nil {
+			problems.Add(cutshort.CutRows(before.live.unit.Tables, unit.Tables)...)
+		}
 		for _, b := range before.bindings {
 			problems.Add(b.misfits(unit)...)
 		}

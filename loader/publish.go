@@ -19,11 +19,17 @@ func (c *Catalog) publish(ready []*entry) {
 	c.syncIfUp()
 	var events []Event
 	for _, e := range ready {
-		if event, happened := c.decide(e, starting); happened && (!starting || event.Kind == Rejected) {
+		rows := e.course.Load().tables()
+		event, happened := c.decide(e, starting)
+		if happened && (!starting || event.Kind == Rejected) {
 			events = append(events, event)
 			if event.Kind == Activated && e.course.Load().Worse {
 				events = append(events, Event{Intent: e.name, Kind: Worsened, Old: event.New, New: event.New, Reason: event.Reason})
 			}
+		}
+		c.refreshRows(e)
+		if paths := changedPaths(rows, e.course.Load().tables()); paths != nil && !starting && event.Kind != Activated {
+			events = append(events, Event{Intent: e.name, Kind: NewRows, Old: event.Old, New: event.Old, Files: paths})
 		}
 		c.noteIfBrokenUser(e)
 	}
@@ -120,7 +126,7 @@ func (c *Catalog) accept(e *entry, event Event) (_ Event, happened bool) {
 	off := newest.Disabled() || e.offAhead
 	if was := e.course.Load(); next == nil {
 		next = new(*was)
-		next.newest = newest // whose line endings may differ
+		next.newest = newest // whose rows or line endings may differ
 		event.Kind, happened = Restored, e.rejected() || e.off != off
 	} else {
 		event.Kind, event.Reason, happened = Activated, next.Reason, true

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"testing/fstest"
 
 	"github.com/intentd/intentd/internal/rollout"
 	"github.com/intentd/intentd/loader/internal/tree"
@@ -26,24 +25,30 @@ func (c *Catalog) Sources(ctx context.Context, name, revision string) ([]Source,
 	if held := c.held(name, revision); held != nil {
 		files = held.sources()
 	} else if err := c.consult(ctx, 0, func(ctx context.Context) (err error) {
-		files, err = c.ledger.Sources(ctx, name, revision)
+		if err = rollout.ErrUnknown; revision != rollout.Rows {
+			files, err = c.ledger.Sources(ctx, name, revision)
+		}
 		return err
 	}); errors.Is(err, rollout.ErrUnknown) {
 		return nil, refusal{ErrNoRevision, fmt.Errorf("`%s` has no revision `%s` that went live; `intentd revisions %[1]s` lists those that did, each with all 12 of its characters", name, revision)}
 	} else if err != nil {
 		return nil, err
 	}
+	return asSources(files), nil
+}
+
+func asSources(files []rollout.File) []Source {
 	sources := make([]Source, len(files))
 	for i, file := range files {
 		sources[i] = Source(file)
 	}
-	return sources, nil
+	return sources
 }
 
 // Revision returns a revision that once went live, compiled from its [Catalog.Sources] if need be.
-// It is switched on, whatever its file said.
+// It is switched on, whatever its file said, and its tables have today's rows.
 func (c *Catalog) Revision(ctx context.Context, name, revision string) (*Revision, error) {
-	built, err := c.recall(ctx, name, revision)
+	built, err := c.recall(ctx, name, revision, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +72,7 @@ func (c *Catalog) held(name, revision string) *Revision {
 	return nil
 }
 
-func (c *Catalog) recall(ctx context.Context, name, revision string) (*candidate, error) {
+func (c *Catalog) recall(ctx context.Context, name, revision string, live *Revision) (*candidate, error) {
 	if held := c.held(name, revision); held != nil {
 		return &candidate{unit: held.unit, revision: held}, nil
 	}
@@ -78,16 +83,19 @@ func (c *Catalog) recall(ctx context.Context, name, revision string) (*candidate
 	if err != nil {
 		return nil, err
 	}
-	stored := fstest.MapFS{}
-	for _, source := range sources {
-		stored[source.Path] = &fstest.MapFile{Data: []byte(source.Text)}
+	var inUse []*tree.File
+	if live != nil {
+		inUse = live.unit.Tables
 	}
-	files := tree.NewCache(tree.Dir{FS: stored})
-	built := c.build(name, readAll(files, []string{sources[0].Path}), files)
-	if built.revision != nil {
-		built.revision.record = c.recordOf(built.revision)
+	if c.serving.Lock(); c.entries[name] != nil {
+		inUse = withOthers(inUse, c.entries[name].course.Load().tables())
 	}
-	if !built.problems.HasErrors() { // it may have lacked only a validator
+	c.serving.Unlock()
+	built := c.recompile(name, sources, c.lastGoodRows(ctx, name, inUse, &err), false)
+	if err != nil {
+		return nil, err
+	}
+	if !built.problems.HasErrors() && built.unit.Tables == nil { // it may have lacked only a validator, and rows change
 		c.recalled.Store(name, built)
 	}
 	return built, nil
@@ -95,7 +103,7 @@ func (c *Catalog) recall(ctx context.Context, name, revision string) (*candidate
 
 // usable returns an earlier revision if it could go live now in place of live, which may be nil.
 func (c *Catalog) usable(ctx context.Context, e *entry, revision string, live *Revision) (*Revision, error) {
-	built, err := c.recall(ctx, e.name, revision)
+	built, err := c.recall(ctx, e.name, revision, live)
 	if err != nil {
 		return nil, err
 	}

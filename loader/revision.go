@@ -70,7 +70,7 @@ func (r *Revision) copy() *Revision {
 // Name returns the intent's name.
 func (r *Revision) Name() string { return r.unit.Name }
 
-// ID returns the hash of the revision's files, which results give as their Revision.
+// ID returns the hash of the revision's files other than tables, which results give as their Revision.
 func (r *Revision) ID() string { return r.unit.Revision }
 
 // Description returns the intent's `description`.
@@ -84,7 +84,7 @@ func (r *Revision) Checks() []string { return r.unit.Checks() }
 
 // Files returns the intent's own file, then the others that it names.
 func (r *Revision) Files() (files []File) {
-	for _, read := range r.unit.Files {
+	for _, read := range slices.Concat(r.unit.Files, r.unit.Tables) {
 		if file := (File{read.Path, read.Blob}); !slices.Contains(files, file) {
 			files = append(files, file)
 		}

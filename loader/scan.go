@@ -138,6 +138,7 @@ func (c *Catalog) rebuild(stale []*entry) {
 	for _, e := range stale {
 		group.Go(func() error {
 			e.latest = c.build(e.name, readAll(c.files, e.paths), c.files)
+			e.latest.tables = c.followTables(e)
 			return nil
 		})
 	}
@@ -148,7 +149,7 @@ func (c *Catalog) forgetUnused() {
 	var used []*tree.File
 	for _, e := range c.entries {
 		if e.latest != nil {
-			used = append(used, e.latest.unit.Files...)
+			used = append(used, e.latest.files()...)
 		}
 	}
 	c.files.Keep(used)

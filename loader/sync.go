@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/intentd/intentd/internal/rollout"
+	"github.com/intentd/intentd/loader/internal/compile"
+	"github.com/intentd/intentd/loader/internal/tree"
 )
 
 // syncEvery lets replicas agree on a rollback within a second or so.
@@ -35,6 +37,7 @@ type shared struct {
 type unsaved struct {
 	rollout.State
 	revisions []*Revision
+	tables    []*tree.File
 	// arrived is set for a revision that was just accepted. Any other change
 	// is dropped if a replica has accepted a newer one meanwhile.
 	arrived bool
@@ -104,7 +107,9 @@ func (e *entry) state() unsaved {
 	if e.problems.HasErrors() && e.refused != "" && e.refused != state.Revision {
 		state.Refused, state.RefusedAt, state.RefusedFor = e.refused, e.refusedAt, fmt.Sprintf("%.300s", e.problems.Errors()[0])
 	}
-	return unsaved{State: state, revisions: []*Revision{course.newest, course.other}}
+	tables := course.tables()
+	state.Rows = compile.VersionOf(tables)
+	return unsaved{State: state, revisions: []*Revision{course.newest, course.other}, tables: tables}
 }
 
 // noteGone keeps a deleted file's revision from being restored. The caller holds Catalog.serving.
@@ -261,6 +266,12 @@ func changeOf(last rollout.State, now unsaved) rollout.Change {
 			change.Sources[revision.ID()] = revision.sources()
 		}
 	}
+	if now.Rows != last.Rows {
+		change.Sources[rollout.Rows] = nil
+		for _, file := range now.tables {
+			change.Sources[rollout.Rows] = append(change.Sources[rollout.Rows], rollout.File{Path: file.Path, Text: file.Text})
+		}
+	}
 	change.RolledBack = now.Stage == rollout.RolledBack && (last.Revision != now.Revision || last.Stage != now.Stage || last.Other != now.Other)
 	change.TurnedWorse = now.Worse && !last.Worse
 	return change
@@ -275,7 +286,7 @@ func (c *Catalog) append(ctx context.Context, changes []rollout.Change) error {
 	var extra time.Duration
 	for _, change := range changes {
 		extra += perChange
-		for _, file := range change.Sources[change.Revision] {
+		for _, file := range slices.Concat(change.Sources[change.Revision], change.Sources[rollout.Rows]) {
 			extra += time.Duration(len(file.Text)) * perByte
 		}
 	}

@@ -23,3 +23,9 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 
 // SetBufferLimit changes how many calls may wait.
 func (s *Store) SetBufferLimit(calls int) { s.writer.limit = calls }
+
+// CountTexts returns how many different files the store keeps.
+func (s *Store) CountTexts(ctx context.Context) (count int, err error) {
+	err = s.db.Reader.QueryRowContext(ctx, `SELECT count(*) FROM intentd_texts`).Scan(&count)
+	return count, err
+}

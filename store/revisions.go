@@ -63,6 +63,11 @@ func (r revisions) Append(ctx context.Context, after int64, changes []rollout.Ch
 			if err := r.add(ctx, tx, after+1+int64(i), change); err != nil {
 				return err
 			}
+			if _, replaced := change.Sources[rollout.Rows]; replaced {
+				if err := r.forgetRows(ctx, tx, change.Intent); err != nil {
+					return err
+				}
+			}
 			for revision, sources := range change.Sources {
 				for number, file := range sources {
 					if known[file.Text] == "" {
@@ -78,6 +83,16 @@ func (r revisions) Append(ctx context.Context, after int64, changes []rollout.Ch
 		}
 		return r.db.Insert(ctx, tx, `INSERT INTO intentd_revision_files VALUES %s ON CONFLICT DO NOTHING`, files)
 	})
+}
+
+// forgetRows drops an intent's tables, and their content unless another file has it too.
+func (revisions) forgetRows(ctx context.Context, tx *sql.Tx, intent string) error {
+	_, err := tx.ExecContext(ctx, `DELETE FROM intentd_texts WHERE hash IN (SELECT hash FROM intentd_revision_files WHERE intent = $1 AND revision = $2)
+		AND hash NOT IN (SELECT hash FROM intentd_revision_files WHERE intent <> $1 OR revision <> $2)`, storable(intent), rollout.Rows)
+	if err == nil {
+		_, err = tx.ExecContext(ctx, `DELETE FROM intentd_revision_files WHERE intent = $1 AND revision = $2`, storable(intent), rollout.Rows)
+	}
+	return err
 }
 
 func (r revisions) add(ctx context.Context, tx *sql.Tx, position int64, change rollout.Change) error {

@@ -26,6 +26,7 @@ type Change struct {
 	Path     string // a JSON Pointer
 	From, To jsonval.Value
 	Reason   string
+	Derived  bool // the field has `from`
 
 	by *assignment
 }

@@ -184,7 +184,7 @@ func (a *Attempt) derive(result *Adjusted) []Finding {
 				return holder
 			}
 			s.Keep(recordBytes)
-			result.Changes = append(result.Changes, Change{Path: pointer, To: to, Reason: d.reason, by: &d.assignment})
+			result.Changes = append(result.Changes, Change{Path: pointer, To: to, Reason: d.reason, Derived: true, by: &d.assignment})
 			return holder.With(name, to)
 		})
 		if failure != nil {

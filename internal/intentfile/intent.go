@@ -37,6 +37,7 @@ type Intent struct {
 
 	Steps []Step // in place of all that asks a model
 
+	Tables     []Table
 	Let        []Let
 	Adjust     []Adjustment
 	Rules      []Rule
@@ -63,6 +64,13 @@ type Data struct {
 	// (or, lacking one, its value) and its value. For a part that is not
 	// there it gives the nearest enclosing part that is.
 	Locate func(pointer string) (key, value Span)
+}
+
+// Table names a file of rows.
+type Table struct {
+	Name, File Text
+	Fields     *Data  // the schema of a row, as far as it is written; nil if left out
+	Visible    []Text // model_may_see
 }
 
 // Let names an expression for the rules.

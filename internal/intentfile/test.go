@@ -16,6 +16,7 @@ type Test struct {
 	Input     *Data
 	InputFile Text
 	Context   *Data
+	Tables    *Data // rows in place of those in the files
 	Judge     bool
 	Replies   []Reply // nil for a test that runs only on a real model
 	Steps     *Data   // the answers of the steps, in place of Replies

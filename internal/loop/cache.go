@@ -143,7 +143,7 @@ func (c *call) cacheKey() string {
 		}
 	}
 	write(c.pipeline.Name, c.pipeline.Revision, c.vars.Context.String(), strconv.FormatBool(c.judging), c.prompt.Criteria, c.prompt.System)
-	write(c.pipeline.choices)
+	write(c.pipeline.choices + c.pipeline.TablesRevision)
 	if c.judging && c.engine.config.Judge != nil {
 		write(c.vars.Input.String()) // which it sees whole, unlike a model
 	}

@@ -118,7 +118,7 @@ func (c *call) adjust(ctx context.Context, k *checked, rules *celrules.Attempt, 
 	k.value, k.shown, k.fromContext = adjusted.Value, adjusted.Shown, adjusted.FromContext
 	for _, change := range adjusted.Changes {
 		k.adjustments = append(k.adjustments, engine.Adjustment{
-			Path: change.Path, From: change.From.AppendJSON(nil), To: change.To.AppendJSON(nil), Reason: change.Reason,
+			Path: change.Path, From: change.From.AppendJSON(nil), To: change.To.AppendJSON(nil), Reason: change.Reason, Derived: change.Derived,
 		})
 	}
 	if p := c.pipeline; len(adjusted.Changes) == 0 && p.asked() == p.Output || fitsSchema(ctx, k, p.Output, replyBytes) {

@@ -39,6 +39,7 @@ type Definition struct {
 	Description string
 	// PromptRevision changes only with what a model is told.
 	PromptRevision string
+	TablesRevision string // "" if there are no tables
 	// Unavailable is why the intent cannot run, such as its file's
 	// diagnostics. If it is set, only Name need be.
 	Unavailable error

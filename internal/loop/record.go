@@ -121,7 +121,7 @@ func (c *call) notStarted(stop *halt) *Result {
 func fill[T any](result *engine.Result[T], c *call, h *history) {
 	p, r := c.pipeline, &result.Report
 	*r = engine.Report{
-		ID: c.id, Intent: p.Name, Revision: p.Revision, Tags: c.options.Tags,
+		ID: c.id, Intent: p.Name, Revision: p.Revision, TablesRevision: p.TablesRevision, Tags: c.options.Tags,
 		Ending: h.ending, Outcome: h.ending.Outcome(), Success: h.ending == engine.EndPassed,
 		Issues: orEmpty(append(h.repaired, h.issues...)), Steps: stepRecords(h.steps, h.ending == engine.EndPassed),
 		Attempts: orEmpty(h.attempts), Unfinished: h.unfinished,

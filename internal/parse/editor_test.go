@@ -53,7 +53,7 @@ func TestEditorSchemasHaveTheParsersKeys(t *testing.T) {
 		spec.IntentSchema: {
 			"": &intentKeys, def + "params": &paramKeys, def + "rule": &ruleKeys, def + "adjustment": &adjustKeys,
 			def + "validator": &validatorKeys, def + "judge": &judgeKeys, def + "limits": &limitKeys,
-			def + "example": &exampleKeys, def + "test": &testKeys, def + "reply": &replyKeys, def + "expect": &expectKeys,
+			def + "table": &tableKeys, def + "example": &exampleKeys, def + "test": &testKeys, def + "reply": &replyKeys, def + "expect": &expectKeys,
 		},
 		spec.ConfigSchema: {
 			"": &configKeys, def + "provider": &providerKeys, def + "price": &priceKeys,

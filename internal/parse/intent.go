@@ -55,6 +55,8 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 			intent.Steps = r.steps(e)
 		case "history":
 			intent.History = r.word(e)
+		case "tables":
+			intent.Tables = r.tables(e)
 		case "let":
 			intent.Let = r.lets(e)
 		case "rules":
@@ -91,10 +93,10 @@ func (r *reader) intent(root *node, allowed *section) *intentfile.Intent {
 }
 
 // shapes say how to read the values that a file gives for its own schemas.
-type shapes struct{ input, context, output *schema.Shape }
+type shapes struct{ input, context, output, tables *schema.Shape }
 
 func (r *reader) samples(intent *intentfile.Intent, entries []entry) {
-	s := shapes{outline(intent.Input), outline(intent.Context), outline(intent.Output)}
+	s := shapes{outline(intent.Input), outline(intent.Context), outline(intent.Output), rowsShape(intent.Tables)}
 	if intent.Output == nil {
 		s.output = textShape
 	}

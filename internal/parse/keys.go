@@ -23,7 +23,7 @@ var (
 		where: "at the top level of an intent file", sample: "prompt: Summarise this email.",
 		keys: []string{
 			"description", "model", "params", "include", "disabled", "locale", "input", "context", "system", "prompt", "history", "steps",
-			"output", "let", "adjust", "rules", "validators", "judge", "repair", "escalate", "stream", "limits", "cache", "fallback",
+			"output", "tables", "let", "adjust", "rules", "validators", "judge", "repair", "escalate", "stream", "limits", "cache", "fallback",
 			"rollout", "examples", "tests",
 		},
 		required: []string{"prompt: Summarise this email."},
@@ -78,7 +78,7 @@ var (
 	}
 	testKeys = section{
 		where: "in an item of `tests`", sample: "name: a plain order",
-		keys:     []string{"name", "now", "input", "input_file", "context", "judge", "replies", "steps", "expect"},
+		keys:     []string{"name", "now", "input", "input_file", "context", "tables", "judge", "replies", "steps", "expect"},
 		synonyms: map[string]string{"reply": "replies", "responses": "replies"},
 	}
 	replyKeys = section{
@@ -120,7 +120,7 @@ var (
 // homes are searched in order for the place of a misplaced key.
 var homes = []*section{
 	&intentKeys, &paramKeys, &limitKeys, &ruleKeys, &adjustKeys, &judgeKeys, &validatorKeys, &schemaKeys,
-	&testKeys, &expectKeys, &replyKeys, &configKeys, &providerKeys, &priceKeys, &cacheKeys, &storeKeys,
+	&testKeys, &expectKeys, &replyKeys, &configKeys, &providerKeys, &priceKeys, &cacheKeys, &storeKeys, &tableKeys,
 }
 
 // keys reads a section. A misspelt key is reported and then taken as meant,

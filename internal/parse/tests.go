@@ -40,6 +40,8 @@ func (r *reader) test(item entry, s shapes) intentfile.Test {
 			}
 		case "context":
 			test.Context = r.data(e, s.context)
+		case "tables":
+			test.Tables = r.data(e, s.tables)
 		case "judge":
 			test.Judge = r.boolean(e)
 		case "replies":

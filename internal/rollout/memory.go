@@ -36,7 +36,7 @@ func (m *Memory) Append(_ context.Context, _ int64, changes []Change) error {
 		now := &remembered{append(slices.Clone(old.states[max(0, len(old.states)+1-kept):]), change.State), maps.Clone(old.sources)}
 		maps.Copy(now.sources, change.Sources)
 		maps.DeleteFunc(now.sources, func(revision string, _ []File) bool {
-			return !slices.ContainsFunc(now.states, func(s State) bool { return s.Revision == revision || s.Other == revision })
+			return revision != Rows && !slices.ContainsFunc(now.states, func(s State) bool { return s.Revision == revision || s.Other == revision })
 		})
 		m.intents.Store(change.Intent, now)
 	}

@@ -27,6 +27,7 @@ type State struct {
 	Decision
 
 	// These describe the intent's file, which replicas need not see alike.
+	Rows       string    `json:"rows,omitzero"` // the version of its tables
 	Off        bool      `json:"off,omitzero"`
 	Gone       bool      `json:"gone,omitzero"`
 	Refused    string    `json:"refused,omitzero"` // the revision that the file makes now, if that was rejected
@@ -55,6 +56,9 @@ func (s State) Proven() string {
 	}
 	return s.Other
 }
+
+// Rows stands for a revision among the sources. Its files are an intent's last good tables, and replace those before them.
+const Rows = "rows"
 
 // File is one source of a revision.
 type File struct{ Path, Text string }

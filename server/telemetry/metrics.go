@@ -72,7 +72,7 @@ func NewMetrics() *Metrics {
 // of intents that are removed. Call it once, after opening the catalog.
 func (m *Metrics) Follow(catalog *loader.Catalog) {
 	m.catalog.Store(catalog)
-	for _, kind := range []loader.EventKind{loader.Activated, loader.Rejected, loader.Restored, loader.Removed, loader.SwitchedOff, loader.RolledBack, loader.Promoted, loader.Worsened} {
+	for _, kind := range []loader.EventKind{loader.Activated, loader.Rejected, loader.Restored, loader.NewRows, loader.Removed, loader.SwitchedOff, loader.RolledBack, loader.Promoted, loader.Worsened} {
 		m.reloads.WithLabelValues(string(kind)) // from zero, so that the first one shows as an increase
 	}
 	catalog.Subscribe(func(event loader.Event) {

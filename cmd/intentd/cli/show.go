@@ -55,6 +55,9 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 		fmt.Fprintln(w)
 	}
 	for _, change := range r.Adjustments {
+		if change.Derived { // the answer shows it
+			continue
+		}
 		fmt.Fprintln(w, printable(fmt.Sprintf("Adjusted %s from %s to %s. %s", jsonval.Dotted(change.Path), change.From, change.To, change.Reason)))
 	}
 	shownAbove := make(map[string]bool)

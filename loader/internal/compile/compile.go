@@ -35,7 +35,9 @@ type Settings struct {
 type Unit struct {
 	Name string
 	// Files has the intent's own file, then every other that it names, readable or not.
-	Files    []*tree.File
+	Files []*tree.File
+	// Tables are the files of rows, its own and its steps'. They are not among Files, and no part of Revision.
+	Tables   []*tree.File
 	Revision string
 	Problems diag.List
 	// Pipeline is nil if there are errors. The rest is complete only if it is set.
@@ -56,10 +58,11 @@ type Unit struct {
 
 type compiler struct {
 	*Unit
-	settings *Settings
-	cache    *tree.Cache
-	lineage  lineage
-	blank    jsonval.Value
+	settings    *Settings
+	cache       *tree.Cache
+	lineage     lineage
+	tableFields []*schema.Schema // of each table, or nil
+	blank       jsonval.Value
 	// incomplete is set when an included file is lost, and with it names that the intent may use.
 	incomplete bool
 }
@@ -119,6 +122,7 @@ func (c *compiler) intent() {
 	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context), Steps: steps}
 	c.refuseChoices(intent.Input, c.Schemas.Input)
 	c.refuseChoices(intent.Context, c.Schemas.Context)
+	c.loadTables()
 	c.compileOutput()
 	c.blank = c.blankAnswer()
 	c.checkTakesAnything(intent.Input, c.Schemas.Input)
@@ -143,7 +147,7 @@ func (c *compiler) report(problems ...diag.Diagnostic) { c.Problems.Add(problems
 func (c *compiler) newPipeline() *loop.Pipeline {
 	intent := c.Spec
 	p := &loop.Pipeline{Definition: loop.Definition{
-		Name: c.Name, Revision: revisionOf(c.Files), PromptRevision: c.promptRevision(),
+		Name: c.Name, Revision: revisionOf(c.Files), PromptRevision: c.promptRevision(), TablesRevision: VersionOf(c.Tables),
 		Description: intent.Description, Disabled: intent.Disabled,
 		Models: values(intent.Models), Params: intent.Params,
 		EscalateModels: values(intent.Escalate.Models), EscalateFrom: intent.Escalate.FromAttempt, RepairWhole: intent.RepairWhole,

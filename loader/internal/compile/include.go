@@ -22,6 +22,10 @@ func (c *compiler) open(file string, limit int) (*tree.File, error) {
 	if !slices.Contains(c.Files, read) {
 		c.Files = append(c.Files, read)
 	}
+	return c.usable(read)
+}
+
+func (c *compiler) usable(read *tree.File) (*tree.File, error) {
 	switch {
 	case !c.Files[0].Reaches(read):
 		return nil, errors.New("is a link to a place outside the intents directory")
@@ -35,6 +39,10 @@ func (c *compiler) open(file string, limit int) (*tree.File, error) {
 
 // openNamed reads the file that a path in another file leads to, or reports why not.
 func (c *compiler) openNamed(written intentfile.Text, limit int) *tree.File {
+	return c.openWith(written, func(file string) (*tree.File, error) { return c.open(file, limit) })
+}
+
+func (c *compiler) openWith(written intentfile.Text, open func(file string) (*tree.File, error)) *tree.File {
 	from := written.Span.File.Name
 	slashed := strings.ReplaceAll(written.Value, `\`, "/")
 	file := path.Join(path.Dir(from), slashed)
@@ -43,7 +51,7 @@ func (c *compiler) openNamed(written intentfile.Text, limit int) *tree.File {
 			WithHelp("move the file into the directory, and give its path from the folder of this file"))
 		return nil
 	}
-	read, err := c.open(file, limit)
+	read, err := open(file)
 	if err != nil {
 		problem := diag.Errorf(written.Span, "the file `%s` %v", file, err)
 		if similar := c.similarFile(file, err); similar != "" {

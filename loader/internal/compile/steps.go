@@ -79,6 +79,7 @@ func (c *compiler) stepIntent(run intentfile.Text) *Unit {
 		c.lineage.units[name] = unit
 	}
 	c.dependOn(unit.Files...)
+	c.addTables(unit.Tables...)
 	if unit.Pipeline == nil {
 		c.report(StepProblem(run, unit.Problems))
 	}

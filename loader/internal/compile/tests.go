@@ -37,8 +37,15 @@ func (c *compiler) compileTests() {
 		if expected := written.Expect.Output; expected != nil && c.Schemas.Output != nil {
 			c.checkExpectedFields(expected, "", expected.Value, c.Schemas.Output.Shape())
 		}
+		schemas := c.Schemas
+		if schemas.Tables = c.testTables(written.Tables); written.Tables != nil {
+			test.OwnTables = schemas.Tables
+		}
 		for _, expression := range written.Expect.That {
-			assertion, problems := celrules.CompileAssertion(expression, c.Schemas)
+			if slices.ContainsFunc(schemas.Tables, func(t celrules.Table) bool { return t.Rows == nil }) {
+				break
+			}
+			assertion, problems := celrules.CompileAssertion(expression, schemas)
 			c.report(problems...)
 			test.Assertions = append(test.Assertions, assertion)
 		}

@@ -28,6 +28,7 @@ type Case struct {
 	intentfile.Test
 	InputValue, ContextValue jsonval.Value
 	Assertions               []*celrules.Assertion // one for each of Expect.That
+	OwnTables                []celrules.Table      // nil unless the test gives rows
 }
 
 // Scripted reports whether it runs without a model.
@@ -123,6 +124,10 @@ func (r *run) call(ctx context.Context, e *loop.Engine, now time.Time, opts []en
 	}
 	if r.test.Judge {
 		all = append(all, engine.UseJudge())
+	}
+	if r.test.OwnTables != nil {
+		r.pipeline = &loop.Pipeline{Definition: r.pipeline.Definition}
+		r.pipeline.Program, r.pipeline.TablesRevision = r.pipeline.Program.WithTables(r.test.OwnTables), ""
 	}
 	r.Call = loop.Run[json.RawMessage](ctx, loop.Intent{Pipeline: r.pipeline, Engine: e}, r.test.InputValue, append(all, opts...)...)
 

@@ -8,11 +8,16 @@ import (
 	"path"
 	"sync"
 	"time"
+
+	"github.com/intentd/intentd/internal/table"
 )
 
 // Cache reads each file once, so that all who share a file see the same
 // content, until Refresh finds it changed. Only Read is safe for concurrent use.
 type Cache struct {
+	// Tables, if set, gives the files of tables in place of the directory.
+	Tables func(path string) *File
+
 	dir    Dir
 	lock   sync.Mutex
 	files  map[key]*tracked
@@ -46,6 +51,14 @@ func (c *Cache) Read(path string, limit int) *File {
 	c.lock.Unlock()
 	t.first.Do(func() { c.load(key{path, limit}, t) })
 	return t.file
+}
+
+// ReadTable returns the file of a table.
+func (c *Cache) ReadTable(path string) *File {
+	if c.Tables != nil {
+		return c.Tables(path)
+	}
+	return c.Read(path, table.MaxBytes)
 }
 
 func (c *Cache) load(k key, t *tracked) {

@@ -30,8 +30,19 @@ const Missing = "does not exist"
 // NewFile returns a file that holds text, wherever that came from.
 func NewFile(path, text string) *File {
 	hash := sha1.New()
-	fmt.Fprintf(hash, "blob %d\x00%s", len(text), text)
+	fmt.Fprintf(hash, "blob %d\x00", len(text))
+	hash.Write([]byte(text))
 	return &File{Path: path, Text: text, Blob: fmt.Sprintf("%x", hash.Sum(nil))}
+}
+
+// WithPath returns the file that has that path, or nil.
+func WithPath(files []*File, path string) *File {
+	for _, file := range files {
+		if file.Path == path {
+			return file
+		}
+	}
+	return nil
 }
 
 // Same reports whether the two have the same content, or the same fault.
