@@ -82,7 +82,7 @@ tests:
       - answer: {vendor: CAFÉ MÜLLER, day: 2026-05-01, total: 485, currency: USD, category: meals}
       - answer: {vendor: CAFÉ MÜLLER, day: 2026-01-05, total: 48.5, currency: USD, category: meals}
     expect:
-      failed: [total-shown, day-shown]
+      failed: [total-shown, day-shown, known-rate]
       output: {vendor_id: V-1, account: '6640', total_eur: 44.62}
 
   - name: a known vendor that the receipt does not show is sent back, and a new one is held
