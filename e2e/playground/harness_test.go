@@ -4,24 +4,15 @@ package playground_test
 import (
 	"bufio"
 	"context"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/intentd/intentd/e2e/internal/built"
 	"github.com/intentd/intentd/internal/mockmodel"
 )
-
-var screenshots = flag.String("screenshots", "", "write a picture of each state, light and dark, to this `folder`")
-
-var chromium, _ = exec.LookPath("chromium")
-
-// patience is how long anything may take on a loaded machine.
-const patience = 60 * time.Second
 
 func TestMain(m *testing.M) { built.Main(m) }
 
@@ -33,9 +24,6 @@ type project struct {
 }
 
 func newProject(t *testing.T, intents string) *project {
-	if chromium == "" {
-		t.Skip("chromium is not on PATH")
-	}
 	p := &project{T: t, dir: t.TempDir(), env: []string{}}
 	p.must(os.CopyFS(p.path(""), os.DirFS(intents)))
 	return p
