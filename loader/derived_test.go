@@ -2,6 +2,8 @@ package loader_test
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -103,5 +105,37 @@ rules: [{name: known, rule: output.sku in context.prices, message: Unknown., on_
 	result := catalog.Verify(t.Context(), "x", "text", `{"sku": "a", "price": 1}`, engine.WithFacts(map[string]any{"prices": map[string]int{}}))
 	if result.Ending != engine.EndStopped || result.FailureSummary != "Unknown." {
 		t.Errorf("%s: %s", result.Ending, result.FailureSummary)
+	}
+}
+
+func TestACorrectionReworksWhatItLeavesAlone(t *testing.T) {
+	catalog := openFS(t, files{"_items.csv": "sku,account\na,10\nb,20\n", "x.yaml": `prompt: Read.
+tables: {items: _items.csv}
+output:
+  fields:
+    lines: {items: {fields: {sku: string, n: integer, 'account?': {from: 'tables.items.find("sku", item.sku).account'}, each: {from: 12 / item.n}}}}
+    total: {from: 'output.lines.map(l, l.each).sum()', maximum: 20}
+rules: [{rule: 'false', message: Look., on_fail: review}]
+`})
+	const first = `{"sku":"a","n":1,"account":"10","each":12},`
+	result := catalog.Verify(t.Context(), "x", "text", `{"lines": [{"sku": "a", "n": 1}, {"sku": "b", "n": 2}]}`)
+	for _, c := range []struct {
+		edits []string
+		want  string
+	}{
+		{[]string{`"n":1`, `"n":4`}, `{"lines":[{"sku":"a","n":4,"account":"10","each":3},{"sku":"b","n":2,"account":"20","each":6}],"total":9}`},
+		{[]string{`"b"`, `"new"`}, `{"sku":"new","n":2,"each":6}],"total":18}`},
+		{[]string{`"20"`, `"10"`, `"each":6`, `"each":1`}, `{"sku":"b","n":2,"account":"10","each":1}],"total":13}`},
+		{[]string{`"account":"20",`, ``, `18`, `5`}, `{"sku":"b","n":2,"each":6}],"total":5}`},
+		{[]string{first, ``, `"n":2`, `"n":3`}, `{"lines":[{"sku":"b","n":3,"account":"20","each":4}],"total":4}`},
+		{[]string{`"n":2`, `"n":1`}, "total must be at most 20"},
+		{[]string{`"n":2`, `"n":0`}, "could not be worked out"},
+	} {
+		corrected := json.RawMessage(strings.NewReplacer(c.edits...).Replace(string(*result.Held)))
+		got, err := catalog.CheckCorrection(t.Context(), engine.Call{Intent: "x", Revision: result.Revision}, *result.Held, corrected)
+		must(t, err)
+		value, err := json.Marshal(got.Value)
+		must(t, err)
+		wantText(t, fmt.Sprint(string(value), got.Refusals), c.want)
 	}
 }

@@ -102,7 +102,7 @@ func (c *Call) checkPending() error {
 }
 
 func checkCorrection(ctx context.Context, catalog *loader.Catalog, call *Call, value any) (registry.Data, []engine.Issue, error) {
-	checked, err := catalog.CheckCorrection(ctx, call.asked, value)
+	checked, err := catalog.CheckCorrection(ctx, call.asked, *call.Result.Held, value)
 	if err != nil {
 		return registry.Data{}, nil, explain(ErrUnchecked, "the correction cannot be checked, so the review is still pending: %v", err)
 	} else if len(checked.Refusals) > 0 {

@@ -82,7 +82,7 @@ func (a *Attempt) Adjust(output jsonval.Value) (Adjusted, []Finding) {
 		}
 		return result, a.unmade(fmt.Sprintf("Adjustment %d could not be made", i+1), target, cause, adj.readsPrivate, result.Value)
 	}
-	findings := a.derive(&result)
+	findings := a.derive(&result, nil)
 	return result, findings
 }
 

@@ -135,17 +135,56 @@ func (c *compiler) refuseUnsettled(reads []check.Read, at diag.Span, help string
 	}
 }
 
+// place is where a field with `from` belongs in an answer, and what stands there.
+type place struct {
+	pointer string
+	value   jsonval.Value
+	filled  bool
+}
+
+func (d *derivation) placesIn(answer jsonval.Value) (places []place) {
+	rewrite(answer, d.path, "", func(int, jsonval.Value) {}, func(holder jsonval.Value, name, pointer string) jsonval.Value {
+		value, filled := holder.Lookup(name)
+		places = append(places, place{pointer, value, filled})
+		return holder
+	})
+	return places
+}
+
 // Unasked returns the JSON Pointers of the fields with `from` that an answer holds.
 func (p *Program) Unasked(answer jsonval.Value) (pointers []string) {
-	for _, d := range p.derivations {
-		rewrite(answer, d.path, "", func(int, jsonval.Value) {}, func(holder jsonval.Value, name, pointer string) jsonval.Value {
-			if _, held := holder.Lookup(name); held {
-				pointers = append(pointers, pointer)
+	for i := range p.derivations {
+		for _, at := range p.derivations[i].placesIn(answer) {
+			if at.filled {
+				pointers = append(pointers, at.pointer)
 			}
-			return holder
-		})
+		}
 	}
 	return pointers
+}
+
+// Rework works the fields with `from` out again in a person's correction of a held answer, but for those that the person changed.
+func (a *Attempt) Rework(corrected, held jsonval.Value) (jsonval.Value, []Finding) {
+	changed := map[string]bool{}
+	for i := range a.program.derivations {
+		d := &a.program.derivations[i]
+		before, now := d.placesIn(held), d.placesIn(corrected)
+		// Once items have come or gone, only its value tells that a field was left alone.
+		was := map[string]bool{}
+		for _, at := range before {
+			was[at.value.String()] = true
+		}
+		for n, at := range now {
+			if len(now) == len(before) {
+				changed[at.pointer] = !at.value.Equal(before[n].value)
+			} else {
+				changed[at.pointer] = at.filled && !was[at.value.String()]
+			}
+		}
+	}
+	result := Adjusted{Value: corrected}
+	findings := a.derive(&result, changed)
+	return result.Value, findings
 }
 
 // rewrite returns v with each object that holds the end of the path changed. It calls enter for the items on the way.
@@ -167,8 +206,8 @@ func rewrite(v jsonval.Value, path []string, pointer string, enter func(int, jso
 	return v
 }
 
-// derive adds the fields with `from` to the value, and never to what a model is shown.
-func (a *Attempt) derive(result *Adjusted) []Finding {
+// derive adds the fields with `from` to the value, and never to what a model is shown. It leaves alone those whose pointers are kept.
+func (a *Attempt) derive(result *Adjusted, kept map[string]bool) []Finding {
 	for i := range a.program.derivations {
 		d, s := &a.program.derivations[i], a.state
 		var failedAt string
@@ -176,12 +215,12 @@ func (a *Attempt) derive(result *Adjusted) []Finding {
 		s.Bind(eval.Output, result.Value, a.program.output)
 		enter := func(index int, item jsonval.Value) { s.BindElement(item, d.item, index) }
 		value := rewrite(result.Value, d.path, "", enter, func(holder jsonval.Value, name, pointer string) jsonval.Value {
-			if failure != nil {
+			if failure != nil || kept[pointer] {
 				return holder
 			}
 			to, err := d.evaluate(s)
 			if failedAt, failure = pointer, err; err != nil || d.optional && to.IsNull() {
-				return holder
+				return holder.Without(name)
 			}
 			s.Keep(recordBytes)
 			result.Changes = append(result.Changes, Change{Path: pointer, To: to, Reason: d.reason, Derived: true, by: &d.assignment})

@@ -58,3 +58,8 @@ func (v Value) With(name string, value Value) Value {
 	}
 	return NewObject(append(members, Member{name, value})...)
 }
+
+// Without returns a copy of an object that lacks the name.
+func (v Value) Without(name string) Value {
+	return NewObject(slices.DeleteFunc(slices.Clone(v.Members()), func(m Member) bool { return m.Name == name })...)
+}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/intentfile"
@@ -17,9 +18,9 @@ import (
 )
 
 // CheckCorrection checks the value that a person gives in place of a past
-// call's answer, which also has to fit the Go types. It is the final value, so
-// nothing adjusts it. The error is a check that means stop, and could not run.
-func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, value any, types []reflect.Type) (engine.Correction, error) {
+// call's held answer, which also has to fit the Go types. Nothing adjusts it, but the fields with
+// `from` that the person left alone follow it. The error is a check that means stop, and could not run.
+func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, held jsonval.Value, value any, types []reflect.Type) (engine.Correction, error) {
 	c := newCall(Intent{Pipeline: i.Variant(), Engine: i.Engine}, []engine.Option{engine.HideErrors(), engine.WithCaller(past.Caller)})
 	c.id, c.vars.Now, c.vars.Input, c.vars.Context = past.ID, past.Now, hidden.Get(past.Input), hidden.Get(past.Context)
 	c.vars.Steps = hidden.Get(past.StepAnswers)
@@ -29,8 +30,10 @@ func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, value any
 		return engine.Correction{}, errors.New(stop.issues[0].Message)
 	}
 
+	rules := c.pipeline.Program.Begin(ctx, c.vars)
+	defer rules.End()
 	var k checked
-	if !c.correctionFits(ctx, &k, value, types) {
+	if !c.correctionFits(ctx, &k, value) || !c.reworks(ctx, &k, rules, held) || !c.fitsGoTypes(&k, types) {
 		for n := range k.findings {
 			k.findings[n].OnFail = spec.Stop
 		}
@@ -44,8 +47,6 @@ func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, value any
 			correction.Overridden = append(correction.Overridden, issue)
 		}
 	}
-	rules := c.pipeline.Program.Begin(ctx, c.vars)
-	defer rules.End()
 	for _, f := range rules.Rules(k.value) {
 		note(engine.Issue{Source: engine.FromValidator, Check: f.Check, Path: f.Path, Message: f.Message, OnFail: f.OnFail})
 	}
@@ -73,7 +74,7 @@ func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, value any
 }
 
 // correctionFits sets k's value, and adds the ways in which it is not of the right form.
-func (c *call) correctionFits(ctx context.Context, k *checked, given any, types []reflect.Type) bool {
+func (c *call) correctionFits(ctx context.Context, k *checked, given any) bool {
 	value, err := gotype.Encode(given, c.pipeline.OutputShape())
 	size, depth := value.Measure()
 	switch k.value = value; {
@@ -83,10 +84,27 @@ func (c *call) correctionFits(ctx context.Context, k *checked, given any, types 
 		k.add(repairable(engine.FromVerification, engine.CheckSize, "", "The answer is too large, or nested too deeply. Give a simpler one."))
 	case c.pipeline.IsText() && (value.Kind() != jsonval.String || strings.TrimSpace(value.Text()) == ""):
 		k.add(repairable(engine.FromVerification, engine.CheckSchema, "", "The answer must be a text that is not empty."))
-	case fitsSchema(ctx, k, c.pipeline.Output, size):
-		for _, c.answerType = range types {
-			c.fitsGoType(k)
-		}
+	default:
+		return fitsSchema(ctx, k, c.pipeline.Output, size)
+	}
+	return false
+}
+
+// reworks keeps a total or an ID from going stale beside the field that it was worked out from.
+func (c *call) reworks(ctx context.Context, k *checked, rules *celrules.Attempt, held jsonval.Value) bool {
+	reworked, failures := rules.Rework(k.value, held)
+	if k.addRules(failures); len(failures) > 0 {
+		return false
+	}
+	size, _ := reworked.Measure()
+	unchanged := reworked.Equal(k.value)
+	k.value = reworked
+	return unchanged || fitsSchema(ctx, k, c.pipeline.Output, size)
+}
+
+func (c *call) fitsGoTypes(k *checked, types []reflect.Type) bool {
+	for _, c.answerType = range types {
+		c.fitsGoType(k)
 	}
 	return len(k.findings) == 0
 }
