@@ -87,14 +87,22 @@ func diagnose(t *testing.T, directory files) string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-// FuzzOpenFS loads an intent beside one other file, which it may include, refer to or read.
+// FuzzOpenFS loads an intent beside one other file, which it may include, refer to, read or run.
 func FuzzOpenFS(f *testing.F) {
 	for _, archive := range brokenCases(f) {
 		f.Add(string(archive.Files[0].Data), string(archive.Files[1].Data))
 	}
 	f.Add(guarded, guardedHouse)
+	f.Add(summing, measuring)
+	f.Add(`steps: [{name: a, run: measure}]
+output: {fields: {n: {from: steps.a.count}}}`, "prompt: Count.\noutput: {fields: {count: integer, twice: {from: output.count * 2}}}")
+	f.Add(`prompt: Count.
+tables: {t: {file: _t.csv, fields: {count: integer}, model_may_see: [name]}}
+output: {fields: {count: integer, 'name?': {from: 'tables.t.find("count", output.count).name'}}}`, "Name;Count\na;1\n")
 	f.Fuzz(func(t *testing.T, intent, other string) {
-		catalog := openFS(t, files{"a.yaml": intent, "_house.yaml": other, "order.schema.yaml": other, "order.schema.json": other, "_mail.json": other})
+		catalog := openFS(t, files{
+			"a.yaml": intent, "_house.yaml": other, "order.schema.yaml": other, "order.schema.json": other, "_mail.json": other, "_t.csv": other, "measure.yaml": other,
+		})
 		for _, status := range catalog.Status() {
 			if status.Problems.HasErrors() != (status.Live == nil) || strings.Contains(status.Problems.Error(), "a fault of its own") {
 				t.Errorf("live: %v, problems: %v", status.Live != nil, status.Problems)

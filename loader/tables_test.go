@@ -59,7 +59,9 @@ output:
 rules: [{name: small, rule: output.count < 50, message: Count again.}]
 `
 
-func stockRows(most int) string { return fmt.Sprintf("fruit,most\npears,1\napples,%d\nplums,22\n", most) }
+func stockRows(most int) string {
+	return fmt.Sprintf("fruit,most\npears,1\napples,%d\nplums,22\n", most)
+}
 
 func (s *stall) saveRows(text string) {
 	s.t.Helper()

@@ -26,8 +26,11 @@ type difference struct {
 // compare returns nil if a call would end today as it did.
 func compare(then, now *result) *difference {
 	found := &difference{kind: OtherOutcome, outcome: now.Outcome, reply: now.RawOutput, value: answerOf(now), issues: now.Issues}
+	if then.Steps != nil {
+		found.reply = replyOf(then, 0)
+	}
 	if last := len(now.Attempts) - 1; last >= 0 {
-		found.reply, found.issues = then.Attempts[last].RawOutput, now.Attempts[last].Issues
+		found.reply, found.issues = replyOf(then, last), now.Attempts[last].Issues
 		if now.Outcome == engine.Passed || now.Outcome == engine.Review && !then.Success {
 			found.issues, found.relaxed = then.Attempts[last].Issues, true
 		}
@@ -44,6 +47,14 @@ func compare(then, now *result) *difference {
 		found.kind, found.issues, found.relaxed = OtherValue, nil, false
 	}
 	return found
+}
+
+// replyOf returns an attempt's reply, for which a call with steps has their answers.
+func replyOf(r *result, attempt int) string {
+	if r.Steps != nil {
+		return r.Attempts[attempt].Answer.String()
+	}
+	return r.Attempts[attempt].RawOutput
 }
 
 // compareWarnings returns a difference for each check that would start or stop
@@ -65,7 +76,7 @@ func compareWarnings(entry *calllog.Entry, now *result) (found []*difference, kn
 				continue
 			}
 			found = append(found, &difference{
-				kind: Warning, outcome: now.Outcome, reply: then.Attempts[len(now.Attempts)-1].RawOutput, value: answerOf(now), relaxed: relaxed,
+				kind: Warning, outcome: now.Outcome, reply: replyOf(then, len(now.Attempts)-1), value: answerOf(now), relaxed: relaxed,
 				issues: slices.DeleteFunc(slices.Clone(issues), func(issue engine.Issue) bool { return issue.Check != check }),
 			})
 		}

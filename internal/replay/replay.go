@@ -148,10 +148,10 @@ func (r *tally) add(ctx context.Context, entry *calllog.Entry, today *intent) {
 	if entry.PromptRevision != today.PromptRevision {
 		r.Unknown.PromptChanged++
 	}
-	if wasJudged(entry) || today.JudgeMode == spec.Always {
+	if wasJudged(&entry.Result) || inAnyStep(today.Pipeline, func(p *loop.Pipeline) bool { return p.JudgeMode == spec.Always }) {
 		r.Unknown.Judged++
 	}
-	if len(entry.Validators)+len(today.Validators) > 0 {
+	if len(entry.Validators) > 0 || inAnyStep(today.Pipeline, func(p *loop.Pipeline) bool { return len(p.Validators) > 0 }) {
 		r.Unknown.Validated++
 	}
 	dropOtherDialects(entry)
@@ -191,8 +191,16 @@ func withAnswers(entry *calllog.Entry, p *loop.Pipeline) {
 	}
 }
 
-func wasJudged(entry *calllog.Entry) bool {
-	return slices.ContainsFunc(entry.Result.Attempts, func(attempt engine.Attempt) bool { return attempt.Judged })
+func wasJudged(r *result) bool {
+	return slices.ContainsFunc(r.Attempts, func(attempt engine.Attempt) bool { return attempt.Judged }) ||
+		slices.ContainsFunc(r.Steps, func(step engine.Step) bool {
+			return slices.ContainsFunc(step.Results, func(made result) bool { return wasJudged(&made) })
+		})
+}
+
+// inAnyStep reports whether something holds of an intent, or of any that it runs.
+func inAnyStep(p *loop.Pipeline, holds func(*loop.Pipeline) bool) bool {
+	return holds(p) || slices.ContainsFunc(p.Steps, func(step loop.Step) bool { return inAnyStep(step.Pipeline, holds) })
 }
 
 func (r *tally) record(entry *calllog.Entry, found *difference) {

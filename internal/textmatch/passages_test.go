@@ -20,23 +20,41 @@ func randomText(r *rand.Rand, count int) string {
 	return text.String()
 }
 
+func wantRebuilt(t *testing.T, text string, size, overlap int) {
+	t.Helper()
+	var rebuilt []rune
+	for start, chunk := range Chunks(text, size, overlap) {
+		characters, shared := []rune(chunk), len(rebuilt)-start
+		if !utf8.ValidString(chunk) || len(characters) > size || shared >= len(characters) || start > 0 && shared < overlap || overlap == 0 && shared != 0 {
+			t.Fatalf("chunks(%d, %d) of %q: %q at %d, after %d characters", size, overlap, text, chunk, start, len(rebuilt))
+		}
+		rebuilt = append(rebuilt[:start], characters...)
+	}
+	if string(rebuilt) != text {
+		t.Fatalf("chunks(%d, %d) of %q rebuild %q", size, overlap, text, string(rebuilt))
+	}
+}
+
 func TestChunksRebuildTheText(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
-		text, size := randomText(r, r.IntN(200)), 1+r.IntN(150)
-		overlap := r.IntN(2) * r.IntN(size/2+1)
-		var rebuilt []rune
-		for start, chunk := range Chunks(text, size, overlap) {
-			characters, shared := []rune(chunk), len(rebuilt)-start
-			if !utf8.ValidString(chunk) || len(characters) > size || shared >= len(characters) || start > 0 && shared < overlap || overlap == 0 && shared != 0 {
-				t.Fatalf("chunks(%d, %d) of %q: %q at %d, after %d characters", size, overlap, text, chunk, start, len(rebuilt))
-			}
-			rebuilt = append(rebuilt[:start], characters...)
-		}
-		if string(rebuilt) != text {
-			t.Fatalf("chunks(%d, %d) of %q rebuild %q", size, overlap, text, string(rebuilt))
-		}
+		size := 1 + r.IntN(150)
+		wantRebuilt(t, randomText(r, r.IntN(200)), size, r.IntN(2)*r.IntN(size/2+1))
 	}
+}
+
+func FuzzChunksAndLocate(f *testing.F) {
+	f.Add(strings.Join(pieces, " "), "strasse café", uint8(20), uint8(5))
+	f.Add("a — b\f**c** d", "c d", uint8(1), uint8(0))
+	f.Fuzz(func(t *testing.T, source, passage string, size, overlap uint8) {
+		source, passage = strings.ToValidUTF8(source, ""), strings.ToValidUTF8(passage, "")
+		wantRebuilt(t, source, int(size)+1, int(min(overlap, size/2)))
+		text := New(source, Unlimited{})
+		at, found := text.Locate(passage)
+		if found != text.Quotes(passage) || found && (at.Start >= at.End || at.End > utf8.RuneCountInString(source)) {
+			t.Fatalf("%q in %q: located: %v, at %+v", passage, source, found, at)
+		}
+	})
 }
 
 func TestChunksEndAtTheBestSeam(t *testing.T) {

@@ -171,6 +171,29 @@ func TestTraces(t *testing.T) {
 	golden(t, "traces.golden", tree.String())
 }
 
+func TestEachStepHasASpanAndTheWholeCountsOnce(t *testing.T) {
+	metrics, recorder := telemetry.NewMetrics(), tracetest.NewSpanRecorder()
+	catalog := open(t, metrics.Observer(), scripted.Answer("[1]"), scripted.Answer("[2]"))
+	edit(t, catalog, "both.yaml", "steps: [{name: parts, run: sizes, each: '[1, 2]', input: 'part ${item}'}]\noutput: {fields: {all: {from: steps.parts}}}\n")
+	traces := telemetry.Traces(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(recorder)))
+	must(t, catalog.Run(t.Context(), "both", "x", engine.Observe(traces)).Err())
+
+	paths, requests := map[trace.SpanID]string{}, []string{}
+	for _, span := range recorder.Started() {
+		path := paths[span.Parent().SpanID()] + "/" + span.Name()
+		if paths[span.SpanContext().SpanID()] = path; span.SpanKind() == trace.SpanKindClient {
+			requests = append(requests, path)
+		}
+	}
+	const want = "/intent both/attempt/step parts/attempt/chat configured"
+	if diff := cmp.Diff([]string{want, want}, requests); diff != "" || len(recorder.Ended()) != len(paths) {
+		t.Errorf("%d of %d spans have ended\n%s", len(recorder.Ended()), len(paths), diff)
+	}
+	if series := scrape(metrics); strings.Count(series, "intentd_calls_total") != 1 {
+		t.Errorf("want one call in:\n%s", series)
+	}
+}
+
 func TestTracesAreExportedOnlyWhenAsked(t *testing.T) {
 	received := make(chan string, 8)
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { received <- r.URL.Path }))

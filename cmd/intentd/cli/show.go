@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/spec"
 )
 
 // A terminal shows this much of an attempt; --json has all of it.
@@ -48,7 +50,7 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 		fmt.Fprintln(w)
 	}
 	if unfinished := slices.DeleteFunc(slices.Clone(r.Issues), func(i engine.Issue) bool {
-		return i.Attempt >= 1 && i.Attempt <= len(r.Attempts) || r.Steps != nil && !strings.Contains(r.FailureSummary, firstLine(i.Message))
+		return i.Attempt >= 1 && i.Attempt <= len(r.Attempts) || r.Steps != nil && i.OnFail != spec.Stop
 	}); len(unfinished) > 0 {
 		fmt.Fprintln(w, s.strong("Stopped"))
 		showIssues(w, s.bad("✗"), unfinished)
@@ -83,15 +85,18 @@ func showResult(w io.Writer, r engine.Result[json.RawMessage]) {
 	}
 }
 
-// showSteps shows how each step ended, and what was repaired on the way.
+// showSteps shows how each step ended, what was repaired on the way, and the reply that failed the call.
 func showSteps(w io.Writer, r engine.Report) {
 	s := styleFor(w)
 	for _, step := range r.Steps {
 		outcomes, mark := map[engine.Outcome]int{}, s.good("✓")
 		var repaired []engine.Issue
+		var fatalReply string
 		for _, result := range step.Results {
 			if outcomes[result.Outcome]++; result.Success {
 				repaired = append(repaired, result.Issues...)
+			} else if result.Outcome == engine.Failed && result.Ending == r.Ending {
+				fatalReply = cmp.Or(fatalReply, result.RawOutput)
 			}
 		}
 		if outcomes[engine.Failed] > 0 {
@@ -108,6 +113,9 @@ func showSteps(w io.Writer, r engine.Report) {
 			fmt.Fprintf(w, "  %s %s %s\n", mark, step.Results[0].Outcome, effort(step.Results[0].Report))
 		}
 		showIssues(w, s.faint("repaired"), repaired)
+		if reply := strings.TrimSpace(fatalReply); reply != "" {
+			fmt.Fprintln(w, indented("  ", "last reply: "+shortened(reply)))
+		}
 	}
 	if r.Steps != nil {
 		fmt.Fprintln(w)
