@@ -1,4 +1,4 @@
-package gogen_test
+package codegen_test
 
 import (
 	"errors"
@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/intentd/intentd/cmd/intentd/internal/gogen"
-	"github.com/intentd/intentd/cmd/intentd/internal/gogen/internal/generated"
+	"github.com/intentd/intentd/cmd/intentd/internal/codegen"
+	"github.com/intentd/intentd/cmd/intentd/internal/codegen/internal/generated"
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
@@ -40,15 +40,15 @@ func TestGenerate(t *testing.T) {
 		}
 		pipelines = append(pipelines, loop.Of(status.Live).Pipeline)
 	}
-	got, err := gogen.Generate("generated", "float", pipelines)
+	got, err := codegen.Go("generated", "float", pipelines)
 	if err == nil && *update {
-		err = os.WriteFile(golden, got, 0o666)
+		err = os.WriteFile(golden, []byte(got), 0o666)
 	}
 	want, readErr := os.ReadFile(golden)
 	if err := errors.Join(err, readErr); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(string(want), string(got)); diff != "" {
+	if diff := cmp.Diff(string(want), got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -80,7 +80,7 @@ func TestNumbers(t *testing.T) {
 		"decimal": {"Price decimal.Decimal", "map[string]*decimal.Decimal", `"github.com/shopspring/decimal"`},
 		"double":  {"use one of decimal, float, json"},
 	} {
-		source, err := gogen.Generate("generated", numbers, []*loop.Pipeline{loop.Of(order).Pipeline})
+		source, err := codegen.Go("generated", numbers, []*loop.Pipeline{loop.Of(order).Pipeline})
 		for _, want := range wanted {
 			if got := fmt.Sprintf("%s %v", source, err); !strings.Contains(got, want) {
 				t.Errorf("%s: no %s in\n%s", numbers, want, got)

@@ -1,4 +1,4 @@
-package gogen
+package codegen
 
 import (
 	"go/token"
@@ -6,10 +6,20 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // names are the identifiers taken in one scope.
 type names map[string]bool
+
+// reserve returns a scope in which the words of that text are taken.
+func reserve(text string) names {
+	taken := names{}
+	for word := range strings.FieldsSeq(text) {
+		taken[word] = true
+	}
+	return taken
+}
 
 func (taken names) claim(wanted string) string {
 	name := wanted
@@ -22,9 +32,13 @@ func (taken names) claim(wanted string) string {
 
 var initialisms = []string{"api", "html", "http", "id", "ip", "json", "sku", "sql", "uri", "url", "usd", "uuid", "vat"}
 
+func words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
 func camel(text string) string {
 	var name strings.Builder
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for _, word := range words(text) {
 		if slices.Contains(initialisms, word) {
 			word = strings.ToUpper(word)
 		}
@@ -40,6 +54,14 @@ func exported(text string) string {
 	name := camel(text)
 	if !token.IsExported(name) {
 		return "X" + name
+	}
+	return name
+}
+
+// lettered gives a lead to a name that is empty or starts with a digit.
+func lettered(name string) string {
+	if first, _ := utf8.DecodeRuneInString(name); !unicode.IsLetter(first) {
+		return "x" + name
 	}
 	return name
 }

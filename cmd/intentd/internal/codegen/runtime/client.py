@@ -1,0 +1,498 @@
+"""A typed client for an intentd service. It needs Python 3.11, pydantic 2.11 and httpx.
+
+The types of the intents, Client and AsyncClient are at the end.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import contextlib
+import datetime as dt
+import functools
+import json
+import time
+import uuid
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated, Any, Generic, Literal, NewType, Self, TypeAlias, TypedDict, TypeVar, Unpack, cast
+from urllib.parse import quote
+
+import httpx
+import pydantic
+
+_T = TypeVar("_T")
+_Input = TypeVar("_Input")
+_Context = TypeVar("_Context")
+_Output = TypeVar("_Output")
+
+OneOf: TypeAlias = Annotated[_T, pydantic.SkipValidation]
+"""One of the values listed, or one that a later edit adds."""
+Nullable: TypeAlias = Annotated[_T | None, "nullable"]
+"""An optional field that is sent as null if it is set to None. Other optional fields are then left out."""
+DataUrl = NewType("DataUrl", str)
+"""An image or a PDF. data_url makes one."""
+
+
+def data_url(content: bytes, media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"]) -> DataUrl:
+    return DataUrl(f"data:{media_type};base64,{base64.b64encode(content).decode()}")
+
+
+class Model(pydantic.BaseModel):
+    """Fields that a later edit adds are kept in model_extra."""
+
+    model_config = pydantic.ConfigDict(extra="allow", validate_by_name=True, protected_namespaces=(), defer_build=True)
+
+
+class Issue(Model):
+    source: str
+    attempt: int
+    check: str
+    path: str
+    """A JSON Pointer into the answer, or into bad input."""
+    message: str
+    on_fail: str
+
+
+class Usage(Model):
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    cache_write_tokens: int
+    reasoning_tokens: int
+
+
+class Report(Model):
+    """What every result has."""
+
+    id: str
+    intent: str
+    revision: str
+    ending: str
+    """Why the call ended, such as checks_failed or provider_down."""
+    issues: list[Issue]
+    """Of every attempt, so a repaired answer has some."""
+    warn_issues: list[Issue]
+    attempts: list[dict[str, Any]]
+    adjustments: list[dict[str, Any]]
+    steps: dict[str, Any] = {}
+    provider: str
+    model: str
+    usage: Usage
+    cost_usd: Decimal | None
+    model_calls: int
+    judged: bool
+    from_cache: bool
+    elapsed_ms: int
+    tags: dict[str, str]
+    warnings: list[str]
+
+
+class Passed(Report, Generic[_Output]):
+    outcome: Literal["passed"]
+    success: Literal[True]
+    value: _Output
+
+
+class Held(Report, Generic[_Output]):
+    outcome: Literal["review"]
+    success: Literal[False]
+    failure_summary: str
+    held: _Output
+    """The answer that awaits a person. Do not act on it."""
+
+
+class Failed(Report, Generic[_Output]):
+    outcome: Literal["failed"]
+    success: Literal[False]
+    failure_summary: str
+    fallback: _Output | None
+
+
+Result: TypeAlias = Passed[_Output] | Held[_Output] | Failed[_Output]
+
+
+@dataclass(frozen=True)
+class Draft:
+    unchecked: Any
+    """The answer so far as plain JSON, or None if the drafts are withdrawn. Show it, and never act on it."""
+    outcome: Literal["draft"] = "draft"
+
+
+class Accepted(Model, Generic[_Output]):
+    accepted: Literal[True] = True
+    status: Literal["approved", "corrected"]
+    value: _Output
+    by: str
+    note: str
+    overridden: list[Issue]
+
+
+class Declined(Model):
+    accepted: Literal[False] = False
+    status: Literal["rejected", "expired"]
+    by: str
+    note: str
+
+
+class Options(TypedDict, total=False):
+    key: str | None
+    """An idempotency key. Every repeat gets the first call's result, so the client retries on its own."""
+    tags: Mapping[str, str] | None
+    judge: bool
+    timeout: float | None
+    """Seconds. It can only shorten the intent's own limit."""
+
+
+class IntentdError(Exception):
+    """There is no result to give. status is that of a refusal by the service, or None."""
+
+    def __init__(self, message: str, status: int | None = None, retry_after: int | None = None) -> None:
+        super().__init__(message)
+        self.status, self.retry_after = status, retry_after
+
+
+def _encode(value: Any) -> str:
+    """Like json.dumps, which cannot write a Decimal as a number."""
+    if isinstance(value, str):
+        return json.dumps(value)
+    if isinstance(value, Decimal):
+        return str(value)
+    if isinstance(value, dt.date):
+        return f'"{value.isoformat()}"'
+    if isinstance(value, pydantic.BaseModel):
+        members = dict(value.model_extra or {})
+        for name, field in type(value).model_fields.items():
+            member = getattr(value, name)
+            if member is not None or field.is_required() or ("nullable" in field.metadata and name in value.model_fields_set):
+                members[field.serialization_alias or name] = member
+        return _encode(members)
+    if isinstance(value, Mapping):
+        return "{" + ",".join([f"{json.dumps(str(name))}:{_encode(member)}" for name, member in value.items()]) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join([_encode(item) for item in value]) + "]"
+    return json.dumps(value)
+
+
+def _decode(text: bytes | bytearray) -> Any:
+    return json.loads(text, parse_float=Decimal)
+
+
+def _is_events(response: httpx.Response) -> bool:
+    return bool(response.headers.get("Content-Type", "").startswith("text/event-stream"))
+
+
+def _refusal(response: httpx.Response) -> IntentdError | None:
+    """A call that failed is no refusal: its result is JSON, whatever the status."""
+    content_type, pause = response.headers.get("Content-Type", ""), response.headers.get("Retry-After", "")
+    if _is_events(response) or (content_type.startswith("application/json") and (response.is_success or "Intentd-Call-Id" in response.headers)):
+        return None
+    if content_type.startswith("application/problem+json"):
+        detail = response.json().get("detail")
+    else:
+        detail = f"The answer, with status {response.status_code}, is not from intentd. Check the address, and any proxy before it."
+    return IntentdError(detail, response.status_code, int(pause) if pause.isdigit() else None)
+
+
+def _patched(node: Any, path: list[str], event: dict[str, Any]) -> Any:
+    """Copies what it changes, so that earlier drafts stay as they were."""
+    if not path:
+        return (node or "") + event["text"] if "text" in event else event.get("value", node or "")
+    name = path[0].replace("~1", "/").replace("~0", "~")
+    if isinstance(node, list):
+        index = int(name)
+        return [*node[:index], _patched(node[index] if index < len(node) else None, path[1:], event), *node[index + 1 :]]
+    return {**node, name: _patched(node.get(name), path[1:], event)}
+
+
+class _Events(Generic[_Output]):
+    """Turns the bytes of an event stream into drafts and a result."""
+
+    def __init__(self, result: Callable[[Any], Result[_Output]]) -> None:
+        self._result, self._unread, self._name = result, bytearray(), b""
+        self._answer: Any = None
+
+    def feed(self, chunk: bytes) -> Iterator[Draft | Result[_Output]]:
+        self._unread += chunk
+        if b"\n" not in chunk:
+            return
+        *lines, self._unread = self._unread.split(b"\n")
+        for line in lines:
+            if line.startswith(b"event:"):
+                self._name = bytes(line[6:].strip())
+            elif line.startswith(b"data:"):
+                event = _decode(line[5:])
+                if self._name in (b"draft", b"reset"):
+                    self._answer = _patched(self._answer, event["path"].split("/")[1:], event) if self._name == b"draft" else None
+                    yield Draft(self._answer)
+                elif self._name == b"result":
+                    yield self._result(event)
+                elif self._name == b"error":
+                    raise IntentdError(event["detail"], event["status"])
+
+
+_CUT_SHORT = "The connection was lost before the result came. If the call had a key, repeat it to get that result."
+
+# A plan yields each request to send and each pause to take, so that one logic serves both clients.
+_Plan: TypeAlias = Generator[httpx.Request | float, httpx.Response | httpx.RequestError | None, _T]
+
+
+class _Plans(Generic[_Output]):
+    def __init__(self, client: _Client | _AsyncClient, name: str, output: Any) -> None:
+        self._client, self._name = client, name
+        self._output: pydantic.TypeAdapter[_Output] = pydantic.TypeAdapter(output)
+
+    def send(self, path: str, body: Any = None, headers: Mapping[bytes, bytes] = {}, repeatable: bool = True) -> _Plan[httpx.Response]:
+        client = self._client
+        request = client._http.build_request(
+            "GET" if body is None else "POST",
+            f"{client._url}/v1/{path}",
+            content=None if body is None else _encode(body),
+            headers={**client._headers, **headers},
+        )
+        failures = 0
+        while True:
+            response = yield request
+            if not isinstance(response, httpx.Response):
+                error = IntentdError(f"No answer came from {request.url.netloc.decode()}: {response!r}")
+                error.__cause__ = response
+            elif refusal := _refusal(response):
+                error = refusal
+            else:
+                return response
+            if not repeatable or failures >= client._retries or error.status not in (None, 502, 503, 504):
+                raise error
+            yield min(error.retry_after or 0.5 * 2**failures, 30)
+            failures += 1
+
+    def start(self, input: Any, context: Any, options: Options, headers: Mapping[bytes, bytes] = {}, **more: str) -> _Plan[httpx.Response]:
+        body: dict[str, Any] = {"input": input, "context": context, **options, **more}
+        if (key := body.pop("key", None)) is not None:
+            headers = {**headers, b"Idempotency-Key": key.encode()}
+        if body.get("timeout") is not None:
+            body["timeout"] = f"{body['timeout']:f}s"
+        return self.send(f"intents/{quote(self._name)}/{'verify' if 'reply' in more else 'run'}", body, headers, repeatable=key is not None)
+
+    def run(self, input: Any, context: Any, options: Options, reply: str | None = None) -> _Plan[Result[_Output]]:
+        response = yield from self.start(input, context, options, {}, **({} if reply is None else {"reply": reply}))
+        return self.result(_decode(response.content))
+
+    def watch(self, input: Any, context: Any, options: Options) -> _Plan[httpx.Response]:
+        return self.start(input, context, options, {b"Accept": b"text/event-stream"})
+
+    def submit(self, input: Any, context: Any, options: Options) -> _Plan[str]:
+        response = yield from self.start(input, context, {**options, "key": options.get("key") or str(uuid.uuid4())}, {b"Prefer": b"respond-async"})
+        body = _decode(response.content)
+        if response.status_code != 202:
+            reason = body["failure_summary"] or "the service has no store, so it made the call at once."
+            raise IntentdError(f"The call was not queued: {reason}", response.status_code)
+        return str(body["id"])
+
+    def poll(self, id: str, timeout: float | None, is_settled: Callable[[Any], bool]) -> _Plan[Any]:
+        began = time.monotonic()
+        while True:
+            call = _decode((yield from self.send(f"calls/{quote(id, safe='')}")).content)
+            if call["intent"] != self._name:
+                raise IntentdError(f"The call {id} is one of {call['intent']}, and not of {self._name}.")
+            if call["state"] == "done" and is_settled(call):
+                return call
+            waited = time.monotonic() - began
+            if timeout is not None and waited >= timeout:
+                raise TimeoutError(f"The call {id} is not settled after {timeout:g} s. You can wait for it again.")
+            yield min(0.05 + waited / 4, 5 if timeout is None else min(5, timeout - waited))
+
+    def wait(self, id: str, timeout: float | None) -> _Plan[Result[_Output]]:
+        call = yield from self.poll(id, timeout, lambda _: True)
+        if not call["result_kept"]:
+            raise IntentdError(f"The service does not keep the answer of the call {id}. That of a queued call is kept for a day.")
+        return self.result(call["result"])
+
+    def wait_for_review(self, id: str, timeout: float | None) -> _Plan[Accepted[_Output] | Declined]:
+        call = yield from self.poll(id, timeout, lambda call: not call["review"] or call["review"]["status"] != "pending")
+        if not (review := call["review"]):
+            raise IntentdError(f"The call {id} was not held for review.")
+        value = review.pop("value")
+        if review["status"] not in ("approved", "corrected"):
+            return Declined(**review)
+        if value is None and not call["content_kept"]:
+            raise IntentdError(f"The answer of the call {id} was {review['status']}, but has since been erased.")
+        return Accepted(**review, value=self.answer(value, id))
+
+    def feedback(self, id: str, body: dict[str, Any]) -> _Plan[httpx.Response]:
+        return self.send(f"calls/{quote(id, safe='')}/feedback", body)
+
+    def result(self, body: Any) -> Result[_Output]:
+        value, held, fallback = body.pop("value"), body.pop("held"), body.pop("fallback")
+        if body["outcome"] == "passed":
+            return Passed(**body, value=self.answer(value, body["id"]))
+        if body["outcome"] == "review":
+            return Held(**body, held=self.answer(held, body["id"]))
+        return Failed(**body, fallback=None if fallback is None else self.answer(fallback, body["id"]))
+
+    def answer(self, value: Any, id: str) -> _Output:
+        try:
+            return self._output.validate_python(value, by_name=False)
+        except pydantic.ValidationError as error:
+            raise IntentdError(f"The answer of the call {id} does not fit this file. Run `intentd gen python` again. {error}") from error
+
+
+class _Settings:
+    def __init__(self, url: str, token: str | None, retries: int) -> None:
+        self._url, self._retries = url.rstrip("/"), retries
+        self._headers = {b"Content-Type": b"application/json"}
+        if token:
+            self._headers[b"Authorization"] = b"Bearer " + token.strip().encode()
+
+
+# The service bounds a call's time and the calls in flight. httpx's own bounds are 5 s and 100.
+_TIMEOUT = httpx.Timeout(60, connect=10, read=None)
+_LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=20)
+
+
+class _Client(_Settings):
+    def __init__(self, url: str, token: str | None = None, *, retries: int = 4, http: httpx.Client | None = None) -> None:
+        super().__init__(url, token, retries)
+        self._http = http or httpx.Client(timeout=_TIMEOUT, limits=_LIMITS)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _follow(self, plan: _Plan[_T]) -> _T:
+        response: httpx.Response | httpx.RequestError | None = None
+        while True:
+            try:
+                if isinstance(step := plan.send(response), httpx.Request):
+                    response = self._http.send(step, stream=True)
+                    if not _is_events(response):
+                        response.read()
+                else:
+                    time.sleep(step)
+            except httpx.RequestError as error:
+                response = error
+            except StopIteration as end:
+                return cast(_T, end.value)
+
+
+class _AsyncClient(_Settings):
+    def __init__(self, url: str, token: str | None = None, *, retries: int = 4, http: httpx.AsyncClient | None = None) -> None:
+        super().__init__(url, token, retries)
+        self._http = http or httpx.AsyncClient(timeout=_TIMEOUT, limits=_LIMITS)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _follow(self, plan: _Plan[_T]) -> _T:
+        response: httpx.Response | httpx.RequestError | None = None
+        while True:
+            try:
+                if isinstance(step := plan.send(response), httpx.Request):
+                    response = await self._http.send(step, stream=True)
+                    if not _is_events(response):
+                        await response.aread()
+                else:
+                    await asyncio.sleep(step)
+            except httpx.RequestError as error:
+                response = error
+            except StopIteration as end:
+                return cast(_T, end.value)
+
+
+class Intent(Generic[_Input, _Context, _Output]):
+    def __init__(self, client: _Client, name: str, output: Any) -> None:
+        self._follow, self._plans = client._follow, _Plans[_Output](client, name, output)
+
+    def __call__(self, input: _Input, context: _Context | None = None, **options: Unpack[Options]) -> Result[_Output]:
+        """Makes one checked call. One that fails is a result too."""
+        return self._follow(self._plans.run(input, context, options))
+
+    def verify(self, input: _Input, context: _Context | None = None, *, reply: str, **options: Unpack[Options]) -> Result[_Output]:
+        """Puts a reply obtained elsewhere through the same checks."""
+        return self._follow(self._plans.run(input, context, options, reply))
+
+    def drafts(self, input: _Input, context: _Context | None = None, **options: Unpack[Options]) -> Generator[Draft | Result[_Output], None, None]:
+        """Yields the answer so far as it is written, and last the result."""
+        with contextlib.closing(self._follow(self._plans.watch(input, context, options))) as response, contextlib.suppress(httpx.RequestError):
+            if not _is_events(response):
+                yield self._plans.result(_decode(response.content))
+                return
+            events = _Events(self._plans.result)
+            for chunk in response.iter_bytes():
+                for update in events.feed(chunk):
+                    yield update
+                    if update.outcome != "draft":
+                        return
+        raise IntentdError(_CUT_SHORT)
+
+    def submit(self, input: _Input, context: _Context | None = None, **options: Unpack[Options]) -> str:
+        """Queues a call and returns its id."""
+        return self._follow(self._plans.submit(input, context, options))
+
+    def wait(self, id: str, timeout: float | None = None) -> Result[_Output]:
+        """Returns the result of a queued call, or raises TimeoutError after so many seconds."""
+        return self._follow(self._plans.wait(id, timeout))
+
+    def wait_for_review(self, id: str, timeout: float | None = None) -> Accepted[_Output] | Declined:
+        """Returns what a person made of a held answer, or raises TimeoutError after so many seconds."""
+        return self._follow(self._plans.wait_for_review(id, timeout))
+
+    def feedback(
+        self, id: str, *, right: bool, value: _Output | Mapping[str, Any] | None = None, input: _Input | None = None, context: _Context | None = None
+    ) -> None:
+        """Says whether a call's answer was right. value is the right answer, or those of its fields that are known."""
+        self._follow(self._plans.feedback(id, {"right": right, "value": value, "input": input, "context": context}))
+
+
+class AsyncIntent(Generic[_Input, _Context, _Output]):
+    """As Intent, for asyncio."""
+
+    def __init__(self, client: _AsyncClient, name: str, output: Any) -> None:
+        self._follow, self._plans = client._follow, _Plans[_Output](client, name, output)
+
+    async def __call__(self, input: _Input, context: _Context | None = None, **options: Unpack[Options]) -> Result[_Output]:
+        return await self._follow(self._plans.run(input, context, options))
+
+    async def verify(self, input: _Input, context: _Context | None = None, *, reply: str, **options: Unpack[Options]) -> Result[_Output]:
+        return await self._follow(self._plans.run(input, context, options, reply))
+
+    async def drafts(
+        self, input: _Input, context: _Context | None = None, **options: Unpack[Options]
+    ) -> AsyncGenerator[Draft | Result[_Output], None]:
+        async with contextlib.aclosing(await self._follow(self._plans.watch(input, context, options))) as response:
+            if not _is_events(response):
+                yield self._plans.result(_decode(response.content))
+                return
+            events = _Events(self._plans.result)
+            with contextlib.suppress(httpx.RequestError):
+                async for chunk in response.aiter_bytes():
+                    for update in events.feed(chunk):
+                        yield update
+                        if update.outcome != "draft":
+                            return
+        raise IntentdError(_CUT_SHORT)
+
+    async def submit(self, input: _Input, context: _Context | None = None, **options: Unpack[Options]) -> str:
+        return await self._follow(self._plans.submit(input, context, options))
+
+    async def wait(self, id: str, timeout: float | None = None) -> Result[_Output]:
+        return await self._follow(self._plans.wait(id, timeout))
+
+    async def wait_for_review(self, id: str, timeout: float | None = None) -> Accepted[_Output] | Declined:
+        return await self._follow(self._plans.wait_for_review(id, timeout))
+
+    async def feedback(
+        self, id: str, *, right: bool, value: _Output | Mapping[str, Any] | None = None, input: _Input | None = None, context: _Context | None = None
+    ) -> None:
+        await self._follow(self._plans.feedback(id, {"right": right, "value": value, "input": input, "context": context}))

@@ -1,0 +1,7 @@
+# The clients are generated before this edit, and the service runs after it.
+prompt: ${input}
+output:
+  fields:
+    team: {enum: [sales, support, legal]}
+    due?: string
+    urgent: boolean

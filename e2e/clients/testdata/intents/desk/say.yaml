@@ -1,0 +1,2 @@
+stream: true
+prompt: ${input}

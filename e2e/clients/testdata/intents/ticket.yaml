@@ -1,0 +1,5 @@
+prompt: ${input}
+output:
+  fields:
+    team: {enum: [sales, support]}
+    due?: date
