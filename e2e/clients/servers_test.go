@@ -37,7 +37,7 @@ func parrot() *httptest.Server {
 	requests := tally{seen: map[string]int{}}
 	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		reply := `{"problems": []}`
+		reply := `{"problems": [], "passes": true}`
 		if _, rest, marked := strings.Cut(string(body), "<<"); marked {
 			escaped, _, _ := strings.Cut(rest, ">>")
 			_ = json.Unmarshal([]byte(`"`+escaped+`"`), &reply) // a fuzzer's marks may enclose anything

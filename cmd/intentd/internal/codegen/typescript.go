@@ -3,7 +3,6 @@ package codegen
 import (
 	_ "embed"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/intentd/intentd/internal/jsonval"
@@ -21,7 +20,9 @@ func TypeScript(pipelines []*loop.Pipeline) string {
 	for _, intent := range newModeller().intents(pipelines) {
 		for _, t := range intent.declared {
 			types.WriteString("\n" + typeScriptDeclaration(t))
-			layouts.WriteString(recordLayout(t))
+			if t.kind == record {
+				layouts.WriteString(recordLayout(t))
+			}
 		}
 		parts := words(intent.name)
 		first := min(1, len(parts))
@@ -83,42 +84,35 @@ func typeScriptType(m member) string {
 	}
 }
 
-// converted are the kinds that JSON does not carry as they are, with their names in the runtime's Layout.
-var converted = map[kind]string{date: "date", dateTime: "date-time", integer: "integer"}
+var layoutScalars = map[kind]string{
+	boolean: "boolean", integer: "integer", number: "number", text: "string", file: "string", enum: "string", date: "date", dateTime: "date-time",
+}
 
 // layout returns the runtime's Layout for a type.
 func layout(m member) string {
-	switch {
-	case !holdsConverted(m.dataType, map[*dataType]bool{}):
+	switch m.kind {
+	case anything:
 		return "null"
-	case m.element.dataType != nil:
+	case list, dictionary:
 		return "[" + layout(m.element) + "]"
+	case record:
+		return jsString(m.name)
 	default:
-		return jsString(m.name + converted[m.kind])
+		return jsString(layoutScalars[m.kind])
 	}
 }
 
-// recordLayout returns a type's entry in the runtime's Records, if it needs one.
+// recordLayout returns a record's entry in the runtime's Records.
 func recordLayout(t *dataType) string {
-	var fields []string
-	for _, f := range t.fields {
-		if layout := layout(f.member); layout != "null" {
-			fields = append(fields, fmt.Sprintf("[%s, %s]", jsString(f.name), layout))
+	fields := make([]string, len(t.fields))
+	for i, f := range t.fields {
+		presence := `, "required"`
+		if f.optional || f.nullable || f.kind == anything {
+			presence = ""
 		}
-	}
-	if fields == nil {
-		return ""
+		fields[i] = fmt.Sprintf("[%s, %s%s]", jsString(f.name), layout(f.member), presence)
 	}
 	return fmt.Sprintf("  %s: [%s],\n", t.name, strings.Join(fields, ", "))
-}
-
-func holdsConverted(t *dataType, seen map[*dataType]bool) bool {
-	if t == nil || seen[t] {
-		return false
-	}
-	seen[t] = true
-	return converted[t.kind] != "" || holdsConverted(t.element.dataType, seen) ||
-		slices.ContainsFunc(t.fields, func(f field) bool { return holdsConverted(f.dataType, seen) })
 }
 
 var plainProperty = lazy.Regexp(`^[A-Za-z_$][\w$]*$`)

@@ -4,4 +4,5 @@ output:
   fields:
     team: {enum: [sales, support, legal]}
     due?: string
+    summary?: {type: [string, number]}
     urgent: boolean

@@ -8,4 +8,4 @@ steps:
 output:
   fields:
     parts: {from: steps.parts}
-    count: {from: size(steps.parts)}
+    count: {type: integer, from: size(steps.parts)}

@@ -3,3 +3,4 @@ output:
   fields:
     team: {enum: [sales, support]}
     due?: date
+    summary: string

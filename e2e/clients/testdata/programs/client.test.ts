@@ -33,10 +33,11 @@ test("dates are dates", async () => {
   assert.deepEqual([result.tags, result.usage.output_tokens], [{ customer: "c-17" }, 20]);
 });
 
-test("a number that would change is refused", async () => {
+test("a value that would change is refused", async () => {
   await assert.rejects(client.quote(email("9007199254740993")), /past 2\^53/);
   await assert.rejects(client.quote(email(), { context: { limit: 2 ** 53 } }), /past 2\^53/);
   await assert.rejects(client.quote({ ...email(), budget: Number.NaN }), /`budget` is NaN/);
+  await assert.rejects(client.quote({ ...email(), needed_by: new Date("") }), /`needed_by` is an Invalid Date/);
 });
 
 test("input arrives as it was given, in any time zone", async () => {
@@ -72,10 +73,12 @@ test("steps", async () => {
 });
 
 test("a later edit", async () => {
-  const result = await client.ticket('<<{"team": "legal", "urgent": true}>>');
+  const result = await client.ticket('<<{"team": "legal", "urgent": true, "summary": ""}>>');
   assert(result.success);
-  assert.deepEqual(result.value, { team: "legal", urgent: true });
-  await assert.rejects(client.ticket('<<{"team": "legal", "urgent": true, "due": "in week 2"}>>'), /gen typescript/);
+  assert.deepEqual(result.value, { team: "legal", urgent: true, summary: "" });
+  for (const misfit of ["", ', "summary": 1', ', "summary": "", "due": "in week 2"']) {
+    await assert.rejects(client.ticket(`<<{"team": "legal", "urgent": true${misfit}}>>`), /gen typescript/);
+  }
 });
 
 test("drafts add up to the answer", async () => {

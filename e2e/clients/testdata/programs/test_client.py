@@ -82,11 +82,12 @@ def test_steps(client: Client) -> None:
 
 
 def test_a_later_edit(client: Client) -> None:
-    result = client.ticket('<<{"team": "legal", "urgent": true}>>')
+    result = client.ticket('<<{"team": "legal", "urgent": true, "summary": ""}>>')
     assert result.success
     assert (str(result.value.team), result.value.model_extra) == ("legal", {"urgent": True})
-    with pytest.raises(IntentdError, match="gen python"):
-        client.ticket('<<{"team": "legal", "urgent": true, "due": "soon"}>>')
+    for misfit in ("", ', "summary": 1', ', "summary": "", "due": "in week 2"'):
+        with pytest.raises(IntentdError, match="gen python"):
+            client.ticket('<<{"team": "legal", "urgent": true' + misfit + "}>>")
 
 
 def test_drafts_add_up_to_the_answer(client: Client) -> None:

@@ -153,26 +153,31 @@ class IntentdError(Exception):
         self.status, self.retry_after = status, retry_after
 
 
-def _encode(value: Any) -> str:
-    """Like json.dumps, which cannot write a Decimal as a number."""
-    if isinstance(value, str):
-        return json.dumps(value)
-    if isinstance(value, Decimal):
-        return str(value)
-    if isinstance(value, dt.date):
-        return f'"{value.isoformat()}"'
-    if isinstance(value, pydantic.BaseModel):
-        members = dict(value.model_extra or {})
-        for name, field in type(value).model_fields.items():
-            member = getattr(value, name)
-            if member is not None or field.is_required() or ("nullable" in field.metadata and name in value.model_fields_set):
-                members[field.serialization_alias or name] = member
-        return _encode(members)
-    if isinstance(value, Mapping):
-        return "{" + ",".join([f"{json.dumps(str(name))}:{_encode(member)}" for name, member in value.items()]) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join([_encode(item) for item in value]) + "]"
-    return json.dumps(value)
+@functools.cache
+def _layout(model: type[pydantic.BaseModel]) -> list[tuple[str, str, bool]]:
+    """Returns each field's name here and in JSON, and whether its None means null."""
+    return [(name, field.serialization_alias or name, field.is_required() or "nullable" in field.metadata) for name, field in model.model_fields.items()]
+
+
+def _encode(body: Any) -> str:
+    # json cannot write a Decimal as a number, so each goes as a text between marks, which then go with the quotes.
+    mark = uuid.uuid4().hex
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Decimal):
+            return f"{mark}{value!s}{mark}"
+        if isinstance(value, dt.date):
+            return value.isoformat()
+        if isinstance(value, pydantic.BaseModel):
+            members, given = vars(value), value.model_fields_set
+            return (value.model_extra or {}) | {
+                key: member for name, key, nullable in _layout(type(value)) if (member := members.get(name)) is not None or (nullable and name in given)
+            }
+        if isinstance(value, Mapping):
+            return dict(value)
+        raise TypeError(f"JSON cannot hold a {type(value).__name__}.")
+
+    return json.dumps(body, default=plain, separators=(",", ":")).replace(f'"{mark}', "").replace(f'{mark}"', "")
 
 
 def _decode(text: bytes | bytearray) -> Any:

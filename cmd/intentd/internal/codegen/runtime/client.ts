@@ -145,10 +145,9 @@ function byteString(bytes: Uint8Array): string {
   return text;
 }
 
-type Leaf = "date" | "date-time" | "integer";
-/** Where a value has dates and integers: nowhere, at a leaf, in the record of that name, or in each of its items. */
+/** A type, for use at run time: anything, a scalar or a record by name, or a list or dictionary of a type. */
 type Layout = null | string | [Layout];
-type Records = Record<string, [field: string, layout: Layout][]>;
+type Records = Record<string, [field: string, layout: Layout, presence?: "required"][]>;
 type Json = Record<string, unknown>;
 
 interface Service extends ClientOptions {
@@ -157,43 +156,63 @@ interface Service extends ClientOptions {
   records: Records;
 }
 
-/** Returns a copy of the value with each leaf converted. */
-function convert(value: unknown, layout: Layout, records: Records, convertLeaf: (value: unknown, leaf: Leaf) => unknown): unknown {
+/** From JSON, or to it. */
+interface Direction {
+  scalar(value: unknown, type: string, name: string): unknown;
+  misfit(value: unknown, name: string): unknown;
+}
+
+/** Returns a copy of the value, which is in the field of that name, with each scalar converted. */
+function convert(value: unknown, layout: Layout, name: string, records: Records, direction: Direction): unknown {
   if (layout === null || value === null || value === undefined) return value;
-  if (layout === "date" || layout === "date-time" || layout === "integer") return convertLeaf(value, layout);
-  if (typeof value !== "object") return value;
   if (typeof layout !== "string") {
-    const each = (item: unknown) => convert(item, layout[0], records, convertLeaf);
-    return Array.isArray(value) ? value.map(each) : Object.fromEntries(Object.entries(value).map(([name, item]) => [name, each(item)]));
+    if (typeof value !== "object") return direction.misfit(value, name);
+    const each = (item: unknown) => convert(item, layout[0], name, records, direction);
+    return Array.isArray(value) ? value.map(each) : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, each(item)]));
   }
+  const fields = records[layout];
+  if (!fields) return direction.scalar(value, layout, name);
+  if (typeof value !== "object" || Array.isArray(value)) return direction.misfit(value, name);
   const copy: Json = { ...value };
-  for (const [name, inner] of records[layout] ?? []) {
-    if (Object.hasOwn(copy, name)) copy[name] = convert(copy[name], inner, records, convertLeaf);
+  for (const [field, inner, required] of fields) {
+    const member = Object.hasOwn(copy, field) ? copy[field] : undefined;
+    if (member !== null && member !== undefined) copy[field] = convert(member, inner, field, records, direction);
+    else if (required) direction.misfit(member, field);
   }
   return copy;
 }
 
-function exact(integer: unknown): unknown {
+function exact(integer: unknown, name: string): unknown {
   if (typeof integer === "number" && Math.abs(integer) > Number.MAX_SAFE_INTEGER) {
-    throw new IntentdError(`An integer near ${integer} is past 2^53, where JavaScript rounds. Make that field a string in the intent's file.`);
+    throw new IntentdError(`\`${name}\` is past 2^53, where JavaScript rounds integers. Make that field a string in the intent's file.`);
   }
   return integer;
 }
 
-function readLeaf(value: unknown, leaf: Leaf): unknown {
-  if (leaf === "integer") return exact(value);
-  const date = new Date(String(value));
-  if (Number.isNaN(date.getTime())) throw new IntentdError(`A Date cannot hold ${value}. If the intent has changed, run \`intentd gen typescript\` again.`);
-  return date;
-}
+const reading: Direction = {
+  scalar(value, type, name) {
+    if (type === "integer" && Number.isInteger(value)) return exact(value, name);
+    if (typeof value === type) return value;
+    // Date finds a day in almost any text.
+    const time = type.startsWith("date") && typeof value === "string" && /^\d{4}-\d\d-\d\d/.test(value) ? Date.parse(value) : Number.NaN;
+    return Number.isNaN(time) ? reading.misfit(value, name) : new Date(time);
+  },
+  misfit(_, name) {
+    throw new IntentdError(`\`${name}\` is missing from the answer, or does not fit this file. Run \`intentd gen typescript\` again.`);
+  },
+};
 
-function writeLeaf(value: unknown, leaf: Leaf): unknown {
-  if (!(value instanceof Date)) return exact(value);
-  if (leaf === "date-time") return value.toISOString();
-  // new Date("2026-11-15") is midnight in UTC, and new Date(2026, 10, 15) is midnight here. Both mean that day.
-  const offset = value.getTime() % 86_400_000 === 0 ? 0 : value.getTimezoneOffset() * 60_000;
-  return new Date(value.getTime() - offset).toISOString().slice(0, 10);
-}
+const writing: Direction = {
+  scalar(value, type, name) {
+    if (!(value instanceof Date)) return type === "integer" ? exact(value, name) : value;
+    if (Number.isNaN(value.getTime())) throw new IntentdError(`\`${name}\` is an Invalid Date.`);
+    if (type !== "date") return value.toISOString();
+    // new Date("2026-11-15") is midnight in UTC, and new Date(2026, 10, 15) is midnight here. Both mean that day.
+    const offset = value.getTime() % 86_400_000 === 0 ? 0 : value.getTimezoneOffset() * 60_000;
+    return new Date(value.getTime() - offset).toISOString().slice(0, 10);
+  },
+  misfit: (value) => value, // the service says what is wrong with it
+};
 
 function refuseNaN(name: string, value: unknown): unknown {
   if (typeof value === "number" && !Number.isFinite(value)) throw new IntentdError(`\`${name}\` is ${value}, which JSON cannot hold.`);
@@ -299,8 +318,8 @@ export function intent<Input, Context, Output>(
   name: string,
   layouts: Record<"input" | "context" | "output", Layout>,
 ): Intent<Input, Context, Output> {
-  const answer = (value: unknown) => convert(value, layouts.output, service.records, readLeaf);
-  const written = (value: unknown, layout: Layout) => convert(value, layout, service.records, writeLeaf);
+  const answer = (value: unknown) => convert(value, layouts.output, "output", service.records, reading);
+  const written = (value: unknown, part: keyof typeof layouts) => convert(value, layouts[part], part, service.records, writing);
 
   function result({ value, held, fallback, ...report }: Json): Result<Output> {
     const { outcome } = report;
@@ -312,7 +331,7 @@ export function intent<Input, Context, Output>(
     const { context, key, timeoutMs, signal, ...more } = options;
     const timeout = timeoutMs === undefined ? undefined : `${timeoutMs}ms`;
     return send(service, `intents/${name.split("/").map(encodeURIComponent).join("/")}/${action}`, {
-      body: { input: written(input, layouts.input), context: written(context, layouts.context), timeout, ...more },
+      body: { input: written(input, "input"), context: written(context, "context"), timeout, ...more },
       headers: key === undefined ? headers : { ...headers, "Idempotency-Key": byteString(new TextEncoder().encode(key)) },
       once: key === undefined,
       ...(signal && { signal }),
@@ -371,7 +390,7 @@ export function intent<Input, Context, Output>(
     },
 
     async feedback(id, { right, value, input, context, ...options }) {
-      const body = { right, value: written(value, layouts.output), input: written(input, layouts.input), context: written(context, layouts.context) };
+      const body = { right, value: written(value, "output"), input: written(input, "input"), context: written(context, "context") };
       await send(service, `calls/${encodeURIComponent(id)}/feedback`, { ...options, body });
     },
   };
