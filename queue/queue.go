@@ -18,6 +18,7 @@ import (
 
 	"github.com/riverqueue/river"
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"github.com/intentd/intentd/internal/callid"
 	"github.com/intentd/intentd/internal/database"
@@ -60,6 +61,8 @@ type Queue struct {
 	webhooks map[string]*webhook // by the name of River's queue for each
 	room     *semaphore.Weighted // for the bodies of the calls being worked
 
+	waitWarnings rate.Sometimes
+
 	// What this process has under way, and so must show signs of life for.
 	calls held[string]
 	jobs  held[int64]
@@ -79,7 +82,7 @@ func Open(kept *store.Store, catalog *loader.Catalog, config Config) (*Queue, er
 	}
 	q := &Queue{
 		store: kept, db: database.Of(kept), catalog: catalog, webhooks: webhooks,
-		logger: cmp.Or(config.Logger, slog.Default()), room: semaphore.NewWeighted(roomBytes),
+		logger: cmp.Or(config.Logger, slog.Default()), room: semaphore.NewWeighted(roomBytes), waitWarnings: rate.Sometimes{Interval: time.Minute},
 	}
 	q.closed, q.close = context.WithCancel(context.Background())
 	q.draining, q.drain = context.WithCancel(q.closed)
@@ -99,6 +102,7 @@ func (q *Queue) Start() error {
 	}
 	q.working.Go(func() { <-q.river.Stopped() })
 	if len(q.webhooks) > 0 {
+		q.warnOfIdleWebhooks()
 		q.working.Go(q.relayEvents)
 	}
 	return nil

@@ -134,6 +134,59 @@ func TestACallRunsOnTheRevisionThatIsLiveThen(t *testing.T) {
 	s.equal("the ending", p.wait(id).Ending, engine.EndDisabled)
 }
 
+func TestAnEditToTheInputLosesNoQueuedCall(t *testing.T) {
+	onEachStore(t, func(s *site) {
+		front, verified := s.open(queue.Config{}), order("")
+		verified.Reply = new(two)
+		ids := []string{front.submit(order("")), front.submit(verified)}
+		accepting, err := front.catalog.Lookup("order")
+		s.must(err)
+		s.must(front.catalog.Close())
+
+		s.must(os.WriteFile(filepath.Join(s.dir, "order.yaml"), []byte("input: {fields: {mail: string}}\nprompt: ${input.mail}\n"), 0o600))
+		p := s.start(queue.Config{})
+		for _, id := range ids {
+			got := p.wait(id)
+			s.equal("the result", []any{got.Ending, got.Revision, string(got.Value)}, []any{engine.EndPassed, accepting.ID(), two})
+		}
+		if _, err := p.Submit(s.Context(), order("")); !errors.As(err, new(*engine.Error)) {
+			s.Errorf("a new call with the old input gives %v", err)
+		}
+	})
+}
+
+func TestAQueuedCallMeetsARuleThatWasAddedSince(t *testing.T) {
+	s := onSQLite(t)
+	p := s.open(queue.Config{})
+	id := p.submit(order(""))
+	s.must(os.WriteFile(filepath.Join(s.dir, "order.yaml"), []byte("prompt: Take it.\nrules: [{rule: output == 'never', message: No., on_fail: stop}]\n"), 0o600))
+	s.must(p.catalog.Reload())
+	s.must(p.Start())
+	s.equal("the ending", p.wait(id).Ending, engine.EndStopped)
+}
+
+func TestAValidatorThatIsDownDelaysACallForEightTries(t *testing.T) {
+	for downFor, ending := range map[int]engine.Ending{1: engine.EndPassed, 99: engine.EndAborted} {
+		t.Run(string(ending), func(t *testing.T) {
+			s, validators := onSQLite(t), registry.New()
+			s.addLines("validators: [stock]\n")
+			registry.Add(validators, "stock", func(context.Context, json.RawMessage, registry.Call) ([]string, error) {
+				if s.asked() <= downFor {
+					return nil, registry.Abort(nil)
+				}
+				return nil, nil
+			})
+			p := s.start(queue.Config{}, loader.WithRegistry(validators))
+			id := p.submit(order(""))
+			s.eventually("the call to end", func() bool {
+				p.exec("UPDATE river_job SET state = 'available', scheduled_at = created_at WHERE state IN ('available', 'scheduled')")
+				return p.count("intentd_calls") == 1
+			})
+			s.equal("the ending, and requests to the model", []any{p.wait(id).Ending, s.asked()}, []any{ending, min(downFor+1, 8)})
+		})
+	}
+}
+
 func TestACallOfADeletedIntentEndsAfterADay(t *testing.T) {
 	s := onSQLite(t)
 	id := s.open(queue.Config{}).submitAged(order(""), 25*time.Hour)

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -66,6 +67,18 @@ func webhooksOf(settings []spec.Webhook) (map[string]*webhook, error) {
 		}
 	}
 	return webhooks, nil
+}
+
+// warnOfIdleWebhooks catches a misspelling, which would otherwise drop events without a word.
+func (q *Queue) warnOfIdleWebhooks() {
+	intents := q.catalog.Names()
+	for _, hook := range q.webhooks {
+		for _, item := range hook.intents {
+			if !slices.ContainsFunc(intents, spec.Scope{item}.Includes) {
+				q.logger.Warn("an item of a webhook's `intents` matches no intent yet; check its spelling in intentd.yaml", "host", hook.host, "item", item)
+			}
+		}
+	}
 }
 
 type deliveryJob struct{ outbox.Event }

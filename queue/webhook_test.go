@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -110,4 +111,15 @@ func TestAWebhookThatCannotWorkIsRefusedWithoutItsSecrets(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+func TestAMisspeltIntentOfAWebhookIsWarnedOf(t *testing.T) {
+	var log strings.Builder
+	p := onSQLite(t).start(queue.Config{
+		Logger:   slog.New(slog.NewTextHandler(&log, nil)),
+		Webhooks: []spec.Webhook{{URL: "http://127.0.0.1:1/hook", Secret: secret, Intents: spec.Scope{"ord*", "Order"}}},
+	})
+	p.must(p.Close())
+	p.equal("warnings", strings.Count(log.String(), "matches no intent"), 1)
+	p.contains("the log", log.String(), "item=Order")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/intentd/intentd/internal/callid"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/requests"
+	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/store"
 )
@@ -24,6 +25,8 @@ const (
 	longestPause = time.Minute
 	// A model that was too slow may have been paid, so that is not tried for a whole day.
 	slowTries = 3
+	// Nor is a validator that is down, since the model is paid at each try. These take about three hours.
+	abortedTries = 8
 	// mostTries ends a call that takes its process down with it.
 	mostTries = 10
 	// roomBytes bounds the bodies that are being worked, as the server bounds those of requests.
@@ -32,7 +35,8 @@ const (
 
 // callJob holds no content, since River would keep that past the call's end.
 type callJob struct {
-	ID string `json:"id"`
+	ID       string `json:"id"`
+	Revision string `json:"revision"` // that accepted it
 }
 
 func (callJob) Kind() string { return "intentd_call" }
@@ -57,6 +61,7 @@ func (q *Queue) work(ctx context.Context, job *river.Job[callJob]) error {
 	}
 	revision, err := q.catalog.Lookup(row.Intent)
 	if err != nil && age < patience {
+		q.warnOfWait(&row, "this process does not have the intent, or it does not load; `intentd check` says why")
 		return river.JobSnooze(pause) // for a process that has the intent and its validators
 	}
 	err = q.checkBudget(ctx, row.Caller)
@@ -89,8 +94,14 @@ func (q *Queue) work(ctx context.Context, job *river.Job[callJob]) error {
 	case revision != nil && job.Attempt > mostTries:
 		giveUp(engine.EndPanic, engine.CheckPanic, fmt.Sprintf("The call was started %d times, and each time its process ended or its result could not be stored. A developer should look into why.", mostTries))
 	default:
-		q.ask(ctx, request, made.under(id), engine.At(accepted))
-		if later := verdict(&made.record.Report, job.Attempt, request.Timeout > 0, pause, patience-age); later != nil {
+		earlier, err := q.outgrown(ctx, revision, job.Args.Revision, request)
+		if err != nil && age < patience {
+			q.warnOfWait(&row, "an edit has changed what the intent takes, and "+err.Error())
+			return q.putOff(ctx, id, river.JobSnooze(pause))
+		}
+		report := q.ask(ctx, request, earlier, made.under(id), engine.At(accepted)).Report
+		if later := verdict(ctx, job, &report, request.Timeout > 0, pause, patience-age); later != nil {
+			q.warnOfWait(&row, "its last try ended as "+string(report.Ending))
 			return q.putOff(ctx, id, later)
 		}
 	}
@@ -101,8 +112,26 @@ func (q *Queue) work(ctx context.Context, job *river.Job[callJob]) error {
 	return nil
 }
 
+// outgrown returns the revision that accepted a request, if an edit since then would
+// turn it down as bad input, and otherwise nil. Its sender was told that it fits.
+func (q *Queue) outgrown(ctx context.Context, live *loader.Revision, acceptedBy string, r *Request) (*loader.Revision, error) {
+	if live == nil || live.ID() == acceptedBy {
+		return nil, nil
+	}
+	if _, _, refusal := loop.Of(live).Admit(r.Input, engine.WithFacts(r.Context)); refusal == nil || refusal.Ending != engine.EndBadInput {
+		return nil, nil
+	}
+	return q.catalog.Revision(ctx, r.Intent, acceptedBy)
+}
+
+func (q *Queue) warnOfWait(row *requests.Row, reason string) {
+	q.waitWarnings.Do(func() {
+		q.logger.Warn("a queued call has to wait, and is tried again", "call", row.ID, "intent", row.Intent, "reason", reason)
+	})
+}
+
 // verdict returns what to tell River if the call is worth another try, and nil if this is its result.
-func verdict(report *engine.Report, tries int, hasTimeout bool, pause, left time.Duration) error {
+func verdict(ctx context.Context, job *river.Job[callJob], report *engine.Report, hasTimeout bool, pause, left time.Duration) error {
 	fault, _ := errors.AsType[*provider.Error](report.Cause)
 	outOfTime := report.Ending == engine.EndOutOfTime
 	switch {
@@ -111,11 +140,24 @@ func verdict(report *engine.Report, tries int, hasTimeout bool, pause, left time
 	case report.Ending == engine.EndProviderDown,
 		outOfTime && fault != nil && (fault.Status != 0 || fault.Fault == provider.Busy): // its time went on being refused, or on waiting its turn
 		return river.JobSnooze(min(max(pause, time.Duration(report.RetryAfterMS)*time.Millisecond), left))
-	case outOfTime && !hasTimeout && tries < slowTries:
+	case outOfTime && !hasTimeout && job.Attempt < slowTries:
 		return errTooSlow
+	case report.Ending == engine.EndAborted:
+		return afterAbort(ctx, job, left)
 	default:
 		return nil
 	}
+}
+
+// afterAbort keeps its own count of tries, since River's is for those that follow within seconds.
+func afterAbort(ctx context.Context, job *river.Job[callJob], left time.Duration) error {
+	var past struct {
+		Aborts int `json:"aborts"`
+	}
+	if jsonv2.Unmarshal(job.Metadata, &past) != nil || past.Aborts+1 >= abortedTries || river.MetadataSet(ctx, "aborts", past.Aborts+1) != nil {
+		return nil
+	}
+	return river.JobSnooze(min(2*time.Second<<(2*past.Aborts), left))
 }
 
 // start makes a call this process's own.
