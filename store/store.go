@@ -75,7 +75,7 @@ func Open(location string) (*Store, error) {
 // OpenExisting is [Open] for a program that looks into a service's store. It
 // leaves keep_days to the service, and creates no file: the error then matches fs.ErrNotExist.
 func OpenExisting(location string) (*Store, error) {
-	if !database.IsURL(location) {
+	if !database.IsServer(location) {
 		if _, err := os.Stat(location); err != nil {
 			return nil, err
 		}

@@ -105,3 +105,26 @@ func TestTheFilesAreTheOwnersAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestASlipInAServersAddressMakesNoFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, location := range []string{"host=db dbname=calls password=hunter2", "postgres:/app:hunter2@db/calls", "app:hunter2@db"} {
+		for _, open := range []func(string) (*store.Store, error){store.Open, store.OpenExisting} {
+			if _, err := open(location); err == nil || !strings.Contains(err.Error(), "Write it as postgres://") || strings.Contains(err.Error(), "hunter2") {
+				t.Errorf("%s: %v", location, err)
+			}
+		}
+	}
+	equal(t, "files", len(must(os.ReadDir("."))), 0)
+}
+
+func TestAMissingSchemaIsNamed(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, location string) {
+		if !strings.Contains(location, "search_path=") {
+			t.Skip("only PostgreSQL has schemas")
+		}
+		if _, err := store.Open(strings.Replace(location, "search_path=", "search_path=no", 1)); err == nil || !strings.Contains(err.Error(), "CREATE SCHEMA") {
+			t.Errorf("error: %v", err)
+		}
+	})
+}

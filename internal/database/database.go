@@ -19,6 +19,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/intentd/intentd/internal/hidden"
+	"github.com/intentd/intentd/internal/lazy"
 )
 
 // DB is an open database.
@@ -34,14 +35,25 @@ type DB struct {
 // Of returns the database inside a *store.Store.
 func Of(store hidden.Holder[*DB]) *DB { return hidden.Get(store) }
 
-// IsURL reports whether a location names a server, and not a file.
-func IsURL(location string) bool { return strings.Contains(location, "://") }
+// IsServer reports whether a location is meant to name a server, and not a file.
+func IsServer(location string) bool {
+	return strings.Contains(location, "://") || serverSlip().MatchString(location)
+}
+
+// serverSlip matches a URL that lacks a slash or its scheme, and psql's other form. As the
+// name of a file, each would give a store that no replica shares, with any password in the log.
+var serverSlip = lazy.Regexp(`^(?i:postgres(ql)?:|(host|dbname|user|port|password)=|[^/\\:]+:[^/\\]*@)`)
+
+var errBadURL = errors.New("the URL cannot be used. Write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, " +
+	"with signs such as @, / and # in the password as %40, %2F and %23, and check any settings after `?`")
 
 // Open takes a postgres:// URL, or the path of a file, which it creates for its owner alone.
 func Open(location string) (*DB, error) {
-	switch scheme, _, _ := strings.Cut(location, "://"); {
-	case !IsURL(location):
+	switch scheme, _, isURL := strings.Cut(location, "://"); {
+	case !IsServer(location):
 		return openSQLite(location)
+	case !isURL:
+		return nil, errBadURL
 	case scheme == "postgres", scheme == "postgresql":
 		return openPostgres(location)
 	default:
@@ -52,8 +64,7 @@ func Open(location string) (*DB, error) {
 func openPostgres(location string) (*DB, error) {
 	config, err := pgx.ParseConfig(location)
 	if err != nil { // its text may quote part of a password
-		return nil, errors.New("the URL cannot be used. Write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, " +
-			"with signs such as @, / and # in the password as %40, %2F and %23, and check any settings after `?`")
+		return nil, errBadURL
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
 	const connections = 16

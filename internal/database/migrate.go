@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -68,8 +69,12 @@ func (db *DB) Alone(ctx context.Context, change func() error) error {
 		return change()
 	}
 	return db.Write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext('intentd ' || coalesce(current_schema(), '')))`); err != nil {
+		var hasSchema bool
+		const lock = `SELECT current_schema() IS NOT NULL FROM pg_advisory_xact_lock(hashtext('intentd ' || coalesce(current_schema(), '')))`
+		if err := tx.QueryRowContext(ctx, lock).Scan(&hasSchema); err != nil {
 			return err
+		} else if !hasSchema {
+			return errors.New("its `search_path` names no schema that this user may use. Check the spelling, or make the schema with CREATE SCHEMA")
 		}
 		return change()
 	})

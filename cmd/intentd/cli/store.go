@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,7 @@ func (a *app) storeFlag(cmd *cobra.Command) {
 
 // storeLocation returns "" if the store is off.
 func (a *app) storeLocation() (location string, named bool, err error) {
-	switch location = cmp.Or(a.storeChoice.location, os.Getenv(storeVariable)); location {
+	switch location = cmp.Or(a.storeChoice.location, os.Getenv(storeVariable)); strings.ToLower(location) {
 	case "off":
 		return "", true, nil
 	case "":
