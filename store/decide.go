@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -91,12 +92,15 @@ func (s *Store) Decide(ctx context.Context, catalog *loader.Catalog, id string, 
 
 func (c *Call) checkPending() error {
 	switch review := c.Review; {
+	case review == nil && c.Summary != nil && c.Summary.Outcome == engine.Review:
+		return explain(ErrNotFound, "the call %s has no review, because `keep_content` was `none` when its answer was held. Change that in intentd.yaml, restart, and make the call again", c.ID)
 	case review == nil:
 		return explain(ErrNotFound, "the call %s has no review: only an answer that was held, and kept, has one", c.ID)
 	case review.Status == Expired, review.Status == Pending && !c.ContentKept:
 		return explain(ErrSettled, "the review of %s has expired, and its answer is erased. Make the call again", c.ID)
 	case review.Status != Pending:
-		return explain(ErrSettled, "the answer of %s was already %s, at %s. The first decision stands", c.ID, review.Status, review.At.Format(time.RFC3339))
+		return explain(ErrSettled, "the answer of %s was already %s by %q, at %s. The first decision stands",
+			c.ID, review.Status, cmp.Or(review.By, "someone"), review.At.Format(time.RFC3339))
 	}
 	return nil
 }

@@ -50,6 +50,17 @@ func TestADecisionLeavesTheResultAsItWas(t *testing.T) {
 	})
 }
 
+func TestADecisionThatCannotBeTakenSaysWhy(t *testing.T) {
+	for keep, want := range map[spec.KeepContent]string{spec.KeepNone: "`keep_content` was `none`", spec.KeepReview: `already rejected by "dana"`} {
+		d := openDesk(t, storetest.SQLite(t), spec.Keeping{Content: keep})
+		id := d.order("A-7 500").ID
+		_, _ = d.decide(id, store.Reject, "")
+		if _, err := d.decide(id, store.Approve, ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", keep, err)
+		}
+	}
+}
+
 func checksOf(issues []engine.Issue) (checks []string) {
 	for _, issue := range issues {
 		checks = append(checks, issue.Check)

@@ -115,6 +115,8 @@ func rightAnswer(call *store.Call) (answer jsonval.Value, whole bool) {
 		return hidden.Get(review.Value), true
 	case feedback == nil:
 		return answer, false
+	case feedback.Right && review != nil && review.Status == store.Rejected && (hidden.Get(feedback.Value).IsNull() || feedback.At.Before(*review.At)):
+		return answer, false // only a later answer outweighs a rejection; a bare "right" may mean that the rejection was
 	case !feedback.Right || !hidden.Get(feedback.Value).IsNull():
 		return hidden.Get(feedback.Value), false
 	case decided:

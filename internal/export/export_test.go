@@ -27,6 +27,7 @@ func TestEachCallGivesItsLatestRightAnswerOrIsCounted(t *testing.T) {
 	const (
 		held      = `"content_kept": true, "input": {"email": "a"}, "result": {"held": {"n": 1}}, `
 		corrected = held + `"review": {"value": {"n": 2}, "at": "2027-01-02T00:00:00Z"}`
+		rejected  = held + `"review": {"status": "rejected", "at": "2027-01-02T00:00:00Z"}`
 		later     = `"at": "2027-01-03T00:00:00Z"`
 	)
 	row, noAnswer, noInput, misfit := export.Counts{Rows: 1}, export.Counts{Skipped: 1, NoAnswer: 1}, export.Counts{Skipped: 1, NoInput: 1}, export.Counts{Skipped: 1, Misfit: 1}
@@ -40,7 +41,11 @@ func TestEachCallGivesItsLatestRightAnswerOrIsCounted(t *testing.T) {
 		{corrected + `, "feedback": {"right": false, "value": {"n": 3}, ` + later + `}`, row, `{"n":3}`},
 		{corrected + `, "feedback": {"right": true, ` + later + `}`, row, `{"n":2,"note":null}`},
 		{corrected + `, "feedback": {"right": false, ` + later + `}`, noAnswer, ""},
-		{held + `"review": {"status": "rejected"}`, noAnswer, ""},
+		{rejected, noAnswer, ""},
+		{rejected + `, "feedback": {"right": true, "value": {"n": 1}}`, noAnswer, ""},
+		{rejected + `, "feedback": {"right": true, ` + later + `}`, noAnswer, ""},
+		{rejected + `, "feedback": {"right": true, "value": {"n": 1}, ` + later + `}`, row, `{"n":1}`},
+		{rejected + `, "feedback": {"right": false, "value": {"n": 3}}`, row, `{"n":3}`},
 		{held + `"feedback": {"right": true}`, row, `{"n":1,"note":null}`},
 		{`"result": {}, "feedback": {"right": true, "input": {"email": "a"}}`, noAnswer, ""},
 		{`"result": {}, "feedback": {"right": true, "value": {"n": 4}}`, noInput, ""},

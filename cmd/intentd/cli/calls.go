@@ -15,6 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/database"
+	"github.com/intentd/intentd/internal/requests"
 	"github.com/intentd/intentd/internal/since"
 	"github.com/intentd/intentd/store"
 )
@@ -74,7 +76,10 @@ func (a *app) callsCommand() *cobra.Command {
 				}
 			}
 			page, err := kept.Calls(ctx, query)
-			return a.print(page, err, func() { showCalls(a.stdout, page) })
+			return a.print(page, err, func() {
+				showCalls(a.stdout, page)
+				showUnfinished(ctx, a.stdout, kept)
+			})
 		}),
 	}
 	flags := cmd.Flags()
@@ -122,6 +127,13 @@ func showCalls(w io.Writer, page store.CallPage) {
 	table.Flush()
 	if page.Next != nil {
 		fmt.Fprintf(w, "\nThere are more. Add --before %s to see them.\n", *page.Next)
+	}
+}
+
+// showUnfinished keeps a queued call from looking lost, since the list has only those that have ended.
+func showUnfinished(ctx context.Context, w io.Writer, kept *store.Store) {
+	if waiting, running, oldest, err := requests.Count(ctx, database.Of(kept)); err == nil && oldest != "" {
+		fmt.Fprintf(w, "\nThe queue also has %s waiting and %d running. The oldest is %s.\n", counted(int(waiting), "call"), running, oldest)
 	}
 }
 

@@ -45,7 +45,7 @@ func (a *app) readInputs(flags *inputFlags, p *loop.Pipeline) (input, facts json
 		if !ok || key == "" {
 			return input, facts, fmt.Errorf("--set %s: write it as key=value, or key=@FILE for the contents of a file", assignment)
 		}
-		if input, err = a.assign(input, p.InputShape(), "input", key, text); err != nil {
+		if input, err = a.assign(input, p.InputShape(), "input", key, text, cell.AsInJSON); err != nil {
 			return input, facts, fmt.Errorf("--set %s: %w", key, err)
 		}
 	}
@@ -54,7 +54,7 @@ func (a *app) readInputs(flags *inputFlags, p *loop.Pipeline) (input, facts json
 }
 
 // assign sets the field at a key such as lines[0].sku, reading text as that field's type.
-func (a *app) assign(object jsonval.Value, shape *schema.Shape, subject, key, text string) (jsonval.Value, error) {
+func (a *app) assign(object jsonval.Value, shape *schema.Shape, subject, key, text string, mark cell.DecimalMark) (jsonval.Value, error) {
 	name, rest, nested := key, "", false
 	if shape.Field(key) == nil {
 		name, rest, nested = strings.Cut(strings.TrimPrefix(strings.NewReplacer("[", ".", "]", "").Replace(key), "."), ".")
@@ -62,11 +62,11 @@ func (a *app) assign(object jsonval.Value, shape *schema.Shape, subject, key, te
 	set := func(old jsonval.Value, shape *schema.Shape) (jsonval.Value, error) {
 		switch path, fromFile := strings.CutPrefix(text, "@"); {
 		case nested:
-			return a.assign(old, shape, subject, rest, text)
+			return a.assign(old, shape, subject, rest, text, mark)
 		case fromFile && !strings.HasPrefix(path, "@"):
 			return a.readValue(path, shape)
 		default: // @@ is a literal @
-			return cell.Convert(path, shape, cell.Options{})
+			return convertTyped(path, shape, mark)
 		}
 	}
 	if index, err := strconv.Atoi(name); err == nil && object.Kind() == jsonval.Array && shape.Items != nil {
@@ -88,6 +88,21 @@ func (a *app) assign(object jsonval.Value, shape *schema.Shape, subject, key, te
 	}
 	value, err := set(object.Get(name), shape.Member(name))
 	return object.With(name, value), err
+}
+
+// convertTyped reads the text of a --set, and says how to write one that has two readings.
+func convertTyped(text string, shape *schema.Shape, mark cell.DecimalMark) (jsonval.Value, error) {
+	value, err := cell.Convert(text, shape, cell.Options{Decimal: mark})
+	switch unclear, ok := errors.AsType[*cell.Ambiguity](err); {
+	case !ok:
+		return value, err
+	case unclear.Question == cell.WhichDecimal:
+		return value, fmt.Errorf("%w. For thousands leave the mark out, and for decimals add a 0 at the end", err)
+	case unclear.Question == cell.WhichZone:
+		return value, fmt.Errorf("%w. Write it with its zone, as in 2027-01-31T09:00:00+01:00", err)
+	default:
+		return value, fmt.Errorf("%w. Write the year first and in full, as in 2027-01-31", err)
+	}
 }
 
 // readValue reads a file as a value of that shape. No path gives null.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/intentd/intentd/engine/calllog"
 	"github.com/intentd/intentd/internal/batch"
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
@@ -58,7 +59,7 @@ func (a *app) printCase(ctx context.Context, entry calllog.Entry, corrections []
 }
 
 func (a *app) correctedTest(ctx context.Context, call *replay.Case, corrections []string) (test []byte, advice string, err error) {
-	right, err := a.corrected(call.Answer(), loop.Of(call.Revision).OutputShape(), corrections)
+	right, err := a.corrected(call.Answer(), loop.Of(call.Revision).OutputShape(), corrections, cell.AsInJSON)
 	if err != nil {
 		return nil, "", err
 	}
@@ -71,7 +72,7 @@ func (a *app) correctedTest(ctx context.Context, call *replay.Case, corrections 
 }
 
 // corrected returns an answer with the changes that --set asks for.
-func (a *app) corrected(right jsonval.Value, shape *schema.Shape, corrections []string) (_ jsonval.Value, err error) {
+func (a *app) corrected(right jsonval.Value, shape *schema.Shape, corrections []string, mark cell.DecimalMark) (_ jsonval.Value, err error) {
 	whole := !shape.Is(schema.Object)
 	if whole {
 		shape, right = &schema.Shape{Types: schema.Object, Fields: []schema.Field{{Name: batch.WholeAnswer, Shape: shape}}}, jsonval.NewObject().With(batch.WholeAnswer, right)
@@ -84,7 +85,7 @@ func (a *app) corrected(right jsonval.Value, shape *schema.Shape, corrections []
 		if text == "null" {
 			right, err = without(right, shape, field)
 		} else {
-			right, err = a.assign(right, shape, "answer", field, text)
+			right, err = a.assign(right, shape, "answer", field, text, mark)
 		}
 		if err != nil {
 			return right, fmt.Errorf("--set %s: %w", field, err)

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os/user"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/export"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
@@ -150,7 +152,8 @@ func (a *app) readCorrection(ctx context.Context, kept *store.Store, id string, 
 	if err != nil || call.Review == nil || call.Review.Status != store.Pending || !call.ContentKept {
 		return nil, value, err // the store says why it takes no decision
 	}
-	catalog, err := a.openOnce(".", nil, loader.WithStore(kept)) // the revision comes from the store, whatever the files are now
+	// The revision comes from the store, whatever the files are now. Why a validator could not run is only logged.
+	catalog, err := a.openOnce(".", nil, loader.WithStore(kept), loader.WithLogger(a.logger(slog.LevelWarn)))
 	if err != nil {
 		return nil, value, err
 	}
@@ -167,7 +170,8 @@ func (a *app) readCorrection(ctx context.Context, kept *store.Store, id string, 
 	if err != nil {
 		return nil, value, err
 	}
-	value, err = a.corrected(value, shape, changes.assignments)
+	// A decision is final, and to many who make one 1.000 is a thousand.
+	value, err = a.corrected(value, shape, changes.assignments, cell.EitherMark)
 	return catalog, value, err
 }
 
