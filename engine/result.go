@@ -102,7 +102,7 @@ type Adjustment struct {
 	To     json.RawMessage `json:"to"`
 	Reason string          `json:"reason"`
 	// Derived is set for a field with `from`, which had no value before.
-	Derived bool `json:"derived,omitempty"`
+	Derived bool `json:"derived,omitzero"`
 }
 
 // Get returns the checked value, or an [*Error] if the call did not pass.
