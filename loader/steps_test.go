@@ -231,9 +231,10 @@ func TestLimitsCoverStepsThatRunAtOnce(t *testing.T) {
 		{"", many, engine.EndPassed, 41}, // which is more than a call of one prompt may make
 		{"limits: {model_calls: 41}", many, engine.EndPassed, 41},
 		{"limits: {model_calls: 5}", many, engine.EndOverLimit, 5},
-		{"limits: {cost_usd: 0.095}", many, engine.EndOverLimit, 9 + 8},
+		{"limits: {cost_usd: 0.095}", many, engine.EndOverLimit, 10},
+		{"limits: {cost_usd: 1, time: 6500ms}", many, engine.EndPassed, 41}, // with room to spare, they still run at once
 		{"limits: {cost_usd: 0.405}", many, engine.EndOverLimit, 41},
-		{"limits: {tokens: 3000}", many, engine.EndOverLimit, 3 + 8},
+		{"limits: {tokens: 3000}", many, engine.EndOverLimit, 3},
 		{"limits: {time: 2500ms}", many, engine.EndOutOfTime, 1 + 16},
 		{"", slices.Repeat([]string{"word"}, 100_000), engine.EndOverLimit, 1},
 	} {
@@ -245,6 +246,25 @@ func TestLimitsCoverStepsThatRunAtOnce(t *testing.T) {
 			}
 		})
 	}
+
+	synctest.Test(t, func(t *testing.T) { // with no reply yet to go by, and through steps within steps
+		j := openJob(t, files{"measure.yaml": measuring, "sum.yaml": summing, "outer.yaml": `steps:
+  - {name: all, run: sum, each: input, concurrency: 40, input: {word: '${item}', more: [a, b]}}
+output: {fields: {all: {from: steps.all}}}
+limits: {cost_usd: 0.025}`})
+		j.model.slow = true
+		if got := j.Run(t.Context(), "outer", many); got.Ending != engine.EndOverLimit || len(j.model.sent) != 3 {
+			t.Errorf("got %s after %d requests: %s", got.Ending, len(j.model.sent), got.FailureSummary)
+		}
+	})
+
+	synctest.Test(t, func(t *testing.T) { // waiting for the first takes none of the others' time
+		j := openJob(t, files{"measure.yaml": measuring + "limits: {time: 1500ms}", "sum.yaml": `steps: [{name: all, run: measure, each: input, input: {word: '${item}'}}]
+output: {fields: {all: {from: steps.all}}}
+limits: {cost_usd: 1, time: 6500ms}`})
+		j.model.slow = true
+		must(t, j.Run(t.Context(), "sum", many).Err())
+	})
 
 	j := openJob(t, files{"measure.yaml": measuring, "sum.yaml": strings.Replace(summing, "when: steps.first.letters > 1, ", "", 1)})
 	got := j.sum("one", slices.Repeat([]string{"word"}, 100_000)...)

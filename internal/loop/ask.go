@@ -78,11 +78,11 @@ func (c *call) ask(ctx context.Context, models []*model, before spending, attemp
 			return got, stop
 		}
 		built.HasFallback = i < ready-1
-		if stop := c.whole.reserve(); stop != nil {
+		held, stop := c.whole.reserve(ctx, c)
+		if stop != nil {
 			return got, stop
 		}
-		reply, spent, fault := c.askOne(ctx, t, built, attempt, i < len(turns)-1)
-		c.whole.settle(spent)
+		reply, spent, fault := c.askOne(ctx, t, built, held, attempt, i < len(turns)-1)
 		if got.spent = got.spent.plus(spent); fault == nil {
 			got.reply, got.warnings, got.models = reply, reply.Warnings, models
 			if t.model != models[0] {
@@ -92,7 +92,7 @@ func (c *call) ask(ctx context.Context, models []*model, before spending, attemp
 			}
 			return got, nil
 		}
-		stop := c.interrupted(ctx)
+		stop = c.interrupted(ctx)
 		if stop != nil && fault.ending == engine.EndOutOfTime { // the fault would only repeat the interruption
 			stop.issues[0].Message = t.fullName + " had not answered yet. " + stop.issues[0].Message
 		} else {
@@ -140,7 +140,8 @@ func timeLeft(ctx context.Context) time.Duration {
 }
 
 // askOne keeps its frame small, since thousands of calls may be waiting in it.
-func (c *call) askOne(ctx context.Context, t turn, built *request, attempt int, othersFollow bool) (*modelReply, spending, *halt) {
+func (c *call) askOne(ctx context.Context, t turn, built *request, held reservation, attempt int, othersFollow bool) (_ *modelReply, spent spending, _ *halt) {
+	defer func() { c.whole.settle(held, spent) }()
 	got, seen := &modelReply{providerName: t.providerName, dialect: t.dialect()}, t.request(built, attempt)
 	requestCtx := c.observers.request(ctx, seen)
 	sent := sending{intent: c.pipeline.Name, at: time.Now(), share: c.share(ctx, othersFollow)}

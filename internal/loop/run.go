@@ -46,6 +46,9 @@ type call struct {
 	notices []string // warnings about the set-up
 }
 
+// anyCost is the limit of a call that has none, but whose cost has to be known.
+const anyCost = math.MaxFloat64
+
 func newCall(intent Intent, opts []engine.Option) *call {
 	c := &call{engine: intent.Engine, pipeline: intent.Pipeline, standby: intent.Standby, linker: intent.Linker, started: time.Now()}
 	c.options = engine.Options{Now: c.started, Observers: slices.Clip(c.engine.config.Observers)}
@@ -67,7 +70,7 @@ func newCall(intent Intent, opts []engine.Option) *call {
 		c.limits = c.engine.limitsOfWhole(c.options.Limits, c.pipeline.Limits)
 	}
 	if c.options.NeedsCost && c.limits.CostUSD == 0 {
-		c.limits.CostUSD = math.MaxFloat64 // any limit on cost does that
+		c.limits.CostUSD = anyCost
 	}
 	c.vars.Now = c.options.Now.In(c.engine.config.Timezone)
 	return c

@@ -137,7 +137,15 @@ func (c *call) callAtOnce(ctx context.Context, step *Step, planned []celrules.St
 	var firstFailed atomic.Int64
 	places := make(chan struct{}, step.Concurrency)
 	answered := c.watch.step(step.Name, len(planned))
+	// The others wait for a sample here, where it does not use up their own time.
+	sampled, sampling := make(chan struct{}), c.whole.needsSample(step.Pipeline.Name)
 	for n, plan := range planned {
+		if n == 1 && sampling {
+			select {
+			case <-sampled:
+			case <-ctx.Done():
+			}
+		}
 		select {
 		case places <- struct{}{}:
 		case <-ctx.Done():
@@ -152,7 +160,9 @@ func (c *call) callAtOnce(ctx context.Context, step *Step, planned []celrules.St
 				firstFailed.CompareAndSwap(0, int64(n)+1)
 				return errStepFailed // and keeps its place, so that no other starts
 			}
-			answered()
+			if answered(); n == 0 {
+				close(sampled)
+			}
 			<-places
 			return nil
 		})

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/intentd/intentd/engine"
@@ -16,9 +17,10 @@ const (
 
 // whole is what the calls of steps have spent together. A nil whole is a call that is no step.
 type whole struct {
-	owner *call
-	outer *whole // if the owner is itself a step
-	spent spending
+	owner    *call
+	outer    *whole // if the owner is itself a step
+	spent    spending
+	underWay []reservation
 	*family
 }
 
@@ -27,6 +29,8 @@ type family struct {
 	lock      sync.Mutex
 	calls     int
 	observers observers
+	dearest   map[string]spending // request, by intent
+	settled   chan struct{}       // closes when the next request ends
 }
 
 // narrowed returns the whole of a call's own steps.
@@ -34,7 +38,9 @@ func (w *whole) narrowed(owner *call) *whole {
 	if w != nil {
 		return &whole{owner: owner, outer: w, family: w.family}
 	}
-	return &whole{owner: owner, family: &family{observers: observers(owner.options.Observers).ofSteps()}}
+	return &whole{owner: owner, family: &family{
+		observers: observers(owner.options.Observers).ofSteps(), dearest: map[string]spending{}, settled: make(chan struct{}),
+	}}
 }
 
 func (w *whole) countCalls(more int) *halt {
@@ -46,37 +52,95 @@ func (w *whole) countCalls(more int) *halt {
 	return nil
 }
 
+// reservation is the room that a request under way holds.
+type reservation struct {
+	intent string
+	likely spending // as much as the dearest of that intent's so far
+	known  bool     // there has been one
+}
+
 // reserve counts a model call before it is made, so that steps which run at once cannot all take the last.
-func (w *whole) reserve() *halt {
-	if w == nil {
-		return nil
+// It waits while the requests under way may use up the tokens or the money, or until the context is done.
+func (w *whole) reserve(ctx context.Context, c *call) (reservation, *halt) {
+	for w != nil {
+		held, settled, stop := w.tryReserve(c.pipeline.Name)
+		if settled == nil {
+			return held, stop
+		}
+		select {
+		case <-settled:
+		case <-ctx.Done():
+			return held, c.interrupted(ctx)
+		}
 	}
+	return reservation{}, nil
+}
+
+// tryReserve returns a channel if it is worth trying again once that closes.
+func (w *whole) tryReserve(intent string) (held reservation, settled <-chan struct{}, stop *halt) {
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	for level := w; level != nil; level = level.outer {
 		if stop := level.owner.exhausted(level.spent); stop != nil {
 			stop.issues[0].Message += " The limit is that of " + level.owner.pipeline.Name + ", and covers all of its steps."
-			return stop
+			return held, nil, stop
+		} else if level.mayRunOut() {
+			return held, w.settled, nil
 		}
 	}
-	w.add(spending{modelCalls: 1})
-	return nil
+	held.intent = intent
+	held.likely, held.known = w.dearest[intent]
+	for level := w; level != nil; level = level.outer {
+		level.spent.modelCalls++
+		level.underWay = append(level.underWay, held)
+	}
+	return held, nil, nil
+}
+
+func (w *whole) isMetered() bool {
+	limits := w.owner.limits
+	return limits.Tokens > 0 || limits.CostUSD > 0 && limits.CostUSD != anyCost
+}
+
+// needsSample reports whether requests of that intent would have to wait for a first one to show what they take.
+func (w *whole) needsSample(intent string) bool {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	_, known := w.dearest[intent]
+	return !known && w.isMetered() // a step has the limits of those around it too
+}
+
+// mayRunOut reports whether the requests under way may use up the tokens or the money. One of an unknown size may.
+func (w *whole) mayRunOut() bool {
+	if !w.isMetered() {
+		return false
+	}
+	total := w.spent
+	for _, held := range w.underWay {
+		if total = total.plus(held.likely); !held.known {
+			return true
+		}
+	}
+	return w.owner.exhausted(total) != nil
 }
 
 // settle replaces a reservation with what was spent.
-func (w *whole) settle(spent spending) {
-	if w != nil {
-		w.lock.Lock()
-		defer w.lock.Unlock()
-		spent.modelCalls--
-		w.add(spent)
+func (w *whole) settle(held reservation, spent spending) {
+	if w == nil {
+		return
 	}
-}
-
-func (w *whole) add(spent spending) {
-	for ; w != nil; w = w.outer {
-		w.spent = w.spent.plus(spent)
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	if dearest := w.dearest[held.intent]; spent.modelCalls > 0 {
+		w.dearest[held.intent] = spending{usage: provider.Usage{InputTokens: max(dearest.usage.Total(), spent.usage.Total())}, costUSD: max(dearest.costUSD, spent.costUSD)}
 	}
+	spent.modelCalls--
+	for level := w; level != nil; level = level.outer {
+		i := slices.Index(level.underWay, held)
+		level.spent, level.underWay = level.spent.plus(spent), slices.Delete(level.underWay, i, i+1)
+	}
+	close(w.settled)
+	w.settled = make(chan struct{})
 }
 
 // ofSteps returns the observers as the calls of steps have them: told of a step
