@@ -69,7 +69,7 @@ func (c *compiler) assignment(sel selected, written intentfile.Assignment) (assi
 	}
 	switch text := set.literal.Text(); {
 	case len(exprs) == 0 && c.readsLikeExpression(sel, text):
-		c.errorf(at, "write `${"+text+"}`; if the text itself is meant, put it in quotes inside `${...}`", "`%s` would be set to these very words, not to their value", name)
+		c.errorf(at, insertTheValue(text), "`%s` would be set to these very words, not to their value", name)
 	case len(exprs) == 0:
 		check.AssignableLiteral(name, shape, set.literal, at, &c.problems)
 	case set.template.only():
@@ -82,6 +82,10 @@ func (c *compiler) assignment(sel selected, written intentfile.Assignment) (assi
 		c.errorf(at, "put the whole value inside one `${...}`, which keeps its type", "`%s` must be %s, but this is text", name, shape.Types)
 	}
 	return set, exprs
+}
+
+func insertTheValue(text string) string {
+	return "write `${" + text + "}`; if the text itself is meant, put it in quotes inside `${...}`"
 }
 
 // readsLikeExpression reports whether text starts with a declared field of a variable.

@@ -74,14 +74,15 @@ func (c cause) describe() string {
 	text += ". " + checkFact(c.fact)
 	if c.failure.Key != "" && c.lookedUpIn() != "" {
 		text += " If it is the answer that is wrong, add a rule that says so, as in `... in " + c.fact.String() + "`."
+	} else if name := c.fact.Table(); name != "" && c.failure.Absent {
+		text += " If it is the answer that may be wrong, add a rule that says so, as in `has(tables." + name + ".find(...))`."
 	}
 	return text
 }
 
 func checkFact(fact check.Path) string {
 	if name := fact.Table(); name != "" {
-		return "That is not the model's to repair: check the rows of the table `" + name + "`. " +
-			"If it is the answer that may be wrong, add a rule that says so, as in `has(tables." + name + ".find(...))`."
+		return "That is not the model's to repair: check the rows of the table `" + name + "`."
 	}
 	return "That is not the model's to repair: check `" + fact.Fixed().String() + "` in what the app sends."
 }

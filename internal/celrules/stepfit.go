@@ -41,7 +41,11 @@ func (f stepFit) shape(given, wanted *schema.Shape, path string, at diag.Span, d
 	case depth == deepest || types == 0 || eval.IsOpen(given) || eval.IsOpen(wanted):
 		return true
 	case types&wanted.Types == 0:
-		return fail("pass a value of that type; `string(...)` makes text of a number", "`%s` takes %s as `%s`, but this gives %s", f.intent, wanted.Types&^schema.Null, path, types)
+		help := "pass a value of that type; `string(...)` makes text of a number"
+		if i := slices.IndexFunc(given.Fields, func(field schema.Field) bool { return field.Shape.Types&wanted.Types != 0 }); i >= 0 {
+			help = "pass one of its fields, such as `." + given.Fields[i].Name + "`"
+		}
+		return fail(help, "`%s` takes %s as `%s`, but this gives %s", f.intent, wanted.Types&^schema.Null, path, types)
 	case types == schema.Array:
 		return f.shape(eval.ItemsOf(given), eval.ItemsOf(wanted), path+"[]", at, depth+1)
 	case types != schema.Object:

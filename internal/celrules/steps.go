@@ -170,6 +170,9 @@ func (c *compiler) stepValue(sel selected, written *intentfile.StepValue, exprs 
 		v.template, holes = c.template(sel.scope, written.Template, sel.repeats())
 		if *exprs, v.shape = append(*exprs, holes...), eval.TextShape; v.template.only() {
 			v.shape = holes[0].Shape
+		} else if text := written.Template.Value; len(holes) == 0 && (text == "input" || c.readsLikeExpression(sel, text)) {
+			c.errorf(written.Template.Span, insertTheValue(text), "the step would get these very words, not their value")
+			v.shape = schema.Anything
 		}
 	default:
 	}

@@ -182,6 +182,8 @@ func (r *reader) unknownKey(e entry, s *section) (meant string) {
 		r.Fail(e.key, unknown, "an intent is named after its file; to say what it does, use `description`")
 	case s == &includeKeys && home == &intentKeys:
 		r.Fail(e.key, code(e.name)+" cannot be shared through `include`", "move it to the intent; an included file holds "+either(s.keys))
+	case s == &stepKeys && home == &intentKeys:
+		r.Fail(e.key, "a step has no "+code(e.name)+" of its own", "put it in another intent's file, and name that under `run`; if it is meant for this file, check its indentation")
 	case home != nil && nameAtHome != e.name:
 		r.Fail(e.key, unknown, "did you mean "+code(nameAtHome)+" "+home.where+"?")
 	case home != nil:

@@ -2,6 +2,7 @@ package parse
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -37,7 +38,10 @@ func (r *reader) steps(list entry) (steps []intentfile.Step) {
 				}
 				seen.claim(r, step.Name, "steps")
 			case "run":
-				step.Run = r.word(e)
+				if step.Run = r.word(e); strings.Contains(step.Run.Value, "${") {
+					r.Fail(e.Span, "`run` is the name of an intent, and cannot be worked out", "write a step for each intent that may run, and choose among them with `when`")
+					step.Run.Value = ""
+				}
 			case "when":
 				step.When = r.text(e)
 			case "each":

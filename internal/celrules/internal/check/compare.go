@@ -90,7 +90,7 @@ func (c *checker) vetKinds(a, b node, aShape, bShape *schema.Shape) bool {
 		return fmt.Sprintf("`%s` (%s)", c.brief(n), eval.KindsOf(shape))
 	}
 	culprit, wanted := b, x
-	if x == eval.Text && y&(eval.Date|eval.Number) != 0 && len(b.literals) == 0 {
+	if x == eval.Text && y&(eval.Date|eval.Number) != 0 && len(b.literals) == 0 || a.isTextCell() {
 		culprit, wanted = a, y
 	}
 	help := c.conversionHelp(culprit, wanted)

@@ -138,6 +138,8 @@ func (c *checker) reportMisfit(n node, e ast.Expr, name string, function *eval.F
 		help = fmt.Sprintf("for a length of time, write `days(%s)`", c.brief(culprit))
 	case name == "quotes" && i == 1 && kinds[1]&(eval.Number|eval.Date) != 0:
 		help = fmt.Sprintf("write `%s.mentions(%s)`, which finds it however it is written", c.brief(operands[0]), c.brief(culprit))
+	case name == operators.LogicalNot && culprit.isTextCell():
+		help = typeTheColumn(culprit, eval.Bool)
 	case name == operators.LogicalNot && !culprit.IsOptional() && kinds[0]&(eval.List|eval.Text) != 0:
 		help = fmt.Sprintf("put a whole condition in brackets, as in `!(a == b)`; to test that it is empty, write `size(%s) == 0`", c.brief(culprit))
 	case name == operators.LogicalNot && !culprit.IsOptional():
@@ -161,6 +163,8 @@ func (c *checker) conversionHelp(n node, wanted eval.Kind) string {
 	_, isNumeric := eval.ParseNumber(value.Text())
 	fitting := slices.IndexFunc(n.Shape.Fields, func(f schema.Field) bool { return eval.KindsOf(f.Shape)&wanted != 0 })
 	switch {
+	case n.isTextCell() && columnTypes[wanted] != "":
+		return typeTheColumn(n, wanted)
 	case have == eval.Object && fitting >= 0:
 		return fmt.Sprintf("name one of its fields, as in `%s.%s`; if this is an included rule, copy it into your file to do so", source, n.Shape.Fields[fitting].Name)
 	case wanted == eval.Bool && isWritten && have == eval.Text:

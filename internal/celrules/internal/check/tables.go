@@ -9,6 +9,7 @@ import (
 
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/diag"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -25,6 +26,18 @@ func (p Path) Table() string {
 // So picking rows reads no column, and what is private is told by the columns that are read in the end.
 func (p Path) isRows() bool { return p.Table() != "" && strings.Count(string(p), "/") == 2 }
 func (p Path) isRow() bool  { return p.Table() != "" && strings.Count(string(p), "/") == 3 }
+
+func (n node) isTextCell() bool {
+	return n.Path.Table() != "" && strings.Count(string(n.Path), "/") == 4 && eval.KindsOf(n.Shape)&^eval.Null == eval.Text
+}
+
+var columnTypes = map[eval.Kind]string{eval.Number: "number", eval.Date: "date", eval.Bool: "boolean"}
+
+// typeTheColumn is better advice than a conversion, which cannot read cells as spreadsheets spell them.
+func typeTheColumn(cell node, wanted eval.Kind) string {
+	return fmt.Sprintf("a column is text until it is given a type: add `%s: %s` under `fields` of the table `%s`",
+		jsonval.Dotted(string(cell.Path[strings.LastIndex(string(cell.Path), "/"):])), columnTypes[wanted], cell.Path.Table())
+}
 
 // handedOn returns n as the operand of what passes its rows on unread.
 func (n node) handedOn() node {
