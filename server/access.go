@@ -45,8 +45,18 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request, tokenIsOptiona
 	if tokenIsOptional {
 		return current.keyring.Stranger()
 	}
-	w.Header().Set("WWW-Authenticate", `Bearer realm="intentd"`)
-	problem.Write(w, http.StatusUnauthorized,
-		"Send the header `Authorization: Bearer TOKEN`, with a token from this server's INTENTD_TOKENS or from `tokens` in its intentd.yaml.")
+	if person := current.keyring.SignedIn(r); person != nil {
+		if refusal := guard.CrossSite(r); refusal != nil {
+			refusal.Write(w)
+			return nil
+		}
+		return person
+	}
+	unauthorized(w, "Send the header `Authorization: Bearer TOKEN`, with a token from this server's INTENTD_TOKENS or from `tokens` in its intentd.yaml.")
 	return nil
+}
+
+func unauthorized(w http.ResponseWriter, detail string) {
+	w.Header().Set("WWW-Authenticate", `Bearer realm="intentd"`)
+	problem.Write(w, http.StatusUnauthorized, "%s", detail)
 }

@@ -101,6 +101,10 @@ func (s *service) fixture(word string) string {
 		return s.callAs("caller", "ours/order")
 	case "queued":
 		return s.callAs("caller", "ours/order", async)
+	case "revision":
+		revision, err := s.catalog.Lookup("ours/order")
+		must(s.t, err)
+		return revision.ID()
 	case "held":
 		return s.callAs("caller", "ours/held")
 	}

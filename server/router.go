@@ -92,7 +92,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuseMethod(w, r, methods)
 	default:
 		problem.Write(w, http.StatusNotFound,
-			"There is nothing at %s. GET /v1/intents lists the intents, and /openapi.json describes how to call them.", r.URL.Path)
+			"There is nothing at %s. GET /v1/intents lists the intents, /openapi.json describes how to call them, and /console is for a browser.", r.URL.Path)
 	}
 }
 

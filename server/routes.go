@@ -34,6 +34,16 @@ func routes(config Config) []route {
 		{post, "/v1/rollback", permitted(spec.MayOperate), (*Server).serveRollback, api{ID: "rollBack", Summary: "Go back to an earlier revision", Body: "RollbackRequest", Answer: "Move"}},
 		{post, "/v1/promote", permitted(spec.MayOperate), (*Server).servePromote, api{ID: "promote", Summary: "Give the file's revision all calls", Body: "PromoteRequest", Answer: "Move"}},
 
+		{get, "/console", open, (*Server).serveConsole, api{}},
+		{get, "/console/web/{name}", open, (*Server).serveConsoleFile, api{}},
+		{get, "/console/session", anyToken, (*Server).serveSession, api{}},
+		{post, "/console/session", open, (*Server).serveSignIn, api{}},
+		{http.MethodDelete, "/console/session", open, (*Server).serveSignOut, api{}},
+		{get, "/console/reviews/{id}", permitted(spec.MayReview), (*Server).serveHeldView, api{}},
+		{get, "/console/calls", permitted(spec.MayOperate), (*Server).serveCalls, api{}},
+		{get, "/console/changes", permitted(spec.MayOperate), (*Server).serveChanges, api{}},
+		{get, "/console/diff", permitted(spec.MayOperate), (*Server).serveDiff, api{}},
+
 		{post, "/mcp", toCall, (*Server).serveMCP, api{}},
 		{get, "/mcp", toCall, (*Server).serveMCP, api{}},
 		{get, "/openapi.json", anyToken, (*Server).serveOpenAPI, api{}},

@@ -9,6 +9,7 @@
 //	GET  /v1/intents/{name}          one intent with its schemas
 //	GET  /openapi.json               all of the above, typed for each intent
 //	     /mcp                        the intents as MCP tools
+//	GET  /console                    pages on which people review answers, and follow calls and revisions
 //	GET  /healthz, /readyz, /metrics
 //
 // It has no route that changes a file.

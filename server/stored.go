@@ -101,7 +101,7 @@ func (s *Server) serveStoredCall(w http.ResponseWriter, r *http.Request, caller 
 var statsParameters = []describe.Parameter{
 	{Name: "intent", Description: "Only the calls of this intent."},
 	{Name: "since", Description: "How far to go back, such as 12h or 7d; or a date or time."},
-	{Name: "by", Description: "intent (the default), revision, model, caller, day, or tag:NAME."},
+	{Name: "by", Description: "intent (the default), revision, model, caller, day, hour, or tag:NAME."},
 }
 
 func (s *Server) serveStats(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
@@ -110,10 +110,19 @@ func (s *Server) serveStats(w http.ResponseWriter, r *http.Request, caller *guar
 			return nil, err
 		}
 		query := r.URL.Query()
-		start, err := since.Parse(query.Get("since"), time.Now())
+		start, err := startOf(r)
 		if err != nil {
-			return nil, requestError{badRequest("`since`: %v.", err)}
+			return nil, err
 		}
 		return kept.Stats(ctx, store.StatsQuery{Intent: query.Get("intent"), Intents: caller.Intents, Since: start, By: store.Grouping(query.Get("by"))})
 	})
+}
+
+// startOf reads the parameter `since`.
+func startOf(r *http.Request) (time.Time, error) {
+	start, err := since.Parse(r.URL.Query().Get("since"), time.Now())
+	if err != nil {
+		return start, requestError{badRequest("`since`: %v.", err)}
+	}
+	return start, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/engine/calllog"
 	"github.com/intentd/intentd/internal/callid"
+	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/registry"
 )
 
@@ -129,6 +130,7 @@ func (s *Store) addContent(ctx context.Context, call *Call) error {
 type CallQuery struct {
 	Intent  string
 	Outcome engine.Outcome
+	Check   string            // one that failed or warned
 	Tags    map[string]string // a call has to have them all
 	Since   time.Time
 	Before  string // the Next of the page before
@@ -170,6 +172,10 @@ func (s *Store) Calls(ctx context.Context, q CallQuery) (page CallPage, _ error)
 	w.and("id >= ? AND id < ?", callid.Floor(q.Since), cmp.Or(q.Before, "~"))
 	if q.Intent != "" {
 		w.and("intent = ?", storable(q.Intent))
+	}
+	if q.Check != "" {
+		name := jsonval.NewString(storable(q.Check)).String() // replace, unlike LIKE, means the same in both databases
+		w.and("(replace(failed_checks, ?, '') <> failed_checks OR replace(warned_checks, ?, '') <> warned_checks)", name, name)
 	}
 	switch q.Outcome {
 	case "":

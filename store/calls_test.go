@@ -68,19 +68,26 @@ func TestListsAndSumsAgreeWithTheResults(t *testing.T) {
 		for range 25 {
 			q := store.CallQuery{Intent: pick("", "echo", "orders/take"), Outcome: engine.Outcome(pick("", "passed", "review", "failed")), Since: ago(), Limit: 17}
 			q.Tags = []map[string]string{nil, {"shop": "a"}, {"shop": "b", "desk": "1"}}[random.IntN(3)]
+			if issues := made[random.IntN(len(made))].Issues; len(issues) > 0 {
+				q.Check = pick(issues[0].Check, issues[0].Check[1:], "")
+			}
 			var wantIDs, gotIDs []string
-			want := map[store.Grouping]map[string][2]int64{store.ByIntent: {}, store.ByDay: {}, store.ByTag("desk"): {}}
+			want := map[store.Grouping]map[string][2]int64{store.ByIntent: {}, store.ByDay: {}, store.ByHour: {}, store.ByTag("desk"): {}}
 			for _, r := range made {
 				started, _ := callid.Time(r.ID)
 				if started.Before(q.Since) || q.Intent != "" && r.Intent != q.Intent {
 					continue
 				}
-				for by, key := range map[store.Grouping]string{store.ByIntent: r.Intent, store.ByDay: started.Format(time.DateOnly), store.ByTag("desk"): r.Tags["desk"]} {
+				for by, key := range map[store.Grouping]string{
+					store.ByIntent: r.Intent, store.ByTag("desk"): r.Tags["desk"],
+					store.ByDay: started.Format(time.DateOnly), store.ByHour: started.Truncate(time.Hour).Format(time.RFC3339),
+				} {
 					if sum := want[by][key]; key != "" {
 						want[by][key] = [2]int64{sum[0] + 1, sum[1] + int64(r.Usage.InputTokens)}
 					}
 				}
-				if (q.Outcome == "" || r.Outcome == q.Outcome) && strings.HasPrefix(r.Tags["shop"], q.Tags["shop"]) && strings.HasPrefix(r.Tags["desk"], q.Tags["desk"]) {
+				fired := q.Check == "" || slices.ContainsFunc(slices.Concat(r.Issues, r.WarnIssues), func(i engine.Issue) bool { return i.Check == q.Check })
+				if fired && (q.Outcome == "" || r.Outcome == q.Outcome) && strings.HasPrefix(r.Tags["shop"], q.Tags["shop"]) && strings.HasPrefix(r.Tags["desk"], q.Tags["desk"]) {
 					wantIDs = append(wantIDs, r.ID)
 				}
 			}

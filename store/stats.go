@@ -24,7 +24,8 @@ const (
 	ByRevision Grouping = "revision"
 	ByModel    Grouping = "model"
 	ByCaller   Grouping = "caller"
-	ByDay      Grouping = "day" // in UTC
+	ByDay      Grouping = "day"  // in UTC
+	ByHour     Grouping = "hour" // its key is its start, in RFC 3339
 )
 
 // ByTag groups by the text of a tag, and leaves out the calls without it. It
@@ -43,10 +44,10 @@ type StatsQuery struct {
 type Stats struct {
 	Figures
 	By     Grouping `json:"by"`
-	Groups []Group  `json:"groups"` // days in order; others with the most calls first
+	Groups []Group  `json:"groups"` // days and hours in order; others with the most calls first
 }
 
-// Group is the calls that share an intent, a revision, a model, a caller, a day or a tag's text.
+// Group is the calls that share an intent, a revision, a model, a caller, a day, an hour or a tag's text.
 type Group struct {
 	Key string `json:"key"`
 	Figures
@@ -103,7 +104,7 @@ func (s *Store) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
 		}
 	}
 	slices.SortFunc(stats.Groups, func(a, b Group) int {
-		if q.By == ByDay {
+		if q.By == ByDay || q.By == ByHour {
 			return cmp.Compare(a.Key, b.Key)
 		}
 		return cmp.Or(cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Key, b.Key))
@@ -116,8 +117,8 @@ func (s *Store) Stats(ctx context.Context, q StatsQuery) (Stats, error) {
 func (s *Store) tallies(ctx context.Context, q StatsQuery) (map[string]tally, error) {
 	groups := map[string]tally{}
 	tag, byTag := strings.CutPrefix(string(q.By), "tag:")
-	if byTag && tag == "" || !byTag && !slices.Contains([]Grouping{ByIntent, ByRevision, ByModel, ByCaller, ByDay}, q.By) {
-		return nil, invalid("calls cannot be grouped by `%.80s`. Use intent, revision, model, caller, day, or a tag as in tag:customer", q.By)
+	if byTag && tag == "" || !byTag && !slices.Contains([]Grouping{ByIntent, ByRevision, ByModel, ByCaller, ByDay, ByHour}, q.By) {
+		return nil, invalid("calls cannot be grouped by `%.80s`. Use intent, revision, model, caller, day, hour, or a tag as in tag:customer", q.By)
 	}
 	firstHour, firstDay := q.Since.Add(time.Hour-1).Truncate(time.Hour), q.Since.Add(day-1).Truncate(day)
 
@@ -148,7 +149,11 @@ func (s *Store) tallies(ctx context.Context, q StatsQuery) (map[string]tally, er
 	}
 
 	var sums where
-	sums.and("(seconds = 3600 AND start >= ? AND start < ? OR seconds = 86400 AND start >= ?)", firstHour.Unix(), firstDay.Unix(), firstDay.Unix())
+	if q.By == ByHour {
+		sums.and("seconds = 3600 AND start >= ?", firstHour.Unix())
+	} else {
+		sums.and("(seconds = 3600 AND start >= ? AND start < ? OR seconds = 86400 AND start >= ?)", firstHour.Unix(), firstDay.Unix(), firstDay.Unix())
+	}
 	if q.Intent != "" {
 		sums.and("intent = ?", storable(q.Intent))
 	}
@@ -175,6 +180,8 @@ func (g Grouping) key(k series) string {
 		return k.caller
 	case ByDay:
 		return time.Unix(k.start, 0).UTC().Format(time.DateOnly)
+	case ByHour:
+		return time.Unix(k.start, 0).UTC().Truncate(time.Hour).Format(time.RFC3339)
 	default:
 		return k.intent
 	}

@@ -20,10 +20,13 @@ import (
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/internal/web"
 	"github.com/intentd/intentd/server/playground/internal/folder"
+	"github.com/intentd/intentd/store"
 )
 
 // Config holds a playground's settings. Every field is optional.
 type Config struct {
+	// Store is the service's. With it, reviewed answers can be the rows of an evaluation.
+	Store *store.Store
 	// Service answers the paths that are not the playground's.
 	Service http.Handler
 	// Options are those that the catalog was opened with. An unsaved shared
@@ -49,6 +52,9 @@ func New(catalog *loader.Catalog, config Config) http.Handler {
 	page := http.NewServeMux()
 	page.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { web.Serve(w, r, "edit/index.html") })
 	page.HandleFunc("GET /console/web/{name...}", func(w http.ResponseWriter, r *http.Request) { web.Serve(w, r, r.PathValue("name")) })
+	measure := evaluator{catalog, config.Store}
+	page.Handle("POST /playground/subject", endpoint(room, measure.subject))
+	page.Handle("POST /playground/evaluate", receive(room, measure.run))
 	page.Handle("POST /playground/list", endpoint(room, p.list))
 	page.Handle("POST /playground/read", endpoint(room, p.read))
 	page.Handle("POST /playground/save", endpoint(room, p.save))
@@ -62,7 +68,7 @@ func New(catalog *loader.Catalog, config Config) http.Handler {
 			return
 		}
 		if _, pattern := page.Handler(r); pattern == "" && config.Service != nil {
-			config.Service.ServeHTTP(w, r)
+			config.Service.ServeHTTP(w, web.WithEditor(r))
 			return
 		}
 		web.Protect(w)
@@ -75,6 +81,19 @@ var bodyShape = intake.Shape{Data: [][]string{{"input"}, {"context"}}, Copies: 2
 
 // endpoint serves a function from one JSON object to another.
 func endpoint[In, Out any](room *intake.Room, serve func(*http.Request, In) (Out, *problem.Problem)) http.HandlerFunc {
+	return receive(room, func(w http.ResponseWriter, r *http.Request, in In) {
+		out, refusal := serve(r, in)
+		if refusal != nil {
+			refusal.Write(w)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = jsonv2.MarshalWrite(w, out, jsontext.AllowInvalidUTF8(true)) // fails only if the page has left
+	})
+}
+
+// receive reads a JSON object for a function that writes its own response.
+func receive[In any](room *intake.Room, serve func(http.ResponseWriter, *http.Request, In)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		// No other site can send this type without asking first, even from a browser that names no origin.
 		if r.Header.Get("Content-Type") != "application/json" {
@@ -85,11 +104,8 @@ func endpoint[In, Out any](room *intake.Room, serve func(*http.Request, In) (Out
 			var in In
 			if err := jsonv2.Unmarshal([]byte(body), &in, jsonv2.RejectUnknownMembers(true)); err != nil {
 				problem.Write(w, http.StatusBadRequest, "The request cannot be read: %v.", err)
-			} else if out, refusal := serve(r, in); refusal != nil {
-				refusal.Write(w)
 			} else {
-				w.Header().Set("Content-Type", "application/json")
-				_ = jsonv2.MarshalWrite(w, out, jsontext.AllowInvalidUTF8(true)) // fails only if the page has left
+				serve(w, r, in)
 			}
 		})
 		if unread != nil {

@@ -21,7 +21,7 @@ func (a *app) devCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dev",
 		Short: "Edit, run and test the intents in a browser",
-		Long: "Serve the playground, a page on which to edit, run and test the intents, beside the API of `serve`.\n\n" +
+		Long: "Serve the playground, a page on which to edit, run and test the intents, beside the API and the console of `serve`.\n\n" +
 			"The page changes files, so it is for this machine only: it listens on loopback and takes no tokens.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.dev(cmd.Context(), address) },
@@ -46,11 +46,13 @@ func (a *app) dev(ctx context.Context, address string) error {
 		return err
 	}
 	a.storeChoice.dev, config.Store.Content = true, cmp.Or(config.Store.Content, spec.KeepAll)
-	service, catalog, err := a.openService(a.serverConfig(), append(a.startTracing(ctx), loader.WithoutTrials())...)
+	serving := a.serverConfig()
+	service, catalog, err := a.openService(&serving, append(a.startTracing(ctx), loader.WithoutTrials())...)
 	if err != nil {
 		return err
 	}
 	page := playground.New(catalog, playground.Config{
+		Store:   serving.Store,
 		Service: service,
 		Options: slices.Concat([]loader.Option{loader.WithConfig(a.config)}, a.options),
 	})

@@ -5,15 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
 
 	"github.com/intentd/intentd/internal/rollout"
+	"github.com/intentd/intentd/internal/sourcediff"
 	"github.com/intentd/intentd/loader"
 )
 
@@ -116,39 +115,27 @@ func (a *app) showSources(ctx context.Context, catalog *loader.Catalog, name, re
 		if len(sources) > 1 {
 			fmt.Fprintf(a.stdout, "==> %s <==\n", printable(source.Path))
 		}
-		fmt.Fprintln(a.stdout, strings.TrimSuffix(shownText(source.Text), "\n"))
+		fmt.Fprintln(a.stdout, strings.TrimSuffix(printable(sourcediff.Text(source)), "\n"))
 	}
 	return nil
 }
 
-// shownText stands in for a file that is not text, such as the photo of a test.
-func shownText(text string) string {
-	if strings.ContainsRune(text, 0) {
-		return fmt.Sprintf("(%d bytes that are not text)\n", len(text))
-	}
-	return printable(text)
-}
-
 func (a *app) showDifference(ctx context.Context, catalog *loader.Catalog, name, older, newer string) error {
-	texts := map[string][2]string{}
-	for side, revision := range []string{older, newer} {
-		sources, err := catalog.Sources(ctx, name, revision)
-		if err != nil {
-			return err
-		}
-		for _, source := range sources {
-			both := texts[source.Path]
-			both[side] = shownText(source.Text)
-			texts[source.Path] = both
-		}
+	before, err := catalog.Sources(ctx, name, older)
+	if err != nil {
+		return err
 	}
-	var changes []byte
-	for _, path := range slices.Sorted(maps.Keys(texts)) {
-		changes = append(changes, diff.Diff(older+"/"+printable(path), []byte(texts[path][0]), newer+"/"+printable(path), []byte(texts[path][1]))...)
+	after, err := catalog.Sources(ctx, name, newer)
+	if err != nil {
+		return err
+	}
+	var changes strings.Builder
+	for _, file := range sourcediff.Between(older, before, newer, after) {
+		changes.WriteString(printable(file.Diff))
 	}
 	if a.json {
-		return a.printJSON(map[string]string{"diff": string(changes)})
+		return a.printJSON(map[string]string{"diff": changes.String()})
 	}
-	_, err := a.stdout.Write(changes)
+	_, err = fmt.Fprint(a.stdout, changes.String())
 	return err
 }

@@ -80,7 +80,7 @@ func (a *app) serve(ctx context.Context, address string, config server.Config, o
 	defer listener.Close()
 
 	tracing := a.startTracing(ctx)
-	service, catalog, err := a.openService(config, append(options, tracing...)...)
+	service, catalog, err := a.openService(&config, append(options, tracing...)...)
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,8 @@ func (a *app) serve(ctx context.Context, address string, config server.Config, o
 	if tracing != nil {
 		handler = telemetry.ContinueTraces(handler)
 	}
-	config.Logger.Info("serving", "url", "http://"+listener.Addr().String(), "intents", len(catalog.Status()), "tokens", tokens)
+	url := "http://" + listener.Addr().String()
+	config.Logger.Info("serving", "url", url, "intents", len(catalog.Status()), "tokens", tokens, "console", url+"/console")
 	return a.serveAndDrain(ctx, listener, handler, service.Close)
 }
 

@@ -22,8 +22,8 @@ func (a *app) ignoreHangUp() {
 	}))
 }
 
-// openService opens the intents and returns their service, with metrics.
-func (a *app) openService(config server.Config, options ...loader.Option) (*server.Server, *loader.Catalog, error) {
+// openService opens the intents and returns their service, with metrics. It fills in those, the store and the queue.
+func (a *app) openService(config *server.Config, options ...loader.Option) (*server.Server, *loader.Catalog, error) {
 	metrics := telemetry.NewMetrics()
 	catalog, kept, err := a.openServing(append(slices.Clip(options), loader.WithObserver(metrics.Observer()))...)
 	if err != nil {
@@ -36,5 +36,5 @@ func (a *app) openService(config server.Config, options ...loader.Option) (*serv
 	metrics.FollowStore(kept)
 	metrics.FollowQueue(a.queue)
 	config.Metrics, config.Store, config.Queue = metrics, kept, a.queue
-	return server.New(catalog, config), catalog, nil
+	return server.New(catalog, *config), catalog, nil
 }

@@ -35,7 +35,7 @@ func (a *app) statsCommand() *cobra.Command {
 			return a.print(stats, err, func() { showStats(a.stdout, &stats) })
 		}),
 	}
-	cmd.Flags().StringVar((*string)(&query.By), "by", "", "a row for each `group`: intent (default), revision, model, caller, day or tag:NAME")
+	cmd.Flags().StringVar((*string)(&query.By), "by", "", "a row for each `group`: intent (default), revision, model, caller, day, hour or tag:NAME")
 	from.register(cmd)
 	a.visitFlags(cmd)
 	return cmd

@@ -154,11 +154,16 @@ func (p *Page) Picture(name string) {
 		return
 	}
 	for _, scheme := range []string{"dark", "light"} {
-		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
-		_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
-		p.must(err)
+		p.prefer(scheme)
 		image, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
 		p.must(err)
 		p.must(os.WriteFile(filepath.Join(*screenshots, name+"-"+scheme+".png"), image, 0o644))
 	}
+}
+
+func (p *Page) prefer(scheme string) {
+	p.t.Helper()
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	_, err := chromedp.Call(p.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+	p.must(err)
 }

@@ -16,11 +16,16 @@ import (
 // foreign host name that has been pointed at this machine (DNS rebinding).
 // It returns nil for any other.
 func Foreign(r *http.Request) *problem.Problem {
-	switch {
-	case !isLoopback(r.Host):
+	if !isLoopback(r.Host) {
 		return problem.New(http.StatusForbidden,
 			"With no tokens set, this server answers only to localhost, and the request names the host %q. Use localhost, or serve with INTENTD_TOKENS set.", r.Host)
-	case isCrossOrigin(r):
+	}
+	return CrossSite(r)
+}
+
+// CrossSite refuses a request that a page of another origin made, and returns nil for any other.
+func CrossSite(r *http.Request) *problem.Problem {
+	if isCrossOrigin(r) {
 		return problem.New(http.StatusForbidden, "This server takes no requests from pages on other sites. Call it from your app's back end.")
 	}
 	return nil
@@ -45,11 +50,11 @@ func isLoopback(hostPort string) bool {
 
 // isCrossOrigin is stricter than http.CrossOriginProtection, which lets every GET through.
 func isCrossOrigin(r *http.Request) bool {
-	if origin := r.Header.Get("Origin"); origin != "" {
+	site := r.Header.Get("Sec-Fetch-Site")
+	if origin := r.Header.Get("Origin"); origin != "" && site != "same-origin" { // which holds even if a proxy has changed the host
 		_, host, _ := strings.Cut(origin, "://")
 		return !strings.EqualFold(host, r.Host)
 	}
-	site := r.Header.Get("Sec-Fetch-Site")
 	followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
 	return (site == "cross-site" || site == "same-site") && !followsLink
 }

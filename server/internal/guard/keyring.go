@@ -57,7 +57,14 @@ func (k Keyring) Identify(r *http.Request) *Caller {
 	if !strings.EqualFold(scheme, "Bearer") {
 		return nil
 	}
-	return k.holder(sha256.Sum256([]byte(strings.TrimSpace(secret))))
+	return k.Holder(secret)
+}
+
+// Holder returns whose secret this is, or nil.
+func (k Keyring) Holder(secret string) *Caller { return k.holder(digestOf(secret)) }
+
+func digestOf(secret string) [sha256.Size]byte {
+	return sha256.Sum256([]byte(strings.TrimSpace(secret)))
 }
 
 // holder takes the same time whichever key matches.

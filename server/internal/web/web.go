@@ -2,6 +2,7 @@
 package web
 
 import (
+	"context"
 	"embed"
 	"io/fs"
 	"net/http"
@@ -35,3 +36,13 @@ func Serve(w http.ResponseWriter, r *http.Request, name string) {
 	}
 	http.ServeFileFS(w, r, static, file)
 }
+
+type editorKey struct{}
+
+// WithEditor marks a request as one that came through the playground, whose pages the console then offers too.
+func WithEditor(r *http.Request) *http.Request {
+	return r.WithContext(context.WithValue(r.Context(), editorKey{}, true))
+}
+
+// HasEditor reports whether a request has the mark of [WithEditor].
+func HasEditor(r *http.Request) bool { return r.Context().Value(editorKey{}) != nil }

@@ -50,6 +50,11 @@ export class Form {
     }
   }
 
+  focus(pointer) {
+    const { element } = steps(pointer).reduce((made, step) => made.child?.(step) ?? made, this.#control);
+    (element.querySelector("input, textarea, select") ?? element).focus();
+  }
+
   #switchView() {
     this.#asJSON = !this.#asJSON;
     if (!this.#rebuild()) this.#asJSON = !this.#asJSON;

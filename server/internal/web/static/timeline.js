@@ -84,3 +84,9 @@ function adjustment({ path, from, to, reason }) {
   const code = (value) => el("code", JSON.stringify(value));
   return el("p", el("b", path.slice(1) || "The answer"), " from ", code(from), " to ", code(to), ". ", el("span.muted", reason));
 }
+
+export function attemptList(text) {
+  const result = JSON.parse(text);
+  const run = { answers: parse(text).attempts.map((attempt) => (attempt.answer === null ? "" : JSON.stringify(attempt.answer))) };
+  return el("ol.timeline", result.attempts.map((attempt) => attemptStep(attempt, run, result)));
+}

@@ -1,0 +1,195 @@
+// The Review page: one held answer at a time, beside what it came from.
+
+/** @import {Held, HeldView, Review, Visit} from "./api.js" */
+/** @import {Json} from "../types.js" */
+/** @typedef {{decision: string, note: string, value?: Json}} Decision */
+
+import { answer, finding } from "../answer.js";
+import { button, el, fill, prose, say } from "../dom.js";
+import { Form } from "../form.js";
+import { pendingIn, showWaiting } from "../nav.js";
+import { CONFLICT, messageOf, post, Refusal, refusedWith, UNAUTHORIZED } from "../service.js";
+import { ago, moment, origin, whole } from "./format.js";
+import { Inbox } from "./inbox.js";
+import { filter, namesOf, pageHead } from "./parts.js";
+import { emphasize, facts, source } from "./source.js";
+
+// A decision cannot be undone, so a key that bounces must not decide the next answer unseen.
+const SETTLE_MS = 300;
+const POLL_MS = 3000;
+
+/** @type {Record<string, string>} */
+const KEY_CAPS = { "ctrl+enter": "Ctrl+Enter", escape: "Esc" };
+
+/** @param {Visit} visit */
+export async function show({ params, intents, signal }) {
+  const own = pendingIn(intents.filter(({ name }) => !params.intent || name === params.intent));
+  const desk = new Desk(new Inbox(params.intent, own), pendingIn(intents) - own, signal);
+  await desk.showCurrent();
+  addEventListener("keydown", (event) => desk.press(event), { signal });
+  const choices = namesOf(intents.filter(({ name, reviews }) => reviews || name === params.intent));
+  return el("div.review",
+    pageHead("Review", desk.position, filter("review", params, "intent", "Intent", [["", "All intents"], ...choices])),
+    desk.news,
+    desk.element,
+  );
+}
+
+class Desk {
+  element = el("div.desk", { tabIndex: -1 });
+  position = el("span.muted.position");
+  news = el("p.news.muted", { role: "status" });
+  #inbox;
+  #elsewhere;
+  #signal;
+  #showing = new AbortController();
+  /** @type {Record<string, () => void>} */
+  #keys = {};
+  #busy = false;
+  #decidedAt = -Infinity;
+
+  /** @param {Inbox} inbox @param {number} elsewhere how many answers wait outside it @param {AbortSignal} signal */
+  constructor(inbox, elsewhere, signal) {
+    this.#inbox = inbox;
+    this.#elsewhere = elsewhere;
+    this.#signal = signal;
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
+    const key = `${event.ctrlKey || event.metaKey ? "ctrl+" : ""}${event.key?.toLowerCase()}`;
+    if (event.repeat || event.altKey || event.isComposing || !Object.hasOwn(this.#keys, key) || (isTyping && !(key in KEY_CAPS))) return;
+    event.preventDefault();
+    this.#keys[key]();
+  }
+
+  async showCurrent() {
+    this.#keys = {};
+    const current = await this.#inbox.current().catch((error) => {
+      fill(this.element, el("div.empty", el("p", prose(messageOf(error))), button("", "Try again", () => this.showCurrent())));
+      throw error;
+    });
+    if (this.#signal.aborted) return;
+    this.#showing.abort();
+    this.#showing = new AbortController();
+    const { place, waiting } = this.#inbox;
+    showWaiting(waiting + this.#elsewhere);
+    this.position.textContent = current ? `${whole(place)} of ${whole(waiting)} waiting, oldest first` : "";
+    if (current) return this.#showHeld(current.held, current.view);
+    fill(this.element, el("div.empty",
+      el("h2", "Nothing waits for you"),
+      el("p", prose("An answer comes here when it fails a rule that has `on_fail: review` or `retry_then_review`."))));
+    setTimeout(() => this.#signal.aborted || this.showCurrent(), POLL_MS);
+  }
+
+  /** @param {Held} held @param {HeldView} view */
+  #showHeld(held, { marks, form }) {
+    const signal = AbortSignal.any([this.#signal, this.#showing.signal]);
+    const given = el("section.card.stack.tight.given", { tabIndex: 0, ariaLabel: "Source" },
+      el("div.heading", el("h2", "Source"), marks.length > 0 && el("span.muted", "The answer's values are highlighted.")),
+      source(held.input, marks, signal),
+      facts(held.context, signal));
+    const flagged = held.issues.map((issue) => issue.path).filter(Boolean);
+    const body = el("div.stack.tight");
+    body.onpointerover = ({ target }) => {
+      const path = target instanceof Element && target.closest("[data-path]")?.getAttribute("data-path");
+      emphasize(given, path ? [path] : flagged);
+    };
+    const actions = el("div.actions.decide");
+    const error = el("p.note.bad", { role: "alert", hidden: true });
+    const note = el("input", { id: "note", maxLength: 10_000, autocomplete: "off" });
+    const rest = () => this.element.focus({ preventScroll: true }); // from where single keys work
+    note.onkeydown = ({ key }) => {
+      if (key === "Enter") rest();
+    };
+    fill(this.element, given, el("section.card.stack.tight.verdict-pane", { ariaLabel: "Answer" },
+      el("div.heading", el("h2", held.intent), el("span.muted", { title: moment(held.time) }, [ago(held.time), ...origin(held)].join(" · "))),
+      body,
+      !form && el("p.muted", "This answer cannot be corrected: the text that gave it was never saved, or no longer loads. Save the intent, and run it again."),
+      el("label.field", el("span.label", "Note ", el("span.muted", "optional"), el("kbd", { ariaHidden: "true" }, "N")), note),
+      error,
+      actions));
+
+    /** @param {string} decision @param {Form} [correction] */
+    const decide = async (decision, correction) => {
+      try {
+        await this.#decide(held, { decision, value: correction?.get(), note: note.value });
+      } catch (refusal) {
+        if (refusedWith(refusal, UNAUTHORIZED)) throw refusal;
+        const issues = refusal instanceof Refusal ? refusal.issues : [];
+        say(error, issues.length > 0 ? "The correction is not saved. Mend what is marked above." : messageOf(refusal));
+        if (issues.length === 0) return;
+        correction?.mark(issues);
+        correction?.focus(issues[0].path);
+      }
+    };
+    const read = () => {
+      say(error, "");
+      fill(body, answer(held.held, held.issues, "warn"));
+      this.#keys = { n: () => note.focus(), escape: rest };
+      fill(actions,
+        this.#choice(".primary", "Approve", "a", () => decide("approve")),
+        form && this.#choice("", "Correct", "c", correct),
+        this.#choice("", "Reject", "r", () => decide("reject")),
+        this.#choice(".quiet.apart", "Back", "k", () => this.#move(-1)),
+        this.#choice(".quiet", "Skip", "j", () => this.#move(1)));
+      rest();
+    };
+    const correct = () => {
+      const correction = new Form("Correct the answer", "");
+      correction.fit(form ?? { kind: "json" });
+      correction.set(held.held);
+      fill(body, el("div.note.warn", held.issues.map((issue) => finding(issue, "warn"))), correction.element);
+      this.#keys = {};
+      fill(actions, this.#choice(".primary", "Save the correction", "ctrl+enter", () => decide("correct", correction)), this.#choice("", "Cancel", "escape", read));
+      correction.focus(flagged[0] ?? "");
+    };
+    read();
+    requestAnimationFrame(() => emphasize(given, flagged));
+  }
+
+  /** Makes a button, and has a key do the same. @param {string} style @param {string} label @param {string} key @param {() => void} act */
+  #choice(style, label, key, act) {
+    this.#keys[key] = act;
+    return button(style, [label, el("kbd", { ariaHidden: "true" }, KEY_CAPS[key] ?? key.toUpperCase())], act);
+  }
+
+  /** @param {1 | -1} by */
+  async #move(by) {
+    if (this.#busy) return;
+    this.#inbox.move(by);
+    await this.#advance();
+  }
+
+  async #advance() {
+    this.#busy = true;
+    try {
+      await this.showCurrent();
+    } finally {
+      this.#busy = false;
+    }
+    scrollTo(0, 0);
+  }
+
+  /** @param {Held} held @param {Decision} decision */
+  async #decide(held, decision) {
+    if (this.#busy || performance.now() - this.#decidedAt < SETTLE_MS) return;
+    this.#busy = true;
+    try {
+      /** @type {{review: Review}} */
+      const { review } = await post(`v1/reviews/${held.id}`, decision);
+      const broken = review.status === "corrected" ? [...new Set(review.overridden.map((issue) => `\`${issue.check}\``))] : [];
+      const remark = broken.length > 0 ? ` It stands although it fails ${broken.join(" and ")}.` : "";
+      fill(this.news, prose(`The last answer is ${review.status}.${remark}`));
+    } catch (error) {
+      if (!refusedWith(error, CONFLICT)) throw error;
+      fill(this.news, el("b.verdict.warn", "Your decision was not taken. "), messageOf(error));
+    } finally {
+      this.#busy = false;
+    }
+    this.#inbox.drop();
+    await this.#advance();
+    this.#decidedAt = performance.now();
+  }
+}
