@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/intentd/intentd/internal/intake"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
+	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/describe"
 	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/spec"
@@ -35,10 +37,25 @@ func (s *Server) serveReviews(w http.ResponseWriter, r *http.Request, caller *gu
 		if query.Has("limit") && (err != nil || limit == 0) {
 			return nil, requestError{badRequest("`limit` must be a whole number from 1 to 1000.")}
 		}
+		if err := s.checkStoredIntent(ctx, kept, caller, query.Get("intent")); err != nil {
+			return nil, err
+		}
 		return kept.Reviews(ctx, store.ReviewQuery{
 			Intent: query.Get("intent"), Intents: caller.Intents, Status: store.ReviewStatus(query.Get("status")), After: query.Get("after"), Limit: limit,
 		})
 	})
+}
+
+// checkStoredIntent keeps a misspelt name from looking like an intent with nothing to review. A deleted intent still has its calls.
+func (s *Server) checkStoredIntent(ctx context.Context, kept *store.Store, caller *guard.Caller, name string) error {
+	if _, err := s.catalog.Lookup(name); name == "" || !errors.Is(err, loader.ErrNotFound) {
+		return nil
+	}
+	page, err := kept.Calls(ctx, store.CallQuery{Intent: name, Limit: 1})
+	if err == nil && len(page.Calls) == 0 {
+		return requestError{unknownIntent(name, s.visible(caller))}
+	}
+	return err
 }
 
 func (s *Server) serveDecision(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {

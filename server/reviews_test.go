@@ -81,6 +81,7 @@ GET /v1/reviews?after=2
 GET /v1/reviews?limit=many
 GET /v1/reviews?limit=1001
 GET /v1/reviews?status=open
+GET /v1/reviews?intent=ordr
 GET /v1/stats?by=week
 GET /v1/stats?by=tag:
 `) {
