@@ -176,6 +176,52 @@ func TestACorrectionIsChecked(t *testing.T) {
 	}
 }
 
+func TestACorrectionMeetsTheChecksOfItsSteps(t *testing.T) {
+	d := openDesk(t, storetest.SQLite(t), spec.Keeping{})
+	d.save("line.yaml", `
+input: {fields: {email: string}}
+context: {fields: {credit: integer}}
+prompt: ${input.email}
+output: {fields: {sku: string, quantity: {type: integer, minimum: 1}, cost: {from: output.quantity * 2}}}
+rules:
+  - {name: within-credit, rule: output.cost <= context.credit, message: Over the limit., on_fail: stop}
+  - {name: large-order, rule: output.quantity <= 100, message: Large., on_fail: review}
+`)
+	d.save("flow.yaml", `
+input: {fields: {email: string}}
+context: {fields: {credit: integer}}
+steps: [{name: line, run: line}]
+output:
+  fields:
+    quantity: {from: steps.line.quantity}
+    whole: {from: steps.line}
+    label: {from: steps.line.sku + "!"}
+`)
+	for _, c := range []struct {
+		edits []string
+		want  string
+	}{
+		{[]string{`{"quantity":500`, `{"quantity":7`}, `{"quantity":7,"whole":{"sku":"A-7","quantity":7,"cost":14},"label":"A-7!"} []`},
+		{[]string{`,"quantity":500`, `,"quantity":200`}, `{"quantity":200,"whole":{"sku":"A-7","quantity":200,"cost":400},"label":"A-7!"} [large-order]`},
+		{[]string{`{"quantity":500`, `{"quantity":501`}, `refused [within-credit]`},
+		{[]string{`,"quantity":500`, `,"quantity":501`}, `refused [within-credit]`},
+		{[]string{`{"quantity":500`, `{"quantity":-9`}, `refused [schema]`},
+		{[]string{`A-7!`, `B`}, `{"quantity":500,"whole":{"sku":"A-7","quantity":500,"cost":1000},"label":"B"} [step]`},
+		{[]string{`{"quantity":500`, `{"quantity":900`, `,"quantity":500`, `,"quantity":7`}, `refused [step]`},
+		{[]string{`{"quantity":500`, `{"quantity":7`, `,"quantity":500`, `,"quantity":900`}, `refused [step]`},
+	} {
+		held := d.catalog.Run(t.Context(), "flow", map[string]string{"email": "A-7 500"}, engine.WithFacts(map[string]int{"credit": 1000}))
+		call, err := d.decide(held.ID, store.Correct, strings.NewReplacer(c.edits...).Replace(string(*held.Held)))
+		got := fmt.Sprint(err)
+		if refused, ok := errors.AsType[*store.RefusedError](err); ok {
+			got = fmt.Sprint("refused ", checksOf(refused.Issues))
+		} else if err == nil {
+			got = fmt.Sprint(call.Review.Value, " ", checksOf(call.Review.Overridden))
+		}
+		equal(t, fmt.Sprint(c.edits), got, c.want)
+	}
+}
+
 func TestACorrectedTextIsText(t *testing.T) {
 	d := openDesk(t, storetest.SQLite(t), spec.Keeping{})
 	d.save("note.yaml", "prompt: ${input}\nrules: [{name: asks, rule: output == 'never', message: Ask., on_fail: review}]\n")

@@ -86,6 +86,7 @@ type derivation struct {
 	optional     bool
 	readsPrivate bool
 	reason       string
+	ofSteps      *StepField // nil unless it draws on a step's answer
 }
 
 func (c *compiler) from(written Derived) *check.Expr {
@@ -112,6 +113,7 @@ func (c *compiler) derivation(written Derived) derivation {
 		path:       written.Path, item: item, code: e.Code, optional: !field.Required, readsPrivate: c.drawsOnContext(&e.Info),
 		reason: "Worked out from " + eval.Shorten(check.OneLine(e.Source()), longestSource),
 	}
+	d.ofSteps = stepFieldOf(target, e)
 	if risks := e.Risks; field.Required {
 		if field.Shape.Types&schema.Null == 0 {
 			d.code, risks = e.Required()

@@ -47,6 +47,36 @@ func stepsShape(steps []Step) *schema.Shape {
 // Private returns the parts of the answer that are drawn from private values.
 func (p *Program) Private() []check.Path { return p.private }
 
+// StepField is a field of the output that comes from the steps' answers.
+type StepField struct {
+	Pointer string
+	// If the field is simply a copy, Step has the answer and Part is the JSON Pointer within that.
+	Step, Part string
+}
+
+// StepFields returns those that are not within a list.
+func (p *Program) StepFields() (fields []StepField) {
+	for i := range p.derivations {
+		if field := p.derivations[i].ofSteps; field != nil {
+			fields = append(fields, *field)
+		}
+	}
+	return fields
+}
+
+func stepFieldOf(target check.Path, from *check.Expr) *StepField {
+	if target.Fixed() != target || !slices.ContainsFunc(from.AllReads(), isAnswer) {
+		return nil
+	}
+	field := &StepField{Pointer: target.Pointer()}
+	if answer := check.Path(from.Path.Pointer()); from.Path.Within(check.StepsPath) && answer != "" && answer.Fixed() == answer {
+		field.Step, field.Part = jsonval.Tokens(string(answer))[0], answer.Pointer()
+	}
+	return field
+}
+
+func isAnswer(read check.Read) bool { return read.Path.Within(check.StepsPath) }
+
 // step is the expressions of one step.
 type step struct {
 	selection
@@ -87,7 +117,6 @@ func (c *compiler) steps(written []Step) (steps []step) {
 		if sel.repeats() && !usesItem {
 			c.errorf(w.Each.Span, "give the step an `input` that uses it, as in `input: {text: '${item.text}'}`", "the step does not use `item`, so every one of its calls would be the same")
 		}
-		isAnswer := func(read check.Read) bool { return read.Path.Within(check.StepsPath) }
 		s.takesAnswers = slices.ContainsFunc(reads, isAnswer)
 		s.waits = s.takesAnswers || slices.ContainsFunc(sel.reads, isAnswer)
 		c.keepPrivate(w, sel, wants)

@@ -30,16 +30,11 @@ func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, held json
 		return engine.Correction{}, errors.New(stop.issues[0].Message)
 	}
 
-	rules := c.pipeline.Program.Begin(ctx, c.vars)
-	defer rules.End()
 	var k checked
-	if !c.correctionFits(ctx, &k, value) || !c.reworks(ctx, &k, rules, held) || !c.fitsGoTypes(&k, types) {
-		for n := range k.findings {
-			k.findings[n].OnFail = spec.Stop
-		}
-		return engine.Correction{Refusals: issuesOf(k.findings)}, ctx.Err()
+	if !c.correctionFits(ctx, &k, value) {
+		return k.refusal(), ctx.Err()
 	}
-	correction := engine.Correction{Value: Data(k.value)}
+	var correction engine.Correction
 	note := func(issue engine.Issue) {
 		if issue.OnFail == spec.Stop {
 			correction.Refusals = append(correction.Refusals, issue)
@@ -47,6 +42,21 @@ func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, held json
 			correction.Overridden = append(correction.Overridden, issue)
 		}
 	}
+	given := k.value
+	ofSteps, err := c.correctSteps(ctx, &k, held)
+	for _, issue := range ofSteps {
+		note(issue)
+	}
+	if err != nil || len(correction.Refusals) > 0 {
+		return engine.Correction{Refusals: correction.Refusals}, err
+	}
+
+	rules := c.pipeline.Program.Begin(ctx, c.vars)
+	defer rules.End()
+	if !c.reworks(ctx, &k, rules, held, given) || !c.fitsGoTypes(&k, types) {
+		return k.refusal(), ctx.Err()
+	}
+	correction.Value = Data(k.value)
 	for _, f := range rules.Rules(k.value) {
 		note(engine.Issue{Source: engine.FromValidator, Check: f.Check, Path: f.Path, Message: f.Message, OnFail: f.OnFail})
 	}
@@ -73,6 +83,14 @@ func (i Intent) CheckCorrection(ctx context.Context, past engine.Call, held json
 	return correction, nil
 }
 
+// refusal turns a correction down for each of k's findings.
+func (k *checked) refusal() engine.Correction {
+	for n := range k.findings {
+		k.findings[n].OnFail = spec.Stop
+	}
+	return engine.Correction{Refusals: issuesOf(k.findings)}
+}
+
 // correctionFits sets k's value, and adds the ways in which it is not of the right form.
 func (c *call) correctionFits(ctx context.Context, k *checked, given any) bool {
 	value, err := gotype.Encode(given, c.pipeline.OutputShape())
@@ -91,13 +109,13 @@ func (c *call) correctionFits(ctx context.Context, k *checked, given any) bool {
 }
 
 // reworks keeps a total or an ID from going stale beside the field that it was worked out from.
-func (c *call) reworks(ctx context.Context, k *checked, rules *celrules.Attempt, held jsonval.Value) bool {
+func (c *call) reworks(ctx context.Context, k *checked, rules *celrules.Attempt, held, given jsonval.Value) bool {
 	reworked, failures := rules.Rework(k.value, held)
 	if k.addRules(failures); len(failures) > 0 {
 		return false
 	}
 	size, _ := reworked.Measure()
-	unchanged := reworked.Equal(k.value)
+	unchanged := reworked.Equal(given)
 	k.value = reworked
 	return unchanged || fitsSchema(ctx, k, c.pipeline.Output, size)
 }
