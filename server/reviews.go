@@ -22,9 +22,9 @@ import (
 
 var reviewParameters = []describe.Parameter{
 	{Name: "intent", Description: "Only the reviews of this intent."},
-	{Name: "status", Description: "pending (the default), approved, corrected, rejected or expired."},
-	{Name: "after", Description: "The `next` of the page before."},
-	{Name: "limit", Description: "The most reviews on a page, up to 1000. The default is 50.", Type: "integer"},
+	{Name: "status", Description: "The default is pending.", Schema: `{"type": "string", "enum": ["pending", "approved", "corrected", "rejected", "expired"]}`},
+	{Name: "after", Description: "The `next` of the page before.", Schema: `{"type": "string", "format": "call-id"}`},
+	{Name: "limit", Description: "The most reviews on a page. The default is 50.", Schema: `{"type": "integer", "minimum": 1, "maximum": 1000}`},
 }
 
 func (s *Server) serveReviews(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {

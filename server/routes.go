@@ -29,7 +29,7 @@ func routes(config Config) []route {
 
 		{get, "/v1/revisions", permitted(spec.MayOperate), (*Server).serveRevisions, api{
 			ID: "listRevisions", Summary: "List an intent's revisions and how each fared", Answer: "RevisionList",
-			Query: []describe.Parameter{{Name: "intent", Description: "The intent's name.", Required: true}},
+			Query: []describe.Parameter{{Name: "intent", Description: "The intent's name.", Schema: `{"type": "string", "minLength": 1}`, Required: true}},
 		}},
 		{post, "/v1/rollback", permitted(spec.MayOperate), (*Server).serveRollback, api{ID: "rollBack", Summary: "Go back to an earlier revision", Body: "RollbackRequest", Answer: "Move"}},
 		{post, "/v1/promote", permitted(spec.MayOperate), (*Server).servePromote, api{ID: "promote", Summary: "Give the file's revision all calls", Body: "PromoteRequest", Answer: "Move"}},

@@ -100,8 +100,8 @@ func (s *Server) serveStoredCall(w http.ResponseWriter, r *http.Request, caller 
 
 var statsParameters = []describe.Parameter{
 	{Name: "intent", Description: "Only the calls of this intent."},
-	{Name: "since", Description: "How far to go back, such as 12h or 7d; or a date or time."},
-	{Name: "by", Description: "intent (the default), revision, model, caller, day, hour, or tag:NAME."},
+	{Name: "since", Description: "How far to go back, such as 12h or 7d; or a date or time.", Schema: `{"type": "string", "format": "since"}`},
+	{Name: "by", Description: "intent (the default), revision, model, caller, day, hour, or tag:NAME.", Schema: `{"type": "string", "pattern": "^(intent|revision|model|caller|day|hour|tag:.+)$"}`},
 }
 
 func (s *Server) serveStats(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {

@@ -1,11 +1,16 @@
 package clients_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/intentd/intentd/internal/mockmodel"
+)
 
 // TestOpenAPI has Schemathesis make requests from the service's document, and hold the answers to it.
 func TestOpenAPI(t *testing.T) {
-	s := newSite(t, parrot())
-	s.write("schemathesis.toml", s.read("testdata/schemathesis.toml"))
+	s := newSite(t, mockmodel.Start(`{"quantity": 2, "price": 1.5}`))
+	s.copy("testdata/openapi", ".")
+	s.run("ruff check .", "ruff format --diff .")
 	effort := " --max-examples 5"
 	if fullSize {
 		s.copy("testdata/intents", "intents")

@@ -2,6 +2,7 @@ package describe
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"slices"
@@ -21,9 +22,13 @@ var parts embed.FS
 
 func part(name string) jsonval.Value {
 	text, _ := parts.ReadFile(name) // a missing part does not parse
-	value, err := jsonval.Parse(string(text))
+	return mustParse(string(text))
+}
+
+func mustParse(text string) jsonval.Value {
+	value, err := jsonval.Parse(text)
 	if err != nil {
-		panic("the embedded " + name + ": " + err.Error())
+		panic(fmt.Sprintf("a part of the OpenAPI document: %v, in %.80s", err, text))
 	}
 	return value
 }
@@ -74,19 +79,21 @@ func IsAlphanumeric(r rune) bool {
 type builder struct{ paths, schemas Object }
 
 func (b *builder) addIntent(intent loop.Intent, typeName string) {
-	fields := Object{}.
-		Nest("input", b.define(typeName+"Input", Schema(intent.Input))).
-		Nest("context", b.define(typeName+"Context", Schema(intent.Context))).
-		Nest("judge", Object{}.Text("type", "boolean").Text("description", "Ask for the judge, unless the intent or the server says never.")).
-		Nest("tags", reference("Tags")).
-		Nest("timeout", Object{}.Text("type", "string").Text("description", "A length of time, such as 8s. It can only shorten the intent's limits.time."))
+	var fields Object
 	var required []string
-	if intent.Input == nil || IsRequired(intent.Input) {
-		required = append(required, "input")
+	add := func(name string, schema Object, isRequired bool) {
+		if isRequired {
+			required = append(required, name)
+		} else {
+			schema = orNull(schema) // which counts as leaving it out
+		}
+		fields = fields.Nest(name, schema)
 	}
-	if IsRequired(intent.Context) {
-		required = append(required, "context")
-	}
+	add("input", b.define(typeName+"Input", Schema(intent.Input)), intent.Input == nil || IsRequired(intent.Input))
+	add("context", b.define(typeName+"Context", Schema(intent.Context)), IsRequired(intent.Context))
+	add("judge", Object{}.Text("type", "boolean").Text("description", "Ask for the judge, unless the intent or the server says never."), false)
+	add("tags", reference("Tags"), false)
+	add("timeout", reference("Timeout"), false)
 	withReply := slices.Clone(fields).Nest("reply", Object{}.Text("type", "string").Text("description", "The model's reply, as it wrote it."))
 
 	result := b.define(typeName+"Result", resultSchema(b.define(typeName+"Output", Output(intent.Pipeline))))
@@ -111,11 +118,12 @@ func (b *builder) define(name string, document jsonval.Value) Object {
 
 func reference(name string) Object { return Object{}.Text("$ref", schemasAt+name) }
 
+func orNull(schema Object) Object {
+	return Object{}.With("anyOf", jsonval.NewArray(schema.Value(), Object{}.Text("type", "null").Value()))
+}
+
 func resultSchema(output Object) jsonval.Value {
-	answer := func(description string) Object {
-		null := Object{}.Text("type", "null")
-		return Object{}.Text("description", description).With("anyOf", jsonval.NewArray(output.Value(), null.Value()))
-	}
+	answer := func(description string) Object { return orNull(output).Text("description", description) }
 	answers := Object{}.
 		Nest("value", answer("The checked answer if success is true, and otherwise null.")).
 		Nest("held", answer("The answer that awaits a person, if outcome is review.")).
@@ -158,7 +166,7 @@ func post(id, summary, description string, body, result Object) Object {
 		Text("description", description).
 		With("parameters", jsonval.NewArray(
 			Parameter{Name: "Prefer", Description: "respond-async queues the call."}.in("header"),
-			Parameter{Name: "Idempotency-Key", Description: "Repeats with the same key and body join the first call."}.in("header"))).
+			Parameter{Name: "Idempotency-Key", Description: "Repeats with the same key and body join the first call. Up to 255 bytes.", Schema: `{"type": "string", "minLength": 1, "maxLength": 255}`}.in("header"))).
 		Nest("requestBody", requestBody(body)).
 		Nest("responses", orRefused(byStatus)))
 }

@@ -19,7 +19,7 @@ type Operation struct {
 // Parameter is a part of a query.
 type Parameter struct {
 	Name, Description string
-	Type              string // "" for string
+	Schema            string // as JSON, or "" for any text
 	Required          bool
 }
 
@@ -59,7 +59,7 @@ func (r Route) describe() Object {
 
 func (p Parameter) in(place string) jsonval.Value {
 	return Object{}.Text("name", p.Name).Text("in", place).Text("description", p.Description).
-		With("required", jsonval.NewBool(p.Required)).Nest("schema", Object{}.Text("type", cmp.Or(p.Type, "string"))).Value()
+		With("required", jsonval.NewBool(p.Required)).With("schema", mustParse(cmp.Or(p.Schema, `{"type": "string"}`))).Value()
 }
 
 func content(mediaType string, schema Object) Object {
