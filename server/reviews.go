@@ -34,7 +34,7 @@ func (s *Server) serveReviews(w http.ResponseWriter, r *http.Request, caller *gu
 		}
 		query := r.URL.Query()
 		limit, err := strconv.Atoi(query.Get("limit"))
-		if query.Has("limit") && (err != nil || limit == 0) {
+		if query.Get("limit") != "" && (err != nil || limit == 0) {
 			return nil, requestError{badRequest("`limit` must be a whole number from 1 to 1000.")}
 		}
 		if err := s.checkStoredIntent(ctx, kept, caller, query.Get("intent")); err != nil {

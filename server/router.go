@@ -60,6 +60,7 @@ func (r *route) match(path string) (name, value string, ok bool) {
 
 // routeOf returns the request's route, or else the methods that its path takes.
 func (s *Server) routeOf(r *http.Request) (found *route, methods []string) {
+	var path string // of the first route that matches: a later one would take /run for a part of the name
 	for i := range s.routes {
 		route := &s.routes[i]
 		switch name, value, ok := route.match(r.URL.Path); {
@@ -69,10 +70,11 @@ func (s *Server) routeOf(r *http.Request) (found *route, methods []string) {
 				r.SetPathValue(name, value)
 			}
 			return route, nil
+		case methods != nil && route.path != path:
 		case route.method == http.MethodGet:
-			methods = append(methods, http.MethodGet, http.MethodHead)
+			path, methods = route.path, append(methods, http.MethodGet, http.MethodHead)
 		default:
-			methods = append(methods, route.method)
+			path, methods = route.path, append(methods, route.method)
 		}
 	}
 	return nil, methods

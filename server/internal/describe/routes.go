@@ -47,7 +47,7 @@ func (r Route) describe() Object {
 		parameters = append(parameters, Parameter{Name: name, Required: true}.in("path"))
 	}
 	for _, parameter := range r.Query {
-		parameters = append(parameters, parameter.in("query"))
+		parameters = append(parameters, parameter.in("query").With("allowEmptyValue", jsonval.NewBool(!parameter.Required)))
 	}
 	operation := Object{}.Text("operationId", r.ID).Text("summary", r.Summary).With("parameters", jsonval.NewArray(parameters...))
 	if r.Body != "" {
