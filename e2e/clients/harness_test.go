@@ -109,7 +109,7 @@ func (s *site) generate() {
 }
 
 // lintPython checks the folder's Python, generated or not.
-func (s *site) lintPython() { s.run("ruff check .", "ruff format --diff .", "mypy .") }
+func (s *site) lintPython() { s.run("ruff check --ignore-noqa .", "ruff format --diff .", "mypy .") }
 
 // compileTypeScript checks the folder's TypeScript, generated or not, and writes its JavaScript.
 func (s *site) compileTypeScript() { s.run("biome check --error-on-warnings --colors=off", "tsc") }

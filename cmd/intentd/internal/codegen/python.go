@@ -27,7 +27,7 @@ func Python(pipelines []*loop.Pipeline) string {
 	model := newModeller()
 	intents := model.intents(pipelines)
 	f := &pythonFile{types: model.names}
-	f.WriteString(header("#", "python") + "# fmt: off\n# ruff: noqa: E501, N815, RUF001, RUF002, RUF100\n" + pythonRuntime)
+	f.WriteString(header("#", "python") + "# fmt: off\n# ruff: noqa\n" + pythonRuntime)
 	for _, intent := range intents {
 		for _, t := range intent.declared {
 			if t.kind == enum {
