@@ -155,7 +155,7 @@ func afterAbort(ctx context.Context, job *river.Job[callJob], left time.Duration
 		Aborts int `json:"aborts"`
 	}
 	if jsonv2.Unmarshal(job.Metadata, &past) != nil || past.Aborts+1 >= abortedTries || river.MetadataSet(ctx, "aborts", past.Aborts+1) != nil {
-		return nil
+		return nil //nolint:nilerr // tries that cannot be counted must not go on
 	}
 	return river.JobSnooze(min(2*time.Second<<(2*past.Aborts), left))
 }

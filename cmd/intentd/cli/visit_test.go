@@ -22,7 +22,7 @@ func TestCommandsSayWhatACallWaitsFor(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	validator := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, `{"findings": []}`) }))
+	validator := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"findings": []}`) }))
 	defer validator.Close()
 	t.Chdir(t.TempDir())
 	must(errors.Join(
