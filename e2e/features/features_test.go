@@ -15,6 +15,7 @@ import (
 type feature struct {
 	name, intent string
 	input, reply func(n int) string
+	files        func(n int) map[string]string // beside the intent
 	fails        bool
 }
 
@@ -74,4 +75,18 @@ rules:
 `, input: list(`"P#"`), reply: list(`"P#"`)},
 	{name: "judge", intent: lines + "judge: always", input: document, reply: list(line)},
 	{name: "cache hit", intent: lines + "cache: 1h", input: document, reply: list(line)},
+	{name: "table look-ups", intent: reads + `
+tables: {parcels: {file: _parcels.csv, fields: {weight: number}}}
+output: {fields: {items: {items: {fields: {id: string, 'weight?': {from: 'tables.parcels.find("id", item.id).weight'}}}}}}
+rules: [{each: output.items, rule: has(item.weight), message: No such parcel.}]
+`, input: document, reply: list(`{"id":"p#"}`), files: func(n int) map[string]string {
+		return map[string]string{"_parcels.csv": "id,weight\n" + repeat(n, "", "P#,#.5\n")}
+	}},
+	{name: "steps over chunks", intent: `
+input: {fields: {text: string}}
+steps: [{name: parts, run: part, each: input.text.chunks(8000), input: {text: '${item.text}'}}]
+output: {fields: {places: {from: 'steps.parts.map(part, input.text.locate(part.quote))'}}}
+`, input: document, reply: func(int) string { return `{"quote":"left the north depot"}` }, files: func(int) map[string]string {
+		return map[string]string{"part.yaml": reads + "output: {fields: {quote: string}}\nrules: [{rule: input.text.quotes(output.quote), message: Copy it.}]"}
+	}},
 }

@@ -41,6 +41,11 @@ func newSetup(tb testing.TB, f feature, n int) *setup {
 	s := &setup{TB: tb, dir: tb.TempDir(), input: f.input(n)}
 	s.options = []loader.Option{loader.WithProvider("instant", instantModel(f.reply(n))), loader.WithModels("instant/m")}
 	s.write("it.yaml", f.intent)
+	if f.files != nil {
+		for name, text := range f.files(n) {
+			s.write(name, text)
+		}
+	}
 	return s
 }
 

@@ -32,7 +32,10 @@ func convertNumber(text string, types schema.Types, mark DecimalMark) (value jso
 	}
 	text = width.Narrow.String(text)
 	withPoint, pointFits := readNumber(text, ".", ",")
-	withComma, commaFits := readNumber(text, ",", ".")
+	withComma, commaFits := withPoint, pointFits
+	if mark != Point || !pointFits { // or else it could change nothing
+		withComma, commaFits = readNumber(text, ",", ".")
+	}
 	switch {
 	case !pointFits && !commaFits:
 		return value, false, nil
@@ -49,7 +52,7 @@ func convertNumber(text string, types schema.Types, mark DecimalMark) (value jso
 	if types&schema.Fraction == 0 && strings.Contains(value.Text(), ".") && strings.Contains(value.Text(), "e") {
 		return value, true, fmt.Errorf("%s may have lost digits; format the column as a number without decimals and save it again", quote(text))
 	}
-	if strings.Contains(value.Text(), "e") || value.IsInteger() && types&schema.Fraction == 0 {
+	if strings.Contains(value.Text(), "e") || types&schema.Fraction == 0 && value.IsInteger() {
 		value = inPlainDigits(value)
 	}
 	return value, true, nil
