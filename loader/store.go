@@ -18,9 +18,9 @@ type Store interface {
 }
 
 // Ledger is where a [Store] keeps revisions. Only a catalog can read it.
-type Ledger struct{ ledger }
+type Ledger struct{ ledger } //nolint:unused // package hidden reads it
 
-type ledger = hidden.Part[rollout.Ledger]
+type ledger = hidden.Part[rollout.Ledger] //nolint:unused // as its field
 
 // WithStore records the catalog's calls, but not its scripted tests, and keeps its
 // revisions across restarts and in step with its replicas. Close the store after the catalog.

@@ -24,11 +24,12 @@ func (c *call) supplyStep(sub *call, step *Step, n, of int) *halt {
 	case c.supplied != nil:
 		replies, _ := jsonval.Parse(c.supplied[0].reply.Text) // what is not JSON has no reply for any step
 		reply := replies.Get(step.Name)
-		if step.Each && len(reply.Items()) != of {
+		switch {
+		case step.Each && len(reply.Items()) != of:
 			return lacks("The reply must be a JSON object that has a list of %d replies under `%s`.", of, step.Name)
-		} else if step.Each {
+		case step.Each:
 			reply = reply.Items()[n]
-		} else if reply.IsNull() {
+		case reply.IsNull():
 			return lacks("The reply must be a JSON object that has this step's reply under `%s`.", step.Name)
 		}
 		sub.supply(asked{reply: &modelReply{Reply: provider.Reply{Text: sub.pipeline.ReplyOf(reply), Stop: provider.Complete}}})

@@ -211,11 +211,11 @@ func (t *Table) check(fields *schema.Schema) (faults []Fault) {
 // placed gives faults their lines, which are not worth keeping for every row.
 func placed(faults []Fault, file *sheet.File) []Fault {
 	rest := faults
-	for row := range file.Rows() {
+	for row, err := range file.Rows() {
 		for len(rest) > 0 && rest[0].Row == row.Number {
 			rest[0].Line, rest = row.Line, rest[1:]
 		}
-		if len(rest) == 0 {
+		if len(rest) == 0 || err != nil {
 			break
 		}
 	}

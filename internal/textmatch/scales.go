@@ -26,8 +26,10 @@ func currencyScale(word string) int {
 	return pick(word[0]|0x20 == 'm', 6, 3)
 }
 
+// IsEastAsianScale reports whether r multiplies the number before it, as 万 does.
 func IsEastAsianScale(r rune) bool { return IsEastAsian(r) && scales[string(r)] > 0 }
-func isLetterOrSign(r rune) bool   { return isLetter(r) || isCurrencySign(r) }
+
+func isLetterOrSign(r rune) bool { return isLetter(r) || isCurrencySign(r) }
 
 // cutEastAsianScale reads the 万 or 千万 that text starts with. 千克 is a kilogram, and 만큼 means "as much as".
 func cutEastAsianScale(text string) (units, rest string) {

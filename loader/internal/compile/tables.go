@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -104,7 +103,7 @@ func lineOf(text string, number int) string {
 	}
 	lines := bufio.NewReader(sheet.Decode(strings.NewReader(text)))
 	var line string
-	for err := error(nil); number > 0 && err != io.EOF; number-- {
+	for err := error(nil); number > 0 && err == nil; number-- {
 		line, err = lines.ReadString(end)
 	}
 	return strings.TrimRight(line, "\r\n")
