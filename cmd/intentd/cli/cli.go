@@ -73,6 +73,9 @@ const (
 
 func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
+// The help lists each group in the order in which its commands are needed.
+func init() { cobra.EnableCommandSorting = false }
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "intentd",
@@ -89,27 +92,18 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringSliceVar(&a.models, "model", nil, "an alias or `provider/model` to use in place of every file's")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 
-	root.AddCommand(
-		a.runCommand(),
-		a.verifyCommand(),
-		a.checkCommand(),
-		a.testCommand(),
-		a.batchCommand(),
-		a.evalCommand(),
-		a.replayCommand(),
-		a.initCommand(),
-		a.listCommand(),
-		a.genCommand(),
-		a.serveCommand(),
-		a.devCommand(),
-		a.mcpCommand(),
-		a.callsCommand(),
-		a.statsCommand(),
-		a.reviewCommand(),
-		a.revisionsCommand(),
-		a.rollbackCommand(),
-		a.promoteCommand(),
-		a.versionCommand(),
-	)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Write an intent:", a.initCommand(), a.devCommand(), a.checkCommand(), a.testCommand(), a.listCommand())
+	group("Make calls:", a.runCommand(), a.verifyCommand(), a.batchCommand())
+	group("Measure an edit:", a.evalCommand(), a.replayCommand())
+	group("Connect an app:", a.serveCommand(), a.mcpCommand(), a.genCommand())
+	group("Look after a service:", a.statsCommand(), a.callsCommand(), a.reviewCommand(), a.revisionsCommand(), a.rollbackCommand(), a.promoteCommand())
+	root.AddCommand(a.versionCommand())
 	return root
 }
