@@ -52,7 +52,7 @@ func (q *Queue) Run(ctx context.Context, request Request, options ...engine.Opti
 		id, err := q.accept(ctx, c)
 		switch {
 		case errors.Is(err, errRefused):
-			return q.ask(ctx, &request, nil, options...), nil
+			return q.ask(ctx, &request, options...), nil
 		case err != nil:
 			return none, err
 		case id == c.ID:
@@ -68,7 +68,7 @@ func (q *Queue) Run(ctx context.Context, request Request, options ...engine.Opti
 func (q *Queue) runFirst(ctx context.Context, id string, request *Request, options []engine.Option) engine.Result[json.RawMessage] {
 	defer q.calls.hold(id)()
 	var made try
-	result := q.ask(ctx, request, nil, append(options, made.under(id))...)
+	result := q.ask(ctx, request, append(options, made.under(id))...)
 	if err := q.finish(ctx, made.record, 10*time.Second); err == nil {
 		return result
 	}
@@ -119,7 +119,7 @@ func (q *Queue) join(ctx context.Context, c *call) (id string, _ error) {
 			if err := requests.MarkQueued(ctx, tx, first.ID); err != nil {
 				return err
 			}
-			return q.enqueue(ctx, tx, first.ID, c)
+			return q.enqueue(ctx, tx, first.ID, c.encoded)
 		})
 	}
 	return first.ID, unavailable(err)
@@ -137,7 +137,7 @@ func (q *Queue) add(ctx context.Context, c *call) (id string, _ error) {
 		if err := requests.Add(ctx, tx, c.Row); err != nil || !c.Queued {
 			return err
 		}
-		return q.enqueue(ctx, tx, c.ID, c)
+		return q.enqueue(ctx, tx, c.ID, c.encoded)
 	})
 	if err != nil {
 		return "", unavailable(err)
@@ -145,11 +145,11 @@ func (q *Queue) add(ctx context.Context, c *call) (id string, _ error) {
 	return c.ID, nil
 }
 
-func (q *Queue) enqueue(ctx context.Context, tx *sql.Tx, id string, c *call) error {
-	if err := requests.AddBody(ctx, tx, id, q.db.Erasable(c.encoded)); err != nil {
+func (q *Queue) enqueue(ctx context.Context, tx *sql.Tx, id string, body []byte) error {
+	if err := requests.AddBody(ctx, tx, id, q.db.Erasable(body)); err != nil {
 		return err
 	}
-	_, err := q.river.InsertTx(ctx, tx, callJob{id, c.revision}, &river.InsertOpts{Queue: callsQueue})
+	_, err := q.river.InsertTx(ctx, tx, callJob{id}, &river.InsertOpts{Queue: callsQueue})
 	return err
 }
 

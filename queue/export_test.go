@@ -20,7 +20,7 @@ func (q *Queue) SubmitAt(ctx context.Context, request Request, accepted time.Tim
 		if err := requests.Add(ctx, tx, c.Row); err != nil {
 			return err
 		}
-		return q.enqueue(ctx, tx, c.ID, c)
+		return q.enqueue(ctx, tx, c.ID, c.encoded)
 	})
 }
 

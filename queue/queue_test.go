@@ -134,25 +134,22 @@ func TestACallRunsOnTheRevisionThatIsLiveThen(t *testing.T) {
 	s.equal("the ending", p.wait(id).Ending, engine.EndDisabled)
 }
 
-func TestAnEditToTheInputLosesNoQueuedCall(t *testing.T) {
-	onEachStore(t, func(s *site) {
-		front, verified := s.open(queue.Config{}), order("")
-		verified.Reply = new(two)
-		ids := []string{front.submit(order("")), front.submit(verified)}
-		accepting, err := front.catalog.Lookup("order")
-		s.must(err)
-		s.must(front.catalog.Close())
+func TestCallsWaitADayForAnEditToTheInputToBeUndone(t *testing.T) {
+	s := onSQLite(t)
+	p, path := s.open(queue.Config{}), filepath.Join(s.dir, "order.yaml")
+	waiting, tooOld := p.submit(order("")), p.submitAged(order(""), 25*time.Hour)
+	accepting, err := os.ReadFile(path)
+	s.must(err)
 
-		s.must(os.WriteFile(filepath.Join(s.dir, "order.yaml"), []byte("input: {fields: {mail: string}}\nprompt: ${input.mail}\n"), 0o600))
-		p := s.start(queue.Config{})
-		for _, id := range ids {
-			got := p.wait(id)
-			s.equal("the result", []any{got.Ending, got.Revision, string(got.Value)}, []any{engine.EndPassed, accepting.ID(), two})
-		}
-		if _, err := p.Submit(s.Context(), order("")); !errors.As(err, new(*engine.Error)) {
-			s.Errorf("a new call with the old input gives %v", err)
-		}
-	})
+	s.must(os.WriteFile(path, []byte("input: {fields: {mail: string}}\nprompt: ${input.mail}\n"), 0o600))
+	s.must(p.catalog.Reload())
+	s.must(p.Start())
+	s.equal("the old call's ending", p.wait(tooOld).Ending, engine.EndBadInput)
+	s.eventually("the other to be put off", func() bool { return p.count("river_job WHERE metadata ->> 'snoozes' IS NOT NULL") == 1 })
+
+	s.must(os.WriteFile(path, accepting, 0o600))
+	s.must(p.catalog.Reload())
+	s.equal("its ending", p.wait(waiting).Ending, engine.EndPassed)
 }
 
 func TestAQueuedCallMeetsARuleThatWasAddedSince(t *testing.T) {

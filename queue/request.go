@@ -51,8 +51,6 @@ type call struct {
 	requests.Row
 	body    body
 	encoded []byte
-	// revision is the one that the request was held against.
-	revision string
 	// refusal is why it would end before it started.
 	refusal error
 }
@@ -66,7 +64,6 @@ func (q *Queue) read(r *Request) (_ *call, err error) {
 	if revision, c.refusal = q.catalog.Lookup(r.Intent); revision == nil {
 		return c, nil
 	}
-	c.revision = revision.ID()
 	var refusal *loop.Result
 	if c.body.Input, c.body.Context, refusal = loop.Of(revision).Admit(r.Input, engine.WithFacts(r.Context), engine.WithTags(r.Tags)); refusal != nil {
 		c.refusal = refusal.Err()
@@ -85,8 +82,8 @@ func hash(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// ask makes the call on that revision, or for nil on the live one.
-func (q *Queue) ask(ctx context.Context, r *Request, on *loader.Revision, options ...engine.Option) engine.Result[json.RawMessage] {
+// ask makes the call on the live revision.
+func (q *Queue) ask(ctx context.Context, r *Request, options ...engine.Option) engine.Result[json.RawMessage] {
 	options = append(options, engine.HideErrors(), q.store.BillTo(r.Caller), engine.WithFacts(r.Context), engine.WithTags(r.Tags))
 	if r.Judge {
 		options = append(options, engine.UseJudge())
@@ -96,14 +93,8 @@ func (q *Queue) ask(ctx context.Context, r *Request, on *loader.Revision, option
 		ctx, cancel = context.WithTimeout(ctx, r.Timeout)
 		defer cancel()
 	}
-	switch {
-	case on != nil && r.Reply != nil:
-		return on.Verify(ctx, r.Input, *r.Reply, options...)
-	case on != nil:
-		return on.Run(ctx, r.Input, options...)
-	case r.Reply != nil:
+	if r.Reply != nil {
 		return q.catalog.Verify(ctx, r.Intent, r.Input, *r.Reply, options...)
-	default:
-		return q.catalog.Run(ctx, r.Intent, r.Input, options...)
 	}
+	return q.catalog.Run(ctx, r.Intent, r.Input, options...)
 }

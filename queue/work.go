@@ -35,8 +35,7 @@ const (
 
 // callJob holds no content, since River would keep that past the call's end.
 type callJob struct {
-	ID       string `json:"id"`
-	Revision string `json:"revision"` // that accepted it
+	ID string `json:"id"`
 }
 
 func (callJob) Kind() string { return "intentd_call" }
@@ -93,13 +92,11 @@ func (q *Queue) work(ctx context.Context, job *river.Job[callJob]) error {
 		giveUp(engine.EndOverLimit, engine.CheckCost, "The call waited a day for its token's budget, which is still spent. Raise the budget, or send the call again later.")
 	case revision != nil && job.Attempt > mostTries:
 		giveUp(engine.EndPanic, engine.CheckPanic, fmt.Sprintf("The call was started %d times, and each time its process ended or its result could not be stored. A developer should look into why.", mostTries))
+	case revision != nil && age < patience && outgrown(revision, request):
+		q.warnOfWait(&row, "an edit to `input` or `context` turns down requests that were already accepted; undo it, or roll it back, until they are done")
+		return q.putOff(ctx, id, river.JobSnooze(pause))
 	default:
-		earlier, err := q.outgrown(ctx, revision, job.Args.Revision, request)
-		if err != nil && age < patience {
-			q.warnOfWait(&row, "an edit has changed what the intent takes, and "+err.Error())
-			return q.putOff(ctx, id, river.JobSnooze(pause))
-		}
-		report := q.ask(ctx, request, earlier, made.under(id), engine.At(accepted)).Report
+		report := q.ask(ctx, request, made.under(id), engine.At(accepted)).Report
 		if later := verdict(ctx, job, &report, request.Timeout > 0, pause, patience-age); later != nil {
 			q.warnOfWait(&row, "its last try ended as "+string(report.Ending))
 			return q.putOff(ctx, id, later)
@@ -112,16 +109,11 @@ func (q *Queue) work(ctx context.Context, job *river.Job[callJob]) error {
 	return nil
 }
 
-// outgrown returns the revision that accepted a request, if an edit since then would
-// turn it down as bad input, and otherwise nil. Its sender was told that it fits.
-func (q *Queue) outgrown(ctx context.Context, live *loader.Revision, acceptedBy string, r *Request) (*loader.Revision, error) {
-	if live == nil || live.ID() == acceptedBy {
-		return nil, nil
-	}
-	if _, _, refusal := loop.Of(live).Admit(r.Input, engine.WithFacts(r.Context)); refusal == nil || refusal.Ending != engine.EndBadInput {
-		return nil, nil
-	}
-	return q.catalog.Revision(ctx, r.Intent, acceptedBy)
+// outgrown reports whether an edit has made bad input of a request that was accepted. Such a call
+// waits: the revision that accepted it could run it, but would miss any check that came with the edit.
+func outgrown(live *loader.Revision, r *Request) bool {
+	_, _, refusal := loop.Of(live).Admit(r.Input, engine.WithFacts(r.Context))
+	return refusal != nil && refusal.Ending == engine.EndBadInput
 }
 
 func (q *Queue) warnOfWait(row *requests.Row, reason string) {
