@@ -3,6 +3,7 @@ package loader
 import (
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -141,7 +142,7 @@ func (c *Catalog) logEvent(event Event) {
 	}
 	var failures []string
 	for _, problem := range event.Problems.Errors() {
-		failures = append(failures, problem.String())
+		failures = append(failures, strings.TrimSuffix(problem.String()+"; "+problem.Help, "; "))
 	}
 	switch {
 	case event.Kind == Activated:

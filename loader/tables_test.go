@@ -26,7 +26,7 @@ func TestLookUps(t *testing.T) {
 		`t.find("code", "7").price`:                                          `20`,
 		`t.find({"name": "TWIN", "day": date("2027-01-07")}).price`:          `4`,
 		`t.find("day", timestamp("2027-01-06T09:00:00Z")).code`:              `"8"`,
-		`t.find("name", "twin").code`:                                        "fits both row 3 and row 4. That is not the model's to repair: check the rows of the table `t`",
+		`t.find("name", "twin").code`:                                        "fits both line 4 and line 5. That is not the model's to repair: check the rows of the table `t`",
 		`t.closest("name", "Cafe Miller", 1).map(r, r.code)`:                 `["007"]`,
 		`t.closest("name", "zzz", 3)`:                                        `[]`,
 		`t.closest("name", "a", 101)`:                                        `up to 100`,
@@ -150,6 +150,18 @@ func TestAHalfSavedTableNeverGoesLive(t *testing.T) {
 		}
 		s.wantRows(5, revision)
 	})
+}
+
+func TestTheLogSaysHowToMendATable(t *testing.T) {
+	log, fsys := make(logLines, 100), files{"apples.yaml": withStock, "_stock.csv": stockRows(1)}.fs()
+	catalog, err := loader.OpenFS(fsys, loader.WithProvider("test", new(grocer)), loader.WithSettleTime(0), log.option())
+	must(t, err)
+	for len(log) > 0 {
+		<-log
+	}
+	fsys["_stock.csv"].Data = []byte("fruit,most\napples,5")
+	must(t, catalog.Reload())
+	wantText(t, <-log, "looks half saved", "add a line break")
 }
 
 func TestChoicesFromATable(t *testing.T) {

@@ -52,8 +52,11 @@ func (d *doubler) Complete(ctx context.Context, request *provider.Request) (prov
 }
 
 func revisionOf(t testing.TB, intent string, model provider.Provider) *loader.Revision {
-	catalog, err := loader.OpenFS(fstest.MapFS{"it.yaml": {Data: []byte(intent)}},
-		loader.WithoutWatching(), loader.WithProvider("test", model), loader.WithModels("test/model"))
+	return revisionIn(t, fstest.MapFS{"it.yaml": {Data: []byte(intent)}}, model)
+}
+
+func revisionIn(t testing.TB, files fstest.MapFS, model provider.Provider) *loader.Revision {
+	catalog, err := loader.OpenFS(files, loader.WithoutWatching(), loader.WithProvider("test", model), loader.WithModels("test/model"))
 	must(t, err)
 	t.Cleanup(func() { must(t, catalog.Close()) })
 	revision, err := catalog.Lookup("it")
@@ -348,6 +351,22 @@ func TestAnOutputThatIsChangedMidRunLosesNoRow(t *testing.T) {
 		t.Errorf("got %+v", status)
 	}
 	checkComplete(t, job, 3)
+}
+
+func TestOtherRowsInATableAreNotMixedInUnasked(t *testing.T) {
+	model := &doubler{}
+	withRate := func(rate string) *loader.Revision {
+		return revisionIn(t, fstest.MapFS{"it.yaml": {Data: []byte(double + "tables: {rates: _rates.csv}")}, "_rates.csv": {Data: []byte("rate\n" + rate + "\n")}}, model)
+	}
+	job := newJob(t, 2, model)
+	job.Revision = withRate("1")
+	run(t, job)
+	job.Revision = withRate("2")
+	wantRefusal(t, job, batch.OtherSettings)
+	job.Mix = true
+	if status := run(t, job); status.Ran != 0 {
+		t.Errorf("got %+v", status)
+	}
 }
 
 // The files in testdata/v1 were written in format 1, and are never to be regenerated.

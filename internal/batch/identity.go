@@ -44,11 +44,12 @@ func identify(job *Job, in *input, l layout) (identity, error) {
 		return identity{}, err
 	}
 	settings := map[Setting]string{
-		"the intent":   job.Revision.Name(),
-		"its revision": job.Revision.ID(),
-		"the model":    strings.Join(models, ", then "),
-		decimalKey:     string(job.Cells.Decimal),
-		datesKey:       string(job.Cells.Dates),
+		"the intent":                job.Revision.Name(),
+		"its revision":              job.Revision.ID(),
+		"the version of its tables": loop.Of(job.Revision).TablesRevision,
+		"the model":                 strings.Join(models, ", then "),
+		decimalKey:                  string(job.Cells.Decimal),
+		datesKey:                    string(job.Cells.Dates),
 	}
 	if !in.files[0].facts.IsNull() {
 		digest := sha256.Sum256(in.files[0].facts.AppendJSON(nil))

@@ -58,6 +58,19 @@ func (v *variables) loadRows(tables []Table, lookUps *[]eval.LookUp) {
 	v.lookUps, v.rows = lookUps, eval.NewTables(all, *lookUps)
 }
 
+// Repeats returns the rows of a table, by its position, that a `find` cannot tell from earlier ones.
+func (p *Program) Repeats(position int) (faults []table.Fault) {
+	for i, l := range *p.lookUps {
+		if l.Table != position || l.Closest {
+			continue
+		}
+		if fault, repeated := p.rows.Index(i).Repeat(); repeated && !slices.Contains(faults, fault) {
+			faults = append(faults, fault)
+		}
+	}
+	return faults
+}
+
 // WithTables returns the program with other rows in its tables, which have the same columns.
 func (p *Program) WithTables(tables []Table) *Program {
 	other := *p

@@ -3,6 +3,8 @@ package table
 import (
 	"fmt"
 	"hash/maphash"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -85,6 +87,27 @@ func (x *Index) Find(values []jsonval.Value) (first, second int) {
 		return first, int(next)
 	}
 	return first, -1
+}
+
+// Repeat returns the first row that has the key of an earlier one, so that finding either fails. It holds no cell.
+func (x *Index) Repeat() (Fault, bool) {
+	if len(x.seconds) == 0 {
+		return Fault{}, false
+	}
+	first := slices.Min(slices.Collect(maps.Keys(x.seconds)))
+	var names []string
+	for _, c := range x.columns {
+		names = append(names, "`"+c.Name+"`")
+	}
+	fault := Fault{
+		Line:    x.table.grid.line(int(x.seconds[first])),
+		Message: fmt.Sprintf("this row has the same %s as %s, so a call that looks for it will fail", strings.Join(names, " and "), x.table.Place(int(first))),
+		Help:    "delete one of the two, or have `find` look in more columns",
+	}
+	if len(x.seconds) > 1 {
+		fault.Help += fmt.Sprintf("; %d values are repeated in all", len(x.seconds))
+	}
+	return fault, true
 }
 
 func (x *Index) keyOf(row int) string {

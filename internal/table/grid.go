@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"weak"
@@ -19,9 +20,22 @@ type grid struct {
 	width  int
 	text   string
 	ends   []uint32 // in text, of each cell in turn
+	jumps  []jump
 	faults []Fault
 
 	derived sync.Map // what has been worked out from the cells, by a key that says how
+}
+
+// jump is a row that is not on the line after the row before it.
+type jump struct{ row, line int32 }
+
+// line returns where a row starts in the file, or 0 if it is from none.
+func (g *grid) line(row int) int {
+	i := sort.Search(len(g.jumps), func(i int) bool { return int(g.jumps[i].row) > row })
+	if i == 0 {
+		return 0
+	}
+	return int(g.jumps[i-1].line-g.jumps[i-1].row) + row
 }
 
 func (g *grid) rows() int { return len(g.ends) / g.width }
@@ -78,6 +92,12 @@ func (g *grid) fill(file *sheet.File, content string) {
 	}
 	var last sheet.Row
 	for row, err := range file.Rows() {
+		if row.Number == 1 || row.Line != last.Line+1 {
+			g.jumps = append(g.jumps, jump{int32(row.Number - 1), int32(row.Line)})
+		}
+		if other := otherSeparator(row); other != 0 {
+			row.Problem = fmt.Sprintf("it has %q between its cells, but the header has %q. Use the same in every row", other, file.Style.Separator)
+		}
 		switch last = row; {
 		case err != nil:
 			fail(row, err.Error(), "")
@@ -100,6 +120,19 @@ func (g *grid) fill(file *sheet.File, content string) {
 		fail(last, "the table ends in the middle of a row", "if it was being saved, save it again; otherwise fill in the row, or add a line break after it")
 	}
 	g.text, g.ends = strings.Clone(text.String()), slices.Clone(g.ends) // without the room that growing left
+}
+
+// otherSeparator returns what parts a row that was pasted from a file of another kind, and so reads as one cell.
+func otherSeparator(row sheet.Row) rune {
+	if !row.Short || slices.ContainsFunc(row.Cells[1:], func(v jsonval.Value) bool { return v.Text() != "" }) {
+		return 0
+	}
+	for _, separator := range "\t;|," {
+		if strings.Count(row.Cells[0].Text(), string(separator)) >= len(row.Cells)-1 {
+			return separator
+		}
+	}
+	return 0
 }
 
 func textOf(value jsonval.Value) string {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/language"
+
 	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -19,7 +21,8 @@ import (
 type Source struct {
 	Format sheet.Format
 	Text   string
-	Hash   string // the same for the same Text
+	Hash   string       // the same for the same Text
+	Locale language.Tag // of the intent, or language.Und
 }
 
 // Fault is what keeps rows from being a table.
@@ -86,9 +89,9 @@ func Load(source Source, fields *schema.Schema, names []string) (*Table, []Fault
 		options cell.Options
 		faults  []Fault
 	}
-	typed := once(t.grid, fmt.Sprintf("typed %q %s", row.FieldNames(), fields.Document()), func() typing {
-		t.settle(file)
-		return typing{t.options, placed(t.check(fields), file)}
+	typed := once(t.grid, fmt.Sprintf("typed %s %q %s", source.Locale, row.FieldNames(), fields.Document()), func() typing {
+		t.settle(file, source.Locale)
+		return typing{t.options, t.check(fields)}
 	})
 	if t.options = typed.options; typed.faults != nil {
 		return nil, typed.faults
@@ -96,10 +99,10 @@ func Load(source Source, fields *schema.Schema, names []string) (*Table, []Fault
 	return t, nil
 }
 
-// foldName makes " Vendor ID", "vendorId" and "vendor_id" the same.
+// foldName makes " Vendor ID", "vendorId", "Vendor-Id." and "vendor_id" the same.
 func foldName(name string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '_' || r == '-' {
+		if unicode.IsSpace(r) || r == '_' || r == '-' || r == '.' {
 			return -1
 		}
 		return r
@@ -132,50 +135,13 @@ func (t *Table) WithRows(rows []jsonval.Value, fields *schema.Schema) (*Table, [
 	return other, nil
 }
 
-// settle finds out how the file writes numbers and dates, from the first cell that can be read one way only.
-func (t *Table) settle(file *sheet.File) {
-	if file.Format == sheet.JSONLines {
-		return
-	}
-	isNumber := func(s *schema.Shape) bool { return s.Is(schema.Number) }
-	isDate := func(s *schema.Shape) bool { return s.Is(schema.String) && !cell.IsFreeText(s) }
-	otherwise := cell.Options{Decimal: cell.EitherMark}
-	if file.Style.Separator == ',' {
-		otherwise.Decimal = cell.AsInJSON
-	}
-	t.options.Decimal = t.evident(isNumber, cell.Options{Decimal: cell.Point}, cell.Options{Decimal: cell.Comma}, otherwise).Decimal
-	t.options.Dates = t.evident(isDate, cell.Options{Dates: cell.DayFirst}, cell.Options{Dates: cell.MonthFirst}, otherwise).Dates
-}
-
-func (t *Table) evident(concerns func(*schema.Shape) bool, a, b, otherwise cell.Options) cell.Options {
-	for i := range t.columns {
-		for row, c := 0, &t.columns[i]; concerns(c.Shape) && row < t.Len(); row++ {
-			_, errA := cell.Convert(t.text(row, c), c.Shape, a)
-			switch _, errB := cell.Convert(t.text(row, c), c.Shape, b); {
-			case errA == nil && errB != nil:
-				return a
-			case errA != nil && errB == nil:
-				return b
-			}
-		}
-	}
-	return otherwise
-}
-
-var howToSettle = map[cell.Question]string{
-	cell.WhichDecimal:   "write it with no mark between thousands, and give a fraction of three digits a fourth, as in 1.2340",
-	cell.WhichDateOrder: "write dates as in 2027-03-04",
-	cell.WhichCentury:   "write dates as in 2027-03-04",
-	cell.WhichZone:      "write it with its zone, as in 2027-03-04T09:30:00+01:00",
-}
-
 // check returns the first cells that do not fit the schema.
 func (t *Table) check(fields *schema.Schema) (faults []Fault) {
 	var members []jsonval.Member
 	for row := 0; row < t.Len() && len(faults) < mostFaults; row++ {
 		before := len(faults)
 		fail := func(c *column, problem, help string) {
-			faults = append(faults, Fault{Row: row + 1, Column: c.Name, Cell: t.text(row, c), Message: fmt.Sprintf("`%s` in row %d %s", c.Name, row+1, problem), Help: help})
+			faults = append(faults, Fault{Row: row + 1, Line: t.grid.line(row), Column: c.Name, Cell: t.text(row, c), Message: fmt.Sprintf("`%s` in %s %s", c.Name, t.Place(row), problem), Help: help})
 		}
 		members = members[:0]
 		for i := range t.columns {
@@ -203,20 +169,6 @@ func (t *Table) check(fields *schema.Schema) (faults []Fault) {
 			if i := slices.IndexFunc(t.columns, func(c column) bool { return strings.HasPrefix(finding.Path+"/", jsonval.Join("", c.Name)+"/") }); i >= 0 {
 				fail(&t.columns[i], "does not fit its type", finding.Message)
 			}
-		}
-	}
-	return faults
-}
-
-// placed gives faults their lines, which are not worth keeping for every row.
-func placed(faults []Fault, file *sheet.File) []Fault {
-	rest := faults
-	for row, err := range file.Rows() {
-		for len(rest) > 0 && rest[0].Row == row.Number {
-			rest[0].Line, rest = row.Line, rest[1:]
-		}
-		if len(rest) == 0 || err != nil {
-			break
 		}
 	}
 	return faults

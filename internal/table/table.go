@@ -2,6 +2,7 @@
 package table
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/intentd/intentd/internal/cell"
@@ -46,18 +47,27 @@ func (t *Table) Row(row int) jsonval.Value {
 	return jsonval.NewObject(members...)
 }
 
+// Place names a row by its line, which is also its number in a spreadsheet. A test's rows have none.
+func (t *Table) Place(row int) string {
+	if line := t.grid.line(row); line > 0 {
+		return fmt.Sprint("line ", line)
+	}
+	return fmt.Sprint("row ", row+1)
+}
+
+// text leaves out the spaces around a cell, which nobody sees in a spreadsheet.
 func (t *Table) text(row int, c *column) string {
 	if c.at < 0 {
 		return ""
 	}
-	return t.grid.cell(row, c.at)
+	return strings.TrimSpace(t.grid.cell(row, c.at))
 }
 
 func (t *Table) value(row int, c *column) (jsonval.Value, error) {
 	switch text := t.text(row, c); {
 	case !c.declared:
 		return jsonval.NewString(text), nil
-	case strings.TrimSpace(text) == "":
+	case text == "":
 		return jsonval.Value{}, nil
 	default:
 		return cell.Convert(text, c.Shape, t.options)

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/language"
+
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/internal/sheet"
@@ -36,11 +38,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"Prices 2027;;\n\nname;unitPrice;day\nCafé, Bar;1,085;03/04/2027\nb;2,5;13/04/2027\n":     "",
 		"name\tunit_price\tday\rCafé, Bar\t1.085\t4/3/2027\rb\t1,200.5\t4/13/2027\r":              "",
 		`{"name": "Café, Bar", "unit_price": 1.085, "day": "2027-04-03"}` + "\n\n" + `{"name":5}`: "",
-		"name;unit_price;day\na;1.085;2027-04-03\n":                                               "line 2: `unit_price` in row 1 has two readings",
-		"name,unit_price,day\n\n\"a\nb\",1,2027-04-03\nc,1,03/04/2027\n":                          "line 5: `day` in row 2 has two readings",
+		"name;unit_price;day\na;1.085;2027-04-03\n":                                               "line 2: `unit_price` in line 2 has two readings",
+		"name,unit_price,day\n\n\"a\nb\",1,2027-04-03\nc,1,03/04/2027\n":                          "line 5: `day` in line 5 has two readings",
 		"name,unit_price,day\nCaf\xe9,1,2027-04-03\n":                                             "not UTF-8",
-		"name,unit_price,day\na,1":                                                                "line 2: the table ends in the middle of a row",
-		"name\n" + strings.Repeat("a\n", table.MaxRows+1):                                         "more than 1000000 rows",
+		"name;unit_price;day\na;1;2027-04-03\nb,2,2027-04-03\n":                                   "line 3: this row cannot be read: it has ',' between its cells",
+		"name ;Unit-Price.;day\n Café, Bar\u00a0;1,085 ;2027-04-03\nb;0,5;2027-04-03\n":           "",
+		"name,unit_price,day\na,1":                        "line 2: the table ends in the middle of a row",
+		"name\n" + strings.Repeat("a\n", table.MaxRows+1): "more than 1000000 rows",
 	} {
 		format := sheet.CSV
 		if text[0] == '{' {
@@ -51,6 +55,33 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%.80q gives %s", text, rows.Row(0))
 		case rows == nil && (wantFault == "" || !strings.Contains(fmt.Sprintf("line %d: %s", faults[0].Line, faults[0].Message), wantFault)):
 			t.Errorf("%.80q: %+v", text, faults)
+		}
+	}
+}
+
+func TestOneStrayCellChangesNoOther(t *testing.T) {
+	const refused = "two readings"
+	for _, c := range []struct{ locale, rows, want string }{
+		{"", "a;1,050;\nb;1.1;", refused},
+		{"de-DE", "a;1.500;\nb;12.50;", refused},
+		{"", "a;;01.02.2027\nb;;12/25/2027", refused},
+		{"", "a,\"1,050\",\nb,\"1,1\",", refused},
+		{"", "a;1,168;01.02.2027", refused},
+		{"de-CH", "a;1.168;", refused},
+		{"de-DE", "a;1,168;01.02.2027", `"unit_price":1.168,"day":"2027-02-01"`},
+		{"de-CH", "a;1.168;\nb;0.5;", `"unit_price":1.168`},
+		{"de-DE", "a,1.168,", `"unit_price":1.168`},
+		{"de-DE", "a,1,02/01/2027\nb,1,12/25/2027", `"day":"2027-02-01"`},
+		{"", "a;1.5;\nb;2;", `"unit_price":1.5`},
+	} {
+		text := strings.ReplaceAll("name_unitPrice_day\n", "_", c.rows[1:2]) + c.rows + "\n"
+		rows, faults := table.Load(table.Source{Format: sheet.CSV, Text: text, Hash: text, Locale: language.Make(c.locale)}, fields(t, typed), nil)
+		got := fmt.Sprint(faults)
+		if rows != nil {
+			got = rows.Row(0).String()
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%q under %q gives %s", text, c.locale, got)
 		}
 	}
 }

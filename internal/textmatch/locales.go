@@ -74,6 +74,12 @@ var (
 	yearFirstRegions  = setOf("cn tw jp kr kp mn hu lt")
 )
 
+// Spelling returns the decimal mark of a locale and the order of its dates, such as "dmy". Either is zero if it has none.
+func Spelling(locale language.Tag) (decimalMark rune, dateOrder string) {
+	c := conventionsOf(locale)
+	return c.decimalMark, map[order]string{dayFirst: "dmy", monthFirst: "mdy", yearFirst: "ymd"}[c.order]
+}
+
 var knownConventions sync.Map // by language.Tag
 
 func conventionsOf(locale language.Tag) conventions {

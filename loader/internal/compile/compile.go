@@ -58,11 +58,11 @@ type Unit struct {
 
 type compiler struct {
 	*Unit
-	settings    *Settings
-	cache       *tree.Cache
-	lineage     lineage
-	tableFields []*schema.Schema // of each table, or nil
-	blank       jsonval.Value
+	settings     *Settings
+	cache        *tree.Cache
+	lineage      lineage
+	tableSources []tableSource
+	blank        jsonval.Value
 	// incomplete is set when an included file is lost, and with it names that the intent may use.
 	incomplete bool
 }
@@ -131,6 +131,9 @@ func (c *compiler) intent() {
 	if !c.incomplete {
 		c.program, problems = celrules.Compile(intent, c.Schemas)
 		c.report(problems...)
+	}
+	if !c.Problems.HasErrors() {
+		c.warnOfRepeats()
 	}
 	c.checkExamples()
 	c.checkFallback()

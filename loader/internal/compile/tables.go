@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/language"
+
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
@@ -17,26 +19,31 @@ import (
 	"github.com/intentd/intentd/loader/internal/tree"
 )
 
+type tableSource struct {
+	file   *tree.File
+	fields *schema.Schema // or nil
+}
+
 // loadTables reads every table. Expressions cannot be checked against one that is lost.
 func (c *compiler) loadTables() {
 	for _, written := range c.Spec.Tables {
 		fields := c.schema(written.Fields)
 		c.refuseChoices(written.Fields, fields)
-		rows := c.loadTable(written, fields)
+		rows, file := c.loadTable(written, fields)
 		c.incomplete = c.incomplete || rows == nil
 		c.Schemas.Tables = append(c.Schemas.Tables, celrules.Table{Name: written.Name.Value, Rows: rows, Visible: values(written.Visible)})
-		c.tableFields = append(c.tableFields, fields)
+		c.tableSources = append(c.tableSources, tableSource{file, fields})
 	}
 }
 
-func (c *compiler) loadTable(written intentfile.Table, fields *schema.Schema) *table.Table {
+func (c *compiler) loadTable(written intentfile.Table, fields *schema.Schema) (*table.Table, *tree.File) {
 	if written.File.Value == "" {
-		return nil
+		return nil, nil
 	}
 	format := sheet.FormatOf(written.File.Value)
 	if format == sheet.Unknown || format == sheet.Workbook {
 		c.report(diag.Errorf(written.File.Span, "a table's file must end in .csv, .tsv or .jsonl").WithHelp(`from a spreadsheet, save it as "CSV UTF-8"`))
-		return nil
+		return nil, nil
 	}
 	file := c.openWith(written.File, func(path string) (*tree.File, error) {
 		read := c.cache.ReadTable(path)
@@ -44,14 +51,14 @@ func (c *compiler) loadTable(written intentfile.Table, fields *schema.Schema) *t
 		return c.usable(read)
 	})
 	if file == nil {
-		return nil
+		return nil, nil
 	}
-	rows, faults := table.Load(table.Source{Format: format, Text: file.Text, Hash: file.Blob}, fields, values(written.Visible))
+	rows, faults := table.Load(table.Source{Format: format, Text: file.Text, Hash: file.Blob, Locale: language.Make(c.Spec.Locale)}, fields, values(written.Visible))
 	for _, fault := range faults {
 		c.report(AtRow(file, fault))
 	}
 	if rows == nil {
-		return nil
+		return nil, nil
 	}
 	named := slices.Clone(written.Visible)
 	if fields != nil {
@@ -67,9 +74,20 @@ func (c *compiler) loadTable(written intentfile.Table, fields *schema.Schema) *t
 		}
 	}
 	if len(c.Problems) > before {
-		return nil
+		return nil, nil
 	}
-	return rows
+	return rows, file
+}
+
+// warnOfRepeats only warns, since a large table with one name twice still serves for all the others.
+func (c *compiler) warnOfRepeats() {
+	for i, source := range c.tableSources {
+		for _, fault := range c.program.Repeats(i) {
+			problem := AtRow(source.file, fault)
+			problem.Severity = diag.Warning
+			c.report(problem)
+		}
+	}
 }
 
 func (c *compiler) addTables(files ...*tree.File) {
@@ -149,7 +167,7 @@ func (c *compiler) testTables(given *intentfile.Data) []celrules.Table {
 			fail(pointer, sample, "`%s` must be a list of rows", member.Name)
 			continue
 		}
-		rows, faults := tables[i].Rows.WithRows(member.Value.Items(), c.tableFields[i])
+		rows, faults := tables[i].Rows.WithRows(member.Value.Items(), c.tableSources[i].fields)
 		for _, fault := range faults {
 			fail(jsonval.Join(fmt.Sprint(pointer, "/", fault.Row-1), fault.Column), lowerFirst(strings.TrimSuffix(fault.Help, ".")), "%s", fault.Message)
 		}

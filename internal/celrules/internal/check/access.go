@@ -104,7 +104,7 @@ func (c *checker) member(e ast.Expr, parent node, name string, at syntax.Range, 
 		return c.fail(n, at, c.notObjectHelp(parent, name), "`%s` is %s, so it has no field `%s`", c.brief(parent), kinds, name)
 	case field != nil, parent.Shape.Types == 0:
 	case parent.Path.isRow():
-		return c.fail(n, at, diag.Suggest(name, "columns", parent.Shape.FieldNames()), "the table `%s` has no column `%s`", parent.Path.Table(), name)
+		return c.fail(n, at, c.columnHelp(parent, name), "the table `%s` has no column `%s`", parent.Path.Table(), name)
 	case parent.Shape.Others == nil || len(parent.Shape.Fields) > 0 && !subscripted:
 		return c.fail(n, at, c.fieldHelp(parent, name), "`%s` has no field `%s`", c.brief(parent), name)
 	}

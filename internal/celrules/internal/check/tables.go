@@ -10,6 +10,7 @@ import (
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -37,6 +38,17 @@ var columnTypes = map[eval.Kind]string{eval.Number: "number", eval.Date: "date",
 func typeTheColumn(cell node, wanted eval.Kind) string {
 	return fmt.Sprintf("a column is text until it is given a type: add `%s: %s` under `fields` of the table `%s`",
 		jsonval.Dotted(string(cell.Path[strings.LastIndex(string(cell.Path), "/"):])), columnTypes[wanted], cell.Path.Table())
+}
+
+var plainName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// columnHelp shows the brackets that a header such as `Credit Limit` needs.
+func (c *checker) columnHelp(row node, name string) string {
+	columns := row.Shape.FieldNames()
+	if closest := diag.Closest(name, columns); closest != "" && !plainName().MatchString(closest) {
+		return fmt.Sprintf("did you mean `%s[%q]`?", c.brief(row), closest)
+	}
+	return diag.Suggest(name, "columns", columns)
 }
 
 // handedOn returns n as the operand of what passes its rows on unread.

@@ -43,6 +43,9 @@ func NewTables(all []Table, lookUps []LookUp) *Tables {
 	return t
 }
 
+// Index returns what serves a look-up by its number, or nil if that is not a `find`.
+func (t *Tables) Index(lookUp int) *table.Index { return t.indexes[lookUp] }
+
 // ReadTables returns the variable `tables`.
 func ReadTables(s *State, _ *frame, _ operands) Value {
 	if s.variables[tables] == nil {
@@ -84,7 +87,7 @@ func Find(site *Site, number int, l LookUp) Op {
 		case first < 0:
 			return types.NullValue
 		case second >= 0:
-			return types.WrapErr(site.blaming(site.Args[0], fmt.Sprintf("fits both row %d and row %d", first+1, second+1)))
+			return types.WrapErr(site.blaming(site.Args[0], fmt.Sprintf("fits both %s and %s", in.Place(first), in.Place(second))))
 		default:
 			return s.row(in.Table, first)
 		}
