@@ -6,6 +6,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/intentd/intentd/internal/intake"
+	"github.com/intentd/intentd/internal/rollout"
 	"github.com/intentd/intentd/server/internal/guard"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/internal/web"
@@ -16,10 +17,13 @@ import (
 type session struct {
 	Name  string   `json:"name"` // "" on a server with no tokens
 	Pages []string `json:"pages"`
+	// How many calls a trial takes, and how many it needs of the revision before.
+	TrialCalls    int `json:"trial_calls"`
+	FewestEarlier int `json:"fewest_earlier"`
 }
 
 func sessionOf(r *http.Request, caller *guard.Caller) session {
-	s := session{Name: caller.Name}
+	s := session{Name: caller.Name, TrialCalls: rollout.TrialCalls, FewestEarlier: rollout.FewestEarlier}
 	if web.HasEditor(r) {
 		s.Pages = append(s.Pages, "edit", "evaluate")
 	}

@@ -170,10 +170,15 @@ func (s *Store) Calls(ctx context.Context, q CallQuery) (page CallPage, _ error)
 		}
 	}
 	w.and("id >= ? AND id < ?", callid.Floor(q.Since), cmp.Or(q.Before, "~"))
-	if q.Intent != "" {
+	switch {
+	case q.Intent == "":
+	case q.Check != "" || q.Outcome == engine.Review || q.Outcome == engine.Failed:
+		w.and("intent || '' = ?", storable(q.Intent)) // the || has the database go by the index of such calls, which are few
+	default:
 		w.and("intent = ?", storable(q.Intent))
 	}
 	if q.Check != "" {
+		w.and("coalesce(failed_checks, warned_checks) IS NOT NULL") // what the index asks for
 		name := jsonval.NewString(storable(q.Check)).String() // replace, unlike LIKE, means the same in both databases
 		w.and("(replace(failed_checks, ?, '') <> failed_checks OR replace(warned_checks, ?, '') <> warned_checks)", name, name)
 	}

@@ -60,6 +60,10 @@ func (p *project) fillStore(calls int) {
 		}
 		at := start.Add(span / time.Duration(calls) * time.Duration(i))
 		catalog.Run(p.Context(), "order", map[string]string{"email": email}, func(o *engine.Options) { o.ID, o.Recorder = callid.New(at), recorder })
+		if i%10_000 == 0 { // a read waits for the writer, which would otherwise fall behind and drop calls
+			_, err := kept.Calls(p.Context(), store.CallQuery{Limit: 1})
+			p.must(err)
+		}
 	}
 	p.must(catalog.Close())
 	p.must(kept.Close())

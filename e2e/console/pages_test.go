@@ -14,7 +14,10 @@ import (
 
 const (
 	longEmail = "Hello,\n\nFurther to our call, please send 5000 x A-2210 to the Leeds depot.\nWe need them by 15 November 2027 at the latest.\n\nThanks,\nDana"
-	markup    = `<img src=x onerror=alert(1)><b>bold</b>`
+	pdf       = "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n" +
+		"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 120]/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n" +
+		"4 0 obj<</Length 38>>stream\nBT /F 24 Tf 20 50 Td (300 x A-8) Tj ET\nendstream endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n"
+	markup = `<img src=x onerror=alert(1)><b>bold</b>`
 )
 
 func picture(t *testing.T) string {
@@ -37,7 +40,7 @@ func TestReviewByKeyboardAlone(t *testing.T) {
 	corrected := p.order(longEmail)
 	p.See(".position", "1 of 1") // with no reload
 	approved := p.call("order", map[string]string{"email": "200 x A-7 " + markup, "scan": picture(t)})
-	rejected := p.call("order", map[string]string{"email": "300 x A-8", "scan": "data:application/pdf;base64,JVBERi0xLjQK"})
+	rejected := p.call("order", map[string]string{"email": "300 x A-8", "scan": "data:application/pdf;base64," + base64.StdEncoding.EncodeToString([]byte(pdf))})
 	taken, text := p.order("400 x A-9"), p.call("greet", "Sam")
 	p.goTo("Review")
 	p.See(".position", "1 of 5")
@@ -62,6 +65,7 @@ func TestReviewByKeyboardAlone(t *testing.T) {
 	p.inspect("review-picture")
 	p.Press("j")
 	p.See(".given a", "Open the PDF")
+	p.inspect("review-pdf")
 	p.Press("k")
 	p.read(".position", "1 of 4")
 	p.Press("na car" + kb.Enter + "aa") // the letters of a note decide nothing, and nor does a key that bounces
@@ -132,6 +136,7 @@ func TestATrialIsRolledBackAndPromoted(t *testing.T) {
 	p.order("200 x A-7")
 	p.goTo("Revisions")
 	p.See(".standing", "With the edit: 0% of 1 call passed. Without it: 100% of 1 call passed.")
+	p.See(".standing", "only a person can roll the edit back")
 	p.press("What changed")
 	p.See("del", "Extract the order")
 	p.See("ins", "Copy the order "+markup)

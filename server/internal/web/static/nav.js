@@ -21,7 +21,7 @@ export function showWaiting(n) {
   fill(waiting, n.toLocaleString("en", { notation: "compact" }), el("span.unseen", " waiting"));
 }
 
-/** @param {string} current the open page @param {Session} session @param {Intent[]} intents */
+/** @param {string} current the open page @param {Pick<Session, "name" | "pages">} session @param {Intent[]} intents */
 export function drawNav(current, session, intents) {
   /** @param {string} page */
   const link = (page) => el("a", {

@@ -42,7 +42,7 @@ export async function show(visit) {
     filter("activity", kept, "intent", "Intent", [["", "All intents"], ...namesOf(intents)]),
     filter("activity", kept, "span", "Period", SPANS.map(({ key, name }) => [key, name])));
   if (stats.calls === 0) {
-    return [head, el("div.empty", el("h2", "No calls in this period"), el("p", "Calls show up here as soon as they are made. Older ones need a longer period."))];
+    return [head, el("div.empty", el("h2", "No calls in this period"), el("p", "Make a call and open this page again, or choose a longer period."))];
   }
   return [
     head,

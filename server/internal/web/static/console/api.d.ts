@@ -15,6 +15,8 @@ export interface Visit {
 export interface Session {
   name: string;
   pages: string[];
+  trial_calls: number;
+  fewest_earlier: number;
 }
 
 export interface Rollout {

@@ -1,12 +1,20 @@
 // Shows the page that the address's fragment names, as in #review?intent=order.
 
-/** @import {Intent, Session} from "./api.js" */
+/** @import {Content} from "../types.js" */
+/** @import {Intent, Session, Visit} from "./api.js" */
 
 import { button, byId, fill, say } from "../dom.js";
 import { drawNav, TITLES } from "../nav.js";
 import { get, messageOf, refusedWith, UNAUTHORIZED } from "../service.js";
+import { show as activity } from "./activity.js";
+import { show as evaluate } from "./evaluate.js";
 import { empty } from "./parts.js";
+import { show as review } from "./review.js";
+import { show as revisions } from "./revisions.js";
 import { signIn } from "./signin.js";
+
+/** @type {Record<string, (visit: Visit) => Promise<Content>>} */
+const PAGES = { evaluate, review, activity, revisions };
 
 let leaving = new AbortController();
 
@@ -42,14 +50,13 @@ async function contentFor(signal) {
   const [wanted, search] = location.hash.slice(1).split("?");
   const name = wanted || (session.pages.includes("review") ? "review" : "activity");
   drawNav(name, session, intents);
-  if (!Object.hasOwn(TITLES, name) || name === "edit") return empty("There is no such page", "Choose one from the bar above.");
+  if (!Object.hasOwn(PAGES, name)) return empty("There is no such page", "Choose one from the bar above.");
   if (!session.pages.includes(name)) {
     return empty(`${TITLES[name]} is not open to you`, name === "evaluate"
       ? "It is part of `intentd dev`."
       : `Your token needs \`${name === "review" ? "review" : "operate"}\` in its \`may\`. Ask whoever runs this service.`);
   }
-  const { show } = await import(`./${name}.js`);
-  return show({ params: Object.fromEntries(new URLSearchParams(search)), session, intents, signal });
+  return PAGES[name]({ params: Object.fromEntries(new URLSearchParams(search)), session, intents, signal });
 }
 
 addEventListener("hashchange", open);
@@ -59,8 +66,15 @@ addEventListener("unhandledrejection", (event) => {
   if (refusedWith(event.reason, UNAUTHORIZED)) open();
   else if (event.reason.name !== "AbortError") say(byId("trouble"), messageOf(event.reason));
 });
+let followsLink = false;
 addEventListener("click", (event) => {
   say(byId("trouble"), "");
-  if (event.target instanceof Element && event.target.closest("a")?.href === location.href) open(); // which changes no fragment
+  const link = event.target instanceof Element ? event.target.closest("a") : null;
+  followsLink = link !== null && link.pathname !== location.pathname && !link.target;
+  if (link?.href === location.href) open(); // which changes no fragment
 }, { capture: true });
+// The editor's unsaved texts end with the tab.
+addEventListener("beforeunload", (event) => {
+  if (!followsLink && Object.keys(sessionStorage).some((key) => key.startsWith("draft:"))) event.preventDefault();
+});
 open();

@@ -1,6 +1,6 @@
 // The Revisions page: what an intent has been, what serves now, and the way back.
 
-/** @import {Intent, Move, Revision, Visit} from "./api.js" */
+/** @import {Intent, Move, Revision, Session, Visit} from "./api.js" */
 
 import { button, count, disclosure, el, fill, prose } from "../dom.js";
 import { get, messageOf, post } from "../service.js";
@@ -19,7 +19,7 @@ const STATES = {
 let lastMove = null;
 
 /** @param {Visit} visit */
-export async function show({ params, intents }) {
+export async function show({ params, intents, session }) {
   const intent = chosenIntent(params, intents);
   if (!intent) return empty("No intents yet", "Each saved version of an intent's file shows up here.");
   /** @type {{revisions: Revision[]}} */
@@ -30,7 +30,7 @@ export async function show({ params, intents }) {
   return el("div.stack.narrow",
     pageHead("Revisions", filter("revisions", { intent: intent.name }, "intent", "Intent", namesOf(intents))),
     moved,
-    standing(intent, loaded),
+    standing(intent, loaded, session),
     revisions.length > 0 && el("ol.card.history", revisions.map((revision) => entry(intent, revision, loaded[loaded.indexOf(revision) + 1]))),
   );
 }
@@ -38,8 +38,11 @@ export async function show({ params, intents }) {
 /** @param {Revision | undefined} revision */
 const record = (revision) => (revision?.calls ? `${percent(revision.passed, revision.calls)} of ${count(revision.calls, "call")} passed` : "no calls yet");
 
-/** Says what serves now, and offers what can be done about it. @param {Intent} intent @param {Revision[]} revisions */
-function standing(intent, revisions) {
+/**
+ * Says what serves now, and offers what can be done about it.
+ * @param {Intent} intent @param {Revision[]} revisions @param {Session} session
+ */
+function standing(intent, revisions, { trial_calls, fewest_earlier }) {
   const { revision = "", state, proven = "", share, worse, reason } = intent.rollout ?? {};
   /** @param {string} id */
   const named = (id) => revisions.find((one) => one.revision === id);
@@ -52,9 +55,13 @@ function standing(intent, revisions) {
       errors.map(({ file, line, message }) => el("p", el("b", line ? `${file}, line ${line}: ` : ""), prose(message)))),
   ];
   if (state === "trial") {
+    const ifWorse = (named(proven)?.calls ?? 0) < fewest_earlier && !share
+      ? `The revision before it had under ${fewest_earlier} calls, too few to compare with, so only a person can roll the edit back.`
+      : "If it passes clearly less often, it is rolled back by itself.";
+    const otherwise = share ? "It keeps this share until you promote it." : `The trial ends after ${trial_calls} answered calls.`;
     parts.push(notice(worse ? "warn" : "accent", share ? `An edit is on trial with ${percent(share)} of the calls` : "An edit is on trial",
       el("p", `With the edit: ${record(named(revision))}. Without it: ${record(named(proven))}.`),
-      el("p", worse ? reason : `If it passes clearly less often, it is rolled back by itself. Otherwise ${share ? "it keeps this share until you promote it" : "it stays"}.`),
+      el("p", worse ? reason : `${ifWorse} ${otherwise}`),
       el("p.muted", "A trial sees only what the checks see, so it cannot spot a wrong answer that passes them."),
       el("div.actions", promote("Promote the edit"), button("", "Roll it back", () => move(intent, "rollback", proven)))));
   } else if (state === "rolled_back") {
@@ -82,7 +89,7 @@ function entry(intent, revision, before) {
   };
   return el("li.stack.tight",
     el("div.heading",
-      el("h2", moment(since)), badge(STATES[state]), el("code", id), !isRejected && el("span.muted", record(revision)),
+      el("h2", moment(since)), badge(state === "past" && id === intent.rollout?.proven ? ["neutral", "Stands by"] : STATES[state]), el("code", id), !isRejected && el("span.muted", record(revision)),
       canReturn && button(".quiet", "Go back to this", () => move(intent, "rollback", id))),
     isRejected && el("p.muted", "It never served, and its text is not kept."),
     reason && el("p", reason, by && el("span.muted", ` (${by})`)),

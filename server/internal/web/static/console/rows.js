@@ -4,7 +4,7 @@
 
 import { button, el, fill } from "../dom.js";
 
-const LARGEST_FILE_MB = 32;
+const LARGEST_FILE_MB = 16;
 
 /** Keeps something through a visit to the editor. @param {string} key @param {unknown} value */
 export function remember(key, value) {
