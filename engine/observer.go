@@ -43,6 +43,7 @@ type Call struct {
 	Caller           string // see [WithCaller]
 	Intent, Revision string
 	Step             string // its name, in the call of a step
+	Item             int    // its place among that step's calls, from 0
 	// PromptRevision changes only with what a model is told.
 	PromptRevision string
 	Validators     []string // the names of the intent's Go validators

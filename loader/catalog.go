@@ -45,6 +45,7 @@ var ErrNotFound = errors.New("no such intent")
 
 // Catalog is the intents of one directory. It is safe for concurrent use.
 type Catalog struct {
+	prober
 	options  *options
 	settings *compile.Settings
 	dir      tree.Dir
@@ -106,6 +107,7 @@ func open(dir tree.Dir, shown string, opts []Option) (*Catalog, error) {
 		engine:  loop.New(settings.Engine),
 		entries: map[string]*entry{}, files: tree.NewCache(dir), closed: make(chan struct{}),
 	}
+	c.prober = hidden.With(c.prober, c.probe)
 	c.ledger, c.states, c.unsaved = new(rollout.Memory), map[string]rollout.State{}, map[string]unsaved{}
 	if o.store != nil {
 		c.ledger = hidden.Get(o.store.Ledger())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"reflect"
 	"slices"
 
@@ -76,10 +75,18 @@ func readAll(files *tree.Cache, paths []string) []*tree.File {
 	return read
 }
 
+// purpose is why a candidate is put through the gate.
+type purpose int
+
+const (
+	toServe   purpose = iota
+	toPreview         // the verdict of toServe, with nothing logged
+	toCheck           // it may be meant for another program, which has the app's validators and the keys
+)
+
 // gate returns all that speaks against a candidate in this program, at start-up,
-// on a reload and for a draft alike. An error keeps it from going live. A draft
-// may be meant for another program, which has the app's validators and the keys.
-func (c *Catalog) gate(built *candidate, before standing, draft bool) Diagnostics {
+// on a reload and for a draft alike. An error keeps it from going live.
+func (c *Catalog) gate(built *candidate, before standing, why purpose) Diagnostics {
 	unit := built.unit
 	if unit.Spec == nil {
 		return built.problems
@@ -90,13 +97,13 @@ func (c *Catalog) gate(built *candidate, before standing, draft bool) Diagnostic
 		if validator, registered := c.settings.Engine.Registry.Lookup(name); registered && unit.Pipeline != nil {
 			misfits := gotype.FitsOutput(validator.Type, unit.Pipeline.OutputShape())
 			problems.Add(place(unit, unit.Spec.Output, misfits, ", for the validator `"+name+"`")...)
-		} else if !registered && !draft && slices.Contains(c.settings.AppValidators, name) {
+		} else if !registered && why != toCheck && slices.Contains(c.settings.AppValidators, name) {
 			problems.Add(diag.Errorf(use.Name.Span, "the validator `%s` belongs to the app, and this program does not have it", name).
 				WithHelp("run the intent in the app that registers the validator; `intentd check` and `intentd test` work without it"))
 		}
 	}
 	for i, step := range built.steps {
-		if found := c.gate(step, standing{}, draft); found.HasErrors() {
+		if found := c.gate(step, standing{}, why); found.HasErrors() {
 			problems.Add(compile.StepProblem(unit.Spec.Steps[i].Run, found))
 		}
 	}
@@ -107,7 +114,7 @@ func (c *Catalog) gate(built *candidate, before standing, draft bool) Diagnostic
 		for _, b := range before.bindings {
 			problems.Add(b.misfits(unit)...)
 		}
-		problems.Add(c.uncallable(built.revision, before.live, draft)...)
+		problems.Add(c.uncallable(built.revision, before.live, why)...)
 		problems.Add(c.unbillable(built.revision, before.live)...)
 	}
 	return slices.Concat(built.problems, unit.Show(problems)).Sorted()
@@ -143,7 +150,7 @@ func sendMisfits(t reflect.Type, root string, known, edited *schema.Shape) []got
 // uncallable says why this program could not call a revision's models. To have
 // set up none, or no key for a built-in provider, is no fault by itself: checks,
 // tests and `verify` need no model. It is one if the live revision can be called.
-func (c *Catalog) uncallable(revision, live *Revision, draft bool) Diagnostics {
+func (c *Catalog) uncallable(revision, live *Revision, why purpose) Diagnostics {
 	err := loop.Of(revision).Ready()
 	if err == nil {
 		return nil
@@ -163,10 +170,10 @@ func (c *Catalog) uncallable(revision, live *Revision, draft bool) Diagnostics {
 	case !spare && live != nil && callable(live):
 	case errors.Is(err, loop.ErrNoModel), lacksSomething && !c.options.configures(notReady.Provider):
 		return nil
-	case spare && !draft:
+	case spare && why == toServe:
 		c.options.engine.Logger.Warn("one of an intent's models cannot be called", "intent", revision.Name(), "reason", err)
 		fallthrough
-	case lacksSomething && draft:
+	case spare, lacksSomething && why == toCheck:
 		problem.Severity = diag.Warning
 	}
 	return Diagnostics{problem}
@@ -183,55 +190,4 @@ func place(unit *compile.Unit, written *intentfile.Data, misfits []gotype.Misfit
 		problems.Add(diag.Errorf(unit.LocateField(written, misfit.Path), "%s%s", misfit.Message, suffix).WithHelp("%s", misfit.Help))
 	}
 	return problems
-}
-
-// Draft compiles an intent without making it live: from text, such as an
-// editor's buffer, or from its file if text is nil.
-//
-// The revision is nil unless the intent compiles and its examples pass; its
-// tests may fail. The diagnostics are all that would keep it from going live,
-// and warnings. Validators listed under app_validators count as known.
-func (c *Catalog) Draft(name string, text []byte) (*Revision, Diagnostics) {
-	files, paths := tree.NewCache(c.dir), c.dir.Find(name)
-	own := readAll(files, paths)
-	switch {
-	case text == nil && len(own) == 0:
-		return nil, Diagnostics{diag.Errorf(diag.Span{}, "%v", notFoundError{name, c.Names})}
-	case !tree.ValidName(name):
-		return nil, Diagnostics{diag.Errorf(diag.Span{}, "`%s` cannot be the name of an intent", name).
-			WithHelp("a name is a path within the directory; no part of it starts with `.` or `_`, and it does not end in `.schema`")}
-	case text != nil && len(own) == 0:
-		own = []*tree.File{tree.NewFile(name+".yaml", string(text))}
-	case text != nil:
-		edited := tree.NewFile(own[0].Path, string(text))
-		edited.Outside, own[0] = own[0].Outside, edited
-	}
-	files.Put(own[0], parse.MaxFileBytes)
-	built, before := c.build(name, own, files), c.standingOf(name)
-	return built.revision, append(c.gate(built, before, true), c.draftBreaks(before.live, built.unit, files)...)
-}
-
-func (c *Catalog) standingOf(name string) (before standing) {
-	c.serving.Lock()
-	defer c.serving.Unlock()
-	if e := c.entries[name]; e != nil {
-		before = e.standing()
-	}
-	return before
-}
-
-// CheckFile returns the problems of a file, given by its slash path within
-// the directory: an intent, as [Catalog.Draft] finds them, a file of shared
-// parts, or a schema. The expressions in shared parts are checked only with an
-// intent that includes them, whose schemas give them their types.
-func (c *Catalog) CheckFile(path string) Diagnostics {
-	if !fs.ValidPath(path) {
-		return Diagnostics{{Severity: diag.Error, File: path, Message: "the file is outside the intents directory"}}
-	}
-	if name, ok := tree.IntentName(path); ok && slices.Contains(c.dir.Find(name), path) {
-		_, problems := c.Draft(name, nil)
-		return problems
-	}
-	files := tree.NewCache(c.dir)
-	return compile.Part(files.Read(path, parse.MaxDataBytes), files, c.settings)
 }

@@ -70,7 +70,7 @@ func (c *Catalog) decide(e *entry, starting bool) (event Event, happened bool) {
 			WithHelp("put the file back, or the app will fail to start next time; `disabled: true` in it switches the intent off")})
 	default:
 		event.New, event.Files = e.latest.unit.Revision, e.changedFiles()
-		event.Problems = c.gate(e.latest, e.standing(), false)
+		event.Problems = c.gate(e.latest, e.standing(), toServe)
 		for _, user := range users(e.accepted(), e.latest.unit, c.brokenUsers) {
 			event.Problems, e.blocked = append(event.Problems, breaks(e.latest.unit, user.name, user.problems)...), true
 		}

@@ -110,7 +110,11 @@ func (c *Catalog) usable(ctx context.Context, e *entry, revision string, live *R
 	c.serving.Lock()
 	before, servedElsewhere := standing{live, e.bindings}, c.entries[e.name] != e
 	c.serving.Unlock()
-	if problems := c.gate(built, before, servedElsewhere); problems.HasErrors() {
+	why := toServe
+	if servedElsewhere {
+		why = toCheck
+	}
+	if problems := c.gate(built, before, why); problems.HasErrors() {
 		return nil, cannotServe(e.name, revision, problems)
 	}
 	return built.revision, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/internal/rollout"
 	"github.com/intentd/intentd/loader/internal/compile"
+	"github.com/intentd/intentd/loader/internal/tree"
 )
 
 // Revision is one version of an intent, compiled. It never changes, and stays
@@ -90,6 +91,14 @@ func (r *Revision) Files() (files []File) {
 		}
 	}
 	return files
+}
+
+// Content returns the bytes that one of [Revision.Files] had.
+func (r *Revision) Content(path string) (content []byte, found bool) {
+	if file := tree.WithPath(slices.Concat(r.unit.Files, r.unit.Tables), path); file != nil {
+		return []byte(file.Text), true
+	}
+	return nil, false
 }
 
 // Run is [Catalog.Run] on this revision, apart from any trial.

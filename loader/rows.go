@@ -123,7 +123,7 @@ func (c *Catalog) withRows(e *entry, revision *Revision, tables []*tree.File, te
 		return revision
 	}
 	built := c.recompile(e.name, asSources(revision.sources()), func(path string) *tree.File { return tree.WithPath(tables, path) }, tested)
-	if problems := c.gate(built, standing{revision, e.bindings}, false); problems.HasErrors() {
+	if problems := c.gate(built, standing{revision, e.bindings}, toServe); problems.HasErrors() {
 		c.options.engine.Logger.Error("a revision that serves or stands by cannot take the new rows, and keeps the last good ones",
 			"intent", e.name, "revision", revision.ID(), "problem", problems.Errors()[0].String())
 		return revision

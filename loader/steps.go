@@ -74,7 +74,7 @@ func (c *Catalog) draftBreaks(live *Revision, draft *compile.Unit, files *tree.C
 	c.serving.Unlock()
 	for _, user := range users(live, draft, entries) {
 		if own := readAll(files, c.dir.Find(user.name)); len(own) > 0 {
-			problems = append(problems, breaks(draft, user.name, c.gate(c.build(user.name, own, files), c.standingOf(user.name), true))...)
+			problems = append(problems, breaks(draft, user.name, c.gate(c.build(user.name, own, files), c.standingOf(user.name), toCheck))...)
 		}
 	}
 	return problems.Sorted()

@@ -83,8 +83,14 @@ func (r *Revision) testResult(t Test, ran testrun.Result) TestResult {
 
 // FormatTest writes a call, as an observer's OnResult sees it, as a scripted
 // test: one YAML list item, indented by two spaces, to go under `tests:`. It
-// holds the call's input and context. FormatTest fails if no script leads to
-// the same ending, as for a call that ran out of time.
+// holds the call's input and context, and the rows that it needs of the tables.
+// FormatTest fails if no script leads to the same ending, as for a call that ran out of time.
 func (r *Revision) FormatTest(name string, call engine.Call, result engine.Result[json.RawMessage]) ([]byte, error) {
-	return testrun.Format(r.unit.Pipeline, name, call, result)
+	item, err := testrun.Format(r.unit.Pipeline, r.unit.Schemas.Tables, name, call, result)
+	for _, test := range r.unit.Tests {
+		if err != nil && test.OwnTables != nil && result.TablesRevision == "" { // the call was that of a test with rows of its own
+			item, err = testrun.Format(r.unit.Pipeline, test.OwnTables, name, call, result)
+		}
+	}
+	return item, err
 }

@@ -11,3 +11,8 @@ var IntentSchema string
 //
 //go:embed config.schema.json
 var ConfigSchema string
+
+// ExpressionReference is the reference page on expressions, in Markdown, for editors.
+//
+//go:embed expressions.md
+var ExpressionReference string

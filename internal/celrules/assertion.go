@@ -23,6 +23,7 @@ func CompileAssertion(expr intentfile.Text, schemas Schemas) (*Assertion, diag.L
 	a := &Assertion{variables: newVariables(schemas)}
 	scope := a.scope()
 	addTables(scope, schemas.Tables)
+	scope.Probe = schemas.Probe
 	scope.Variables["result"] = check.Variable{Info: check.Info{Shape: schema.Anything}, Op: eval.Read(eval.Result)}
 	var problems diag.List
 	test := scope.Check(expr, 0, len(expr.Value), check.Want{Kind: eval.Bool, Key: "that"}, &problems)

@@ -29,6 +29,7 @@ type Schemas struct {
 	Tables                 []Table
 	Derived                []Derived // those of Output, in order
 	Steps                  []Step
+	Probe                  *Probe // or nil
 }
 
 // Vars are the values that a call brings.
@@ -162,6 +163,9 @@ type compiler struct {
 func newCompiler(v *variables, intent *intentfile.Intent, schemas Schemas) *compiler {
 	c := &compiler{variables: v, scope: v.scope(), fromContext: privateColumns(schemas.Tables)}
 	addTables(c.scope, schemas.Tables)
+	if c.scope.Probe = schemas.Probe; schemas.Probe != nil {
+		schemas.Probe.Data = map[string]*schema.Shape{"input": v.input, "context": v.context, "output": v.output}
+	}
 	for _, field := range schemas.Derived {
 		c.derived = append(c.derived, field.target())
 	}

@@ -41,6 +41,16 @@ func Verify[Out any](ctx context.Context, intent Intent, input any, reply string
 	return result
 }
 
+// Paste is [Verify] for a person who is trying an intent out. It reads the reply
+// as it would one from the intent's model, and no judge runs unless opts ask for one.
+func (i Intent) Paste(ctx context.Context, input any, reply string, opts ...engine.Option) (result Result) {
+	c := newCall(i, opts)
+	c.pasted = true
+	c.supply(asked{reply: &modelReply{Reply: provider.Reply{Text: reply, Stop: provider.Complete}}})
+	execute(ctx, c, input, &result)
+	return result
+}
+
 // Preview returns the first request that [Run] would send, and sends nothing.
 // With no model configured, it is the request for a model that takes its
 // schema in the prompt. A call that could not start has a result instead.

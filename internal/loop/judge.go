@@ -23,6 +23,9 @@ func (c *call) wantsJudge() (wanted bool, warnings []string) {
 	if wanted && program == spec.Never {
 		return false, []string{"The judge did not run, because judging is switched off for this program."}
 	}
+	if wanted && c.pasted && !c.options.UseJudge {
+		return false, []string{"No judge ran on this pasted reply. A real call also has to pass the judge."}
+	}
 	return wanted, nil
 }
 

@@ -91,6 +91,15 @@ func (c *call) chooseModels() (models lineup, err error) {
 	return models, err
 }
 
+// usualDialect is that of the first model. With none, it is the one in which null also stands for a field left out.
+func (c *call) usualDialect() dialect {
+	models, err := c.engine.resolve(firstSet(c.options.Models, c.engine.config.Models, c.pipeline.Models, defaultModels), spec.Limits{})
+	if err != nil {
+		return provider.OpenAI
+	}
+	return models[0].dialect()
+}
+
 func firstSet[T any](lists ...[]T) []T {
 	for _, list := range lists {
 		if len(list) > 0 {

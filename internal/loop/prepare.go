@@ -107,6 +107,9 @@ func (c *call) prepare(ctx context.Context) *halt {
 	if c.models, err = c.chooseModels(); err != nil {
 		return setupf("%v", err).because(err)
 	}
+	if c.pasted {
+		c.supplied[0].reply.dialect = c.usualDialect()
+	}
 	if c.supplied != nil && !c.judging {
 		return nil
 	}

@@ -33,9 +33,11 @@ type call struct {
 
 	answerType reflect.Type
 	supplied   []asked // if there are any, the attempts take these and ask no model
+	pasted     bool    // see [Intent.Paste]
 
 	linker   Linker
 	step     string // its name, if this is the call of a step
+	item     int
 	whole    *whole
 	replayed *engine.Report
 
@@ -167,7 +169,7 @@ func (c *call) describe() engine.Call {
 	return engine.Call{
 		ID: c.id, Caller: c.options.Caller, Intent: p.Name, Revision: p.Revision, PromptRevision: p.PromptRevision, Unavailable: p.Unavailable,
 		Input: Data(c.vars.Input), Context: Data(c.vars.Context), Now: c.vars.Now, AskedForJudge: c.options.UseJudge,
-		Validators: p.validatorNames(), Step: c.step, StepAnswers: Data(c.vars.Steps),
+		Validators: p.validatorNames(), Step: c.step, Item: c.item, StepAnswers: Data(c.vars.Steps),
 	}
 }
 

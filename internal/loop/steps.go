@@ -177,7 +177,7 @@ func (c *call) callStep(ctx context.Context, step *Step, n, of int, plan celrule
 		intent, tell = c.linker(step)
 	}
 	sub := c.within(intent, plan.Context)
-	sub.step, sub.answerType = step.Name, reflect.TypeFor[json.RawMessage]()
+	sub.step, sub.item, sub.answerType = step.Name, n, reflect.TypeFor[json.RawMessage]()
 	if stop := c.supplyStep(sub, step, n, of); stop != nil {
 		made.history = new(history)
 		made.history.abandon(stop, 0)
@@ -201,6 +201,7 @@ func (c *call) within(intent Intent, facts jsonval.Value) *call {
 			Limits: spec.Limits{Attempts: o.Limits.Attempts, RequestTime: o.Limits.RequestTime, OutputTokens: o.Limits.OutputTokens},
 		}
 	}})
+	sub.pasted = c.pasted
 	sub.limits.Tokens, sub.limits.CostUSD = capped(c.limits.Tokens, sub.limits.Tokens), capped(c.limits.CostUSD, sub.limits.CostUSD)
 	if sub.whole = c.whole; c.whole != nil {
 		sub.observers = c.whole.observers

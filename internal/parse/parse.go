@@ -57,6 +57,17 @@ func Config(name string, data []byte) (*spec.Config, diag.List) {
 	return read(name, data, (*reader).config)
 }
 
+// Tree reads a YAML file for a tool that edits it, and gives it no meaning. The root is nil if it cannot be made out.
+func Tree(text string) (*yamlsrc.Node, diag.List) {
+	file, ok := yamlsrc.Open("edited.yaml", []byte(text), MaxDataBytes)
+	if !ok {
+		return nil, file.Problems()
+	}
+	file.IsKey = isKey
+	root := file.YAML(max(maxNodes, len(text)))
+	return root, file.Problems()
+}
+
 func read[T any](name string, data []byte, from func(*reader, *node) *T) (*T, diag.List) {
 	file, ok := yamlsrc.Open(name, data, MaxFileBytes)
 	if !ok {

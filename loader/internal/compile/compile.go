@@ -29,6 +29,7 @@ type Settings struct {
 	Engine        loop.Config
 	Providers     []string
 	AppValidators []string
+	Probe         *celrules.Probe // or nil
 }
 
 // Unit is an intent as far as it compiled.
@@ -119,7 +120,7 @@ func (c *compiler) intent() {
 	c.checkJudge()
 	c.checkRetries()
 	c.checkStream()
-	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context), Steps: steps}
+	c.Schemas = celrules.Schemas{Input: c.schema(intent.Input), Context: c.schema(intent.Context), Steps: steps, Probe: c.settings.Probe}
 	c.refuseChoices(intent.Input, c.Schemas.Input)
 	c.refuseChoices(intent.Context, c.Schemas.Context)
 	c.loadTables()

@@ -18,7 +18,8 @@ func Part(own *tree.File, cache *tree.Cache, settings *Settings) diag.List {
 
 func (c *compiler) part() {
 	file, text := c.Files[0].Path, []byte(c.Files[0].Text)
-	if strings.HasSuffix(strings.TrimSuffix(file, path.Ext(file)), ".schema") {
+	kind := path.Ext(strings.TrimSuffix(file, path.Ext(file)))
+	if kind == ".schema" {
 		data, problems := parse.Schema(file, text)
 		if c.report(problems...); !problems.HasErrors() {
 			c.schema(data)
@@ -27,7 +28,7 @@ func (c *compiler) part() {
 	}
 	// Any other file may as well be a test's input, unless its keys say otherwise.
 	value, problems := parse.Data(file, text, nil)
-	if !slices.ContainsFunc(value.Members(), isSharedPart) {
+	if kind == ".input" || !slices.ContainsFunc(value.Members(), isSharedPart) {
 		c.report(problems...)
 		return
 	}

@@ -27,6 +27,14 @@ func encode(test *Case, rerun Result) ([]byte, error) {
 	if context := test.ContextValue; !context.IsNull() && !context.Equal(jsonval.NewObject()) {
 		put(item, "context", node(context))
 	}
+	if test.Tables != nil {
+		tables := put(item, "tables", node(test.Tables.Value))
+		for pair := range slices.Chunk(tables.Content, 2) {
+			for _, row := range pair[1].Content {
+				row.Style = yaml.FlowStyle
+			}
+		}
+	}
 	if test.Judge {
 		put(item, "judge", plain("true"))
 	}

@@ -58,7 +58,7 @@ func (r *run) checkScript(script *scripted.Provider) bool {
 		if r.lastAskFailed() {
 			r.Call.Issues = all[:len(all)-1] // it only repeats err
 		}
-		r.fail(span, err.Error(), modelCalls(len(replies)), modelCalls(asked), r.story())
+		r.fail(span, r.whyAskedAgain()+err.Error(), modelCalls(len(replies)), modelCalls(asked), r.story())
 		r.Call.Issues = all
 		return false
 	}
@@ -73,6 +73,19 @@ func (r *run) checkScript(script *scripted.Provider) bool {
 		}
 	}
 	return true
+}
+
+// whyAskedAgain names the checks that sent an answer back, if the script had no reply for that.
+func (r *run) whyAskedAgain() string {
+	attempts := r.Call.Attempts
+	if !r.lastAskFailed() || len(attempts) == 0 || r.Call.Unfinished != nil {
+		return ""
+	}
+	var checks []string
+	for _, issue := range attempts[len(attempts)-1].Issues {
+		checks = append(checks, "`"+issue.Check+"`")
+	}
+	return fmt.Sprintf("answer %d was sent back by %s, so ", len(attempts), strings.Join(slices.Compact(checks), " and "))
 }
 
 // lastAskFailed reports whether the script had no fitting reply for the last model call.
@@ -175,11 +188,12 @@ func (r *run) checkAssertions(ctx context.Context, onResult bool) {
 		if !onResult && readsResult().MatchString(written.Value) {
 			continue
 		}
+		expression := "`" + strings.Join(strings.Fields(written.Value), " ") + "`"
 		switch holds, err := assertion.Holds(ctx, r.vars, output, result); {
 		case err != nil:
-			r.fail(written.Span, "this cannot be worked out", "true", err.Error(), err.Error())
+			r.fail(written.Span, expression+" cannot be worked out", "true", err.Error(), err.Error())
 		case !holds:
-			r.fail(written.Span, "this is not true", "true", "false", "the output is "+output.Brief())
+			r.fail(written.Span, expression+" is not true", "true", "false", "the output is "+output.Brief())
 		}
 	}
 }

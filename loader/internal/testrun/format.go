@@ -10,6 +10,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/intentd/intentd/engine"
+	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -20,10 +21,10 @@ import (
 	"github.com/intentd/intentd/spec"
 )
 
-// Format writes a call as a test of p. It runs the test first, and fails rather
+// Format writes a call as a test of p, with the rows that it needs of tables. It runs the test first, and fails rather
 // than write one that ends otherwise than the call did.
-func Format(p *loop.Pipeline, name string, call engine.Call, result loop.Result) ([]byte, error) {
-	test := &Case{InputValue: hidden.Get(call.Input), ContextValue: hidden.Get(call.Context)}
+func Format(p *loop.Pipeline, tables []celrules.Table, name string, call engine.Call, result loop.Result) ([]byte, error) {
+	test := &Case{InputValue: hidden.Get(call.Input), ContextValue: hidden.Get(call.Context), OwnTables: slices.Clone(tables)}
 	test.Name.Value = name
 	if result.Ending == engine.EndBadInput && (!readsBack(test.InputValue, p.InputShape()) || !readsBack(test.ContextValue, p.ContextShape())) {
 		return nil, errors.New("the call cannot be kept as a test: it was given a number or boolean in place of text, and in a file that is read as text")
@@ -42,6 +43,7 @@ func Format(p *loop.Pipeline, name string, call engine.Call, result loop.Result)
 			test.Steps = &intentfile.Data{Value: jsonval.NewObject(slices.DeleteFunc(slices.Clone(hidden.Get(call.StepAnswers).Members()), isSkipped)...)}
 		}
 		if rerun, ok := recorded.reproduce(test); ok {
+			bringRows(p, test, rerun)
 			return encode(test, rerun)
 		}
 	}

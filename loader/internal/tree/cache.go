@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +18,8 @@ import (
 type Cache struct {
 	// Tables, if set, gives the files of tables in place of the directory.
 	Tables func(path string) *File
+	// Unsaved has texts to read in place of the files at their paths, which need not exist.
+	Unsaved map[string]string
 
 	dir    Dir
 	lock   sync.Mutex
@@ -64,6 +67,11 @@ func (c *Cache) ReadTable(path string) *File {
 func (c *Cache) load(k key, t *tracked) {
 	t.read = time.Now()
 	file, info, folder := c.dir.read(k.path, k.limit)
+	if text, edited := c.Unsaved[k.path]; edited {
+		outside := file.Outside
+		file = NewFile(k.path, text)
+		file.Outside, file.limit = outside, k.limit
+	}
 	if t.file == nil || *t.file != *file {
 		t.file, t.changedAt = file, time.Now()
 	} else if !sameState(t.info, info) {
@@ -161,7 +169,13 @@ func (c *Cache) Put(file *File, limit int) {
 }
 
 // Find returns the files of one intent.
-func (c *Cache) Find(name string) []string { return c.dir.Find(name) }
+func (c *Cache) Find(name string) []string {
+	saved := c.dir.Find(name)
+	return slices.DeleteFunc(PathsOf(name), func(file string) bool {
+		_, edited := c.Unsaved[file]
+		return !edited && !slices.Contains(saved, file)
+	})
+}
 
 // Names returns the names of the intents, for suggestions.
 func (c *Cache) Names() []string { return c.dir.Names() }

@@ -19,6 +19,9 @@ import (
 
 func (c *checker) identifier(e ast.Expr) node {
 	name, n := e.AsIdent(), node{at: c.tree.Name(e.ID())}
+	if c.Probe != nil && name == Caret {
+		c.Probe.Names = c.namesInScope()
+	}
 	for i, local := range slices.Backward(c.locals) {
 		if local.name == name {
 			n.Info, n.local, n.code = local.Info, i+1, c.Builder.Apply(eval.Local(name))
@@ -87,6 +90,9 @@ func (c *checker) part(e ast.Expr, parent node, step string, shape *schema.Shape
 }
 
 func (c *checker) member(e ast.Expr, parent node, name string, at syntax.Range, lenient bool) node {
+	if c.Probe != nil && name == Caret {
+		c.Probe.Names = c.namesAfter(parent)
+	}
 	shape, field := eval.MemberShape(parent.Shape, name), parent.Shape.Field(name)
 	if field != nil && !field.Required || field == nil && lenient {
 		shape = eval.Either(shape, eval.NullShape)

@@ -76,6 +76,7 @@ type Scope struct {
 	Unavailable map[string]string
 	// LookUps gathers the uses of `find` and `closest`. It is nil if there are no tables.
 	LookUps *[]eval.LookUp
+	Probe   *Probe // or nil
 }
 
 // Mention is a use of a variable.
@@ -155,6 +156,9 @@ func (s *Scope) Check(text diag.Text, from, to int, want Want, problems *diag.Li
 		problems.Add(c.problems...)
 		problems.Add(c.warnings...)
 	}()
+	if s.Probe != nil {
+		c.source = endAtCaret(c.source)
+	}
 	tree, mistakes := syntax.Parse(c.source)
 	for _, mistake := range mistakes {
 		c.report(mistake.Range, mistake.Help, "%s", mistake.Message)
