@@ -4,6 +4,7 @@ package playground_test
 import (
 	"bufio"
 	"context"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,8 +20,9 @@ func TestMain(m *testing.M) { built.Main(m) }
 // project is a folder with a copy of some intents.
 type project struct {
 	*testing.T
-	dir string
-	env []string // all of it, so that no real model is ever configured
+	dir    string
+	server *exec.Cmd // the latest `intentd dev`
+	env    []string  // all of it, so that no real model is ever configured
 }
 
 func newProject(t *testing.T, intents string) *project {
@@ -62,7 +64,10 @@ func (p *project) wantInFile(file string, wanted ...string) {
 
 // mock has a model on loopback give these replies in turn.
 func (p *project) mock(replies ...string) {
-	server := mockmodel.Start(strings.Join(replies, "\n"))
+	p.useModel(mockmodel.Start(strings.Join(replies, "\n")))
+}
+
+func (p *project) useModel(server *httptest.Server) {
 	p.Cleanup(server.Close)
 	for name, value := range mockmodel.Env(server) {
 		p.env = append(p.env, name+"="+value)
@@ -75,9 +80,10 @@ func (p *project) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// dev starts the playground, and returns its address.
-func (p *project) dev() string {
-	cmd := p.command(p.Context(), "dev", "--addr", "127.0.0.1:0")
+// dev starts the playground, and returns its URL.
+func (p *project) dev(address string) string {
+	cmd := p.command(p.Context(), "dev", "--addr", address)
+	p.server = cmd
 	stdout, err := cmd.StdoutPipe()
 	p.must(err)
 	p.must(cmd.Start())

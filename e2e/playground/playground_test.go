@@ -49,13 +49,18 @@ func TestEditRunRepairAndKeep(t *testing.T) {
 	p.See(".timeline pre", "Answer 1 was not accepted")
 	p.Click(".timeline details details summary")
 	p.See(".timeline pre", `"model":"mock"`)
-	p.Picture("request")
+	p.look("request")
 
 	p.Click("#keep")
 	p.Fill("#ask-name", "swapped digits are repaired")
-	p.Picture("keep")
+	p.look("keep")
 	p.Press(kb.Enter)
 	p.See("#test-count", "1 passing")
+	p.See("#notice", "Save to keep it")
+	if saved := p.read("order.yaml"); strings.Contains(saved, "as written") {
+		t.Errorf("Keep saved another edit:\n%s", saved)
+	}
+	p.control("s")
 	p.See("#file-state", "Live")
 	p.wantInFile("order.yaml", "# This comment must outlive every save.", "Copy the SKU as written.", "failed: [sku-in-email]")
 	if output, err := p.command(t.Context(), "test").CombinedOutput(); err != nil || !strings.Contains(string(output), "1 passed") {
@@ -68,7 +73,7 @@ func TestEditRunRepairAndKeep(t *testing.T) {
 	p.See(".versus", "Expected1Actual2")
 	p.Press("s", chromedp.ModifierCtrl)
 	p.See("#files", "rejected")
-	p.Picture("failing-test")
+	p.look("failing-test")
 }
 
 func TestMarkupShowsAsText(t *testing.T) {
@@ -122,7 +127,7 @@ func TestFormSendsWhatWasTyped(t *testing.T) {
 	p.Click("#run")
 	p.See("label:has([aria-label=limit]) .finding", "number")
 	p.Until("$('#inputs .finding').getBoundingClientRect().bottom <= innerHeight")
-	p.Picture("form")
+	p.look("form")
 
 	p.Click("#inputs .heading button")
 	p.Until("$(%q).value.includes('9007199254740993')", field("Input"))
@@ -157,25 +162,32 @@ func TestNoEditIsLost(t *testing.T) {
 	p.Press("s", chromedp.ModifierCtrl)
 	p.See("#mine mark", "# mine")
 	p.See("#theirs mark", "# theirs")
-	p.Picture("conflict")
+	p.look("conflict")
 	p.wantInFile("order.yaml", "# theirs")
 	p.Click("#keep-mine")
-	p.See("#notice", "order-copy.yaml")
+	p.See("#notice", "order.yaml.copy")
 	p.wantInFile("order.yaml", "# mine")
-	p.wantInFile("order-copy.yaml", "# theirs")
+	p.wantInFile("order.yaml.copy", "# theirs")
 
 	p.edit("# mine", "# mine again")
 	p.write("order.yaml", strings.Replace(p.read("order.yaml"), "# mine", "# theirs again", 1))
 	p.Click("#compare")
 	p.Click("#keep-theirs")
 	p.See("#lines", "# theirs again")
-	p.wantInFile("order-copy-2.yaml", "# mine again")
+	p.wantInFile("order-2.yaml.copy", "# mine again")
+
+	p.goTo("order.yaml.copy")
+	p.See("#nothing-to-run", "is not served")
+	p.Click("#delete")
+	p.Click("#ask-confirm")
+	p.Until("!$('#files').textContent.includes('order.yaml.copy') && $('#files ul').children.length === 2")
 }
 
 func TestKeyboardFromAnEmptyFolder(t *testing.T) {
 	p := newProject(t, t.TempDir()).open("")
 	p.See("#welcome", "No intents yet")
-	p.Picture("empty")
+	p.look("empty")
+	p.Eval("$('#nav nav a:last-of-type').focus()")
 	p.Press(kb.Tab + kb.Enter)
 	p.Insert("billing/refund")
 	p.Press(kb.Enter)
@@ -231,7 +243,7 @@ func TestEveryTestOfTheLibraryCanBeWatched(t *testing.T) {
 		for i := range tests {
 			p.Eval("$('.tests li:nth-child(%d) button').click()", i+1)
 			p.Until("$('#stop').hidden")
-			p.See("#result .outcome", "As the test expects")
+			p.See("#result .outcome", "as the test expects")
 		}
 		p.Picture(file)
 	}

@@ -1,8 +1,10 @@
 package playground
 
 import (
+	"context"
+	"maps"
 	"net/http"
-	"path/filepath"
+	"slices"
 
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
@@ -11,16 +13,27 @@ import (
 	"github.com/intentd/intentd/server/playground/internal/folder"
 )
 
+// maxShownInput keeps a test's photo from being sent again at every keystroke.
+const maxShownInput = 256 << 10
+
 // report is all that the page shows about a buffer before it is run.
 type report struct {
-	Problems loader.Diagnostics `json:"problems"`         // each File is a path within the directory
-	Intent   *draftIntent       `json:"intent,omitempty"` // if the buffer is an intent that compiles
-	Shared   bool               `json:"shared"`
-	UsedBy   []string           `json:"used_by"` // the intents that were checked with a shared file
+	Kind     folder.Kind  `json:"kind"`
+	Problems []finding    `json:"problems"`
+	Intent   *draftIntent `json:"intent,omitempty"` // if the buffer is an intent that compiles
+	UsedBy   []string     `json:"used_by"`
+	// Breaks are the files that do not load if this one alone is saved.
+	Breaks []string `json:"breaks"`
+	// With are the other files whose unsaved changes bear on this one.
+	With []string `json:"with"`
+	// Served is the file as it was before a save that was rejected.
+	Served *string `json:"served,omitzero"`
 }
 
 type draftIntent struct {
 	Revision     string        `json:"revision"`
+	Tables       string        `json:"tables"` // the version of the rows, or "" if it has none
+	Steps        []string      `json:"steps"`
 	Input        *form.Control `json:"input,omitempty"`
 	Context      *form.Control `json:"context,omitempty"`
 	Tests        []testState   `json:"tests"`
@@ -44,37 +57,61 @@ type testFailure struct {
 	Actual   string `json:"actual"`
 }
 
-func (p *playground) check(r *http.Request, in buffer) (report, *problem.Problem) {
-	if err := folder.CheckPath(in.Path); err != nil {
-		return report{}, fileProblem(in.Path, err)
+func (p *playground) check(r *http.Request, in edits) (report, *problem.Problem) {
+	checked := report{Kind: folder.KindOf(in.Path)}
+	if err := folder.CheckPath(in.Path); err != nil || checked.Kind == folder.Copy {
+		return checked, fileProblem(in.Path, err)
 	}
-	name := folder.IntentName(in.Path)
-	if name == "" {
-		return p.checkShared(in)
-	}
-	revision, problems := p.catalog.Draft(name, []byte(in.Text))
-	for i, d := range problems {
-		if within, err := filepath.Rel(p.catalog.Dir(), d.File); err == nil {
-			problems[i].File = filepath.ToSlash(within)
+	together := p.draft(in)
+	alone := together
+	if len(in.Others) > 0 {
+		alone = p.draft(edits{buffer: in.buffer})
+		others := slices.Sorted(maps.Keys(in.Others))
+		checked.With = slices.DeleteFunc(slices.Clone(others), func(other string) bool { return !p.related(in.Path, other, together.revision) })
+		if len(checked.With) == 0 && !together.sameAs(alone) {
+			checked.With = others
 		}
 	}
-	if revision == nil {
-		return report{Problems: problems}, nil
+	checked.Problems, checked.Breaks, checked.Served = together.problems, alone.broken, p.stillServed(in.Path)
+	for _, user := range p.usersOf(in.Path) {
+		checked.UsedBy = append(checked.UsedBy, user.Name)
 	}
-	intent := &draftIntent{Revision: revision.ID(), Input: form.For(loop.Of(revision).Input), Context: form.For(loop.Of(revision).Context)}
-	if models, err := loop.Of(revision).Models(); err != nil {
+	if together.revision != nil {
+		checked.Intent = describeDraft(r.Context(), together.revision)
+	}
+	return checked, nil
+}
+
+// related reports whether one of two files uses the other. The revision, if any, is a draft of the first.
+func (p *playground) related(path, other string, revision *loader.Revision) bool {
+	uses := func(user, used string) bool {
+		return slices.ContainsFunc(p.usersOf(used), func(status loader.Status) bool { return status.File == user })
+	}
+	return takesIn(revision, other) || uses(path, other) || uses(other, path)
+}
+
+func describeDraft(ctx context.Context, revision *loader.Revision) *draftIntent {
+	compiled := loop.Of(revision)
+	intent := &draftIntent{Revision: revision.ID(), Tables: compiled.TablesRevision, Input: form.For(compiled.Input), Context: form.For(compiled.Context)}
+	for _, step := range compiled.Steps {
+		intent.Steps = append(intent.Steps, step.Name)
+	}
+	if models, err := compiled.Models(); err != nil {
 		intent.ModelProblem = err.Error()
 	} else {
 		intent.Model = models[0]
 	}
 	for _, test := range revision.Tests() {
-		state := testState{Name: test.Name, Scripted: test.Scripted, Input: string(test.Input), Context: string(test.Context)}
+		state := testState{Name: test.Name, Scripted: test.Scripted, Context: string(test.Context)}
+		if len(test.Input) <= maxShownInput {
+			state.Input = string(test.Input)
+		}
 		if test.Scripted {
-			state.Failures = failuresOf(revision.RunTest(r.Context(), test))
+			state.Failures = failuresOf(revision.RunTest(ctx, test))
 		}
 		intent.Tests = append(intent.Tests, state)
 	}
-	return report{Problems: problems, Intent: intent}, nil
+	return intent
 }
 
 func failuresOf(result loader.TestResult) (failures []testFailure) {

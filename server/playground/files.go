@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/server/internal/problem"
 	"github.com/intentd/intentd/server/playground/internal/folder"
 )
@@ -16,8 +17,8 @@ type buffer struct {
 }
 
 type listing struct {
-	Intents []listedIntent `json:"intents"`
-	Shared  []string       `json:"shared"`
+	Intents []listedIntent           `json:"intents"`
+	Others  map[folder.Kind][]string `json:"others"`
 }
 
 type listedIntent struct {
@@ -25,15 +26,22 @@ type listedIntent struct {
 	Path     string    `json:"path"`
 	State    string    `json:"state"`    // live, off, rejected (an older revision serves) or broken
 	Revision string    `json:"revision"` // the live one
+	Tables   string    `json:"tables"`   // the version of its rows
 	Since    time.Time `json:"since"`    // a change has the page check its buffer again
 }
 
 func (p *playground) list(*http.Request, struct{}) (listing, *problem.Problem) {
-	all := listing{Shared: p.folder.Shared()}
+	all := listing{Others: map[folder.Kind][]string{}}
+	for _, file := range p.folder.Others() {
+		all.Others[folder.KindOf(file)] = append(all.Others[folder.KindOf(file)], file)
+	}
 	for _, status := range p.catalog.Status() {
+		if !p.folder.Has(status.File) { // the catalog waits to see if it comes back
+			continue
+		}
 		intent := listedIntent{Name: status.Name, Path: status.File, State: "broken", Since: status.Since}
 		if live := status.Live; live != nil {
-			intent.Revision = live.ID()
+			intent.Revision, intent.Tables = live.ID(), loop.Of(live).TablesRevision
 			switch {
 			case status.Problems.HasErrors():
 				intent.State = "rejected"
@@ -73,6 +81,24 @@ type saved struct {
 func (p *playground) save(_ *http.Request, in saveRequest) (saved, *problem.Problem) {
 	hash, err := p.folder.Save(in.Path, in.Text, in.Base)
 	return saved{hash}, fileProblem(in.Path, err)
+}
+
+type renameRequest struct {
+	Path string `json:"path"`
+	To   string `json:"to"`
+}
+
+func (p *playground) rename(_ *http.Request, in renameRequest) (struct{}, *problem.Problem) {
+	return struct{}{}, fileProblem(in.To, p.folder.Rename(in.Path, in.To))
+}
+
+type deleteRequest struct {
+	Path string `json:"path"`
+	Base string `json:"base"` // the hash of the content that the person saw
+}
+
+func (p *playground) delete(_ *http.Request, in deleteRequest) (struct{}, *problem.Problem) {
+	return struct{}{}, fileProblem(in.Path, p.folder.Delete(in.Path, in.Base))
 }
 
 func fileProblem(path string, err error) *problem.Problem {

@@ -14,13 +14,13 @@ import (
 func TestListFollowsReloads(t *testing.T) {
 	s := newSite(t, files{
 		"a.yaml": "promt: Hi", "b.yaml": order, "c/d.yaml": "prompt: Hi\ndisabled: true", "e.yaml": order,
-		"_house.yaml": "system: Hi", "c/x.schema.json": "{}", ".git/_x.yaml": "", "_notes.txt": "",
+		"_house.yaml": "system: Hi", "c/x.schema.json": "{}", ".git/_x.yaml": "", "_notes.txt": "", "rows.csv": "", "b.yaml.copy": order,
 	})
 	s.write("e.yaml", order+"oops: 1\n")
 	s.must(s.catalog.Reload())
 	s.want(s.call(200, "list", object{}), map[string]string{
 		"/intents/0/state": "broken", "/intents/1/state": "live", "/intents/2/state": "off", "/intents/3/state": "rejected",
-		"/intents/2/path": "c/d.yaml", "/shared": `["_house.yaml","c/x.schema.json"]`,
+		"/intents/2/path": "c/d.yaml", "/others/shared": `["_house.yaml","c/x.schema.json"]`, "/others/table": "rows.csv", "/others/copy": "b.yaml.copy",
 	})
 }
 
@@ -108,6 +108,13 @@ func TestFilesStayInsideTheFolder(t *testing.T) {
 	} {
 		s.call(422, "read", object{"path": path})
 		s.call(422, "save", object{"path": path, "text": "changed", "base": ""})
+		if w := s.post("rename", object{"path": "real.yaml", "to": path}); w.Code == http.StatusOK {
+			t.Fatalf("a file was renamed to %s", path)
+		}
+	}
+	for _, path := range []string{"../outside/a.yaml", "out/a.yaml", "notes.txt", "intentd.yaml"} {
+		s.call(422, "delete", object{"path": path, "base": ""})
+		s.call(422, "rename", object{"path": path, "to": "taken.yaml"})
 	}
 	if left, _ := os.ReadDir(outside); len(left) != 1 {
 		t.Errorf("the folder outside holds %v", left)
@@ -117,4 +124,41 @@ func TestFilesStayInsideTheFolder(t *testing.T) {
 	s.wantOnDisk("real.yaml", "b")
 	s.call(200, "save", object{"path": "billing/refund.yaml", "text": "c", "base": ""})
 	s.wantOnDisk("billing/refund.yaml", "c")
+}
+
+func TestANewNameIsRefusedWithItsReason(t *testing.T) {
+	s := newSite(t, files{"invoice.json": "{}", "billing/refund.yaml": order, "mine.yaml": order})
+	for path, reason := range map[string]string{
+		"Q3: refunds.yaml": "has a colon", "why?.yaml": "question mark", ".mine.yaml": "starts with a dot", "a//b.yaml": "both sides",
+		"Invoice.yaml": "`invoice.json` only in capitals", "Billing/new.yaml": "`billing` only in capitals", "invoice.yaml": "exists already",
+	} {
+		for endpoint, body := range map[string]object{"save": {"path": path, "text": order}, "rename": {"path": "mine.yaml", "to": path}} {
+			if answer := s.post(endpoint, body).Body.String(); !strings.Contains(answer, reason) {
+				t.Errorf("%s as %s: %s", endpoint, path, answer)
+			}
+		}
+	}
+	s.wantOnDisk("mine.yaml", order)
+}
+
+func TestRenameAndDelete(t *testing.T) {
+	s := newSite(t, files{"Order.yaml": order, "latin.yaml": "caf\xe9"})
+	s.call(200, "rename", object{"path": "Order.yaml", "to": "order.yaml"})
+	s.call(200, "rename", object{"path": "order.yaml", "to": "desk/order.yaml"})
+	s.wantOnDisk("desk/order.yaml", order)
+
+	seen := s.hash("desk/order.yaml")
+	s.write("desk/order.yaml", "theirs")
+	s.call(409, "delete", object{"path": "desk/order.yaml", "base": seen})
+	s.call(409, "delete", object{"path": "desk/order.yaml", "base": ""})
+	s.call(200, "delete", object{"path": "desk/order.yaml", "base": s.hash("desk/order.yaml")})
+	s.call(200, "delete", object{"path": "latin.yaml", "base": ""})
+	s.wantOnDisk("desk/order.yaml", "")
+	s.want(s.call(200, "list", object{}), map[string]string{"/intents": "[]"})
+}
+
+func TestCompareSeesALineThatAlsoOccursElsewhere(t *testing.T) {
+	s := newSite(t, nil)
+	difference := s.call(200, "compare", object{"mine": "a\nstop\nb\nc\nmine\n", "theirs": "a\nstop\nb\nstop\nc\n"})
+	s.want(difference, map[string]string{"": `{"mine":[5],"theirs":[4]}`})
 }

@@ -52,7 +52,7 @@ func newSite(t *testing.T, content files, options ...loader.Option) *site {
 	catalog, err := loader.Open(s.dir, options...)
 	s.must(err)
 	s.catalog = catalog
-	s.handler = playground.New(catalog, playground.Config{Service: server.New(catalog, server.Config{}), Options: options})
+	s.handler = playground.New(catalog, playground.Config{Service: server.New(catalog, server.Config{})})
 	return s
 }
 
@@ -102,7 +102,11 @@ func (s *site) call(status int, endpoint string, body object) jsonval.Value {
 	if w.Code != status {
 		s.Fatalf("%s: status %d, want %d: %s", endpoint, w.Code, status, w.Body)
 	}
-	answer, err := jsonval.Parse(w.Body.String())
+	text := w.Body.String()
+	if _, transcript, isRun := strings.Cut(text, "event: transcript\ndata: "); isRun {
+		text = transcript
+	}
+	answer, err := jsonval.Parse(text)
 	s.must(err)
 	return answer
 }

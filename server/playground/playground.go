@@ -9,6 +9,7 @@ package playground
 import (
 	"net/http"
 	"net/netip"
+	"sync"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,21 +30,18 @@ type Config struct {
 	Store *store.Store
 	// Service answers the paths that are not the playground's.
 	Service http.Handler
-	// Options are those that the catalog was opened with. An unsaved shared
-	// file is checked in a catalog of its own, which must know the same validators.
-	Options []loader.Option
 }
 
 type playground struct {
 	catalog *loader.Catalog
-	options []loader.Option
 	folder  *folder.Folder
 	runs    recentRuns
+	running sync.Map // what stops each run, by the key that the page gave it
 }
 
 // New returns the playground for a catalog that came from [loader.Open].
 func New(catalog *loader.Catalog, config Config) http.Handler {
-	p := &playground{catalog: catalog, options: config.Options, folder: &folder.Folder{Dir: catalog.Dir()}}
+	p := &playground{catalog: catalog, folder: &folder.Folder{Dir: catalog.Dir()}}
 	room := intake.NewRoom(intake.DefaultMaxBodyBytes)
 	if service, ok := config.Service.(hidden.Holder[*intake.Room]); ok {
 		room = hidden.Get(service)
@@ -58,8 +56,13 @@ func New(catalog *loader.Catalog, config Config) http.Handler {
 	page.Handle("POST /playground/list", endpoint(room, p.list))
 	page.Handle("POST /playground/read", endpoint(room, p.read))
 	page.Handle("POST /playground/save", endpoint(room, p.save))
+	page.Handle("POST /playground/rename", endpoint(room, p.rename))
+	page.Handle("POST /playground/delete", endpoint(room, p.delete))
+	page.Handle("POST /playground/compare", endpoint(room, compare))
 	page.Handle("POST /playground/check", endpoint(room, p.check))
-	page.Handle("POST /playground/run", endpoint(room, p.run))
+	page.Handle("POST /playground/complete", endpoint(room, p.complete))
+	page.Handle("POST /playground/run", receive(room, p.run))
+	page.Handle("POST /playground/stop", endpoint(room, p.stop))
 	page.Handle("POST /playground/keep", endpoint(room, p.keep))
 
 	return guard.Local(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -43,7 +43,7 @@ func TestTheServiceAloneEditsNothing(t *testing.T) {
 		t.Errorf("the service is not behind the playground: %s", w.Body)
 	}
 	s.handler = server.New(s.catalog, server.Config{})
-	for _, endpoint := range []string{"list", "read", "save", "check", "run", "keep"} {
+	for _, endpoint := range []string{"list", "read", "save", "rename", "delete", "check", "complete", "run", "keep"} {
 		s.call(404, endpoint, object{})
 	}
 }

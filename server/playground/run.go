@@ -6,18 +6,21 @@ import (
 	"net/http"
 	"slices"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
-	"github.com/intentd/intentd/provider"
 	"github.com/intentd/intentd/server/internal/problem"
+	"github.com/intentd/intentd/server/internal/sse"
 	"github.com/intentd/intentd/server/playground/internal/folder"
 )
 
 type runRequest struct {
-	buffer
+	edits
+	Key     string        `json:"key"`    // by which to stop it
 	Source  string        `json:"source"` // of the replies: model, test or reply
 	Test    string        `json:"test"`
 	Reply   string        `json:"reply"`
@@ -26,88 +29,100 @@ type runRequest struct {
 	Judge   bool          `json:"judge"`
 }
 
-// transcript is a run as the timeline shows it.
-type transcript struct {
-	ID       string `json:"id"`
-	Scripted bool   `json:"scripted"`
-	// Result and Answers are JSON as text, which keeps large numbers whole in a browser.
-	Result   string        `json:"result"`
-	Answers  []string      `json:"answers"` // one for each attempt; "" if its reply is not JSON
-	Requests []sentRequest `json:"requests"`
-	Failures []testFailure `json:"failures"` // of the test that was run
-}
-
-type sentRequest struct {
-	Attempt int             `json:"attempt"`
-	Judge   bool            `json:"judge"`
-	Model   string          `json:"model"`
-	Turns   []provider.Turn `json:"turns"`
-	URL     string          `json:"url"`
-	Body    string          `json:"body"` // the very bytes, if the provider can tell
-	Reply   string          `json:"reply"`
+// progress is an [engine.Event]. Its Value is JSON as text.
+type progress struct {
+	Attempt int            `json:"attempt"`
+	Issues  []engine.Issue `json:"issues"`
+	Path    string         `json:"path"`
+	Text    string         `json:"text"`
+	Value   string         `json:"value"`
+	Step    string         `json:"step"`
+	Done    int            `json:"done"`
+	Of      int            `json:"of"`
 }
 
 // run runs the buffer, saved or not, and leaves the live revision as it is.
-func (p *playground) run(r *http.Request, in runRequest) (transcript, *problem.Problem) {
-	if err := folder.CheckPath(in.Path); err != nil {
-		return transcript{}, fileProblem(in.Path, err)
+// It answers with the call's events, and last with its transcript.
+func (p *playground) run(w http.ResponseWriter, r *http.Request, in runRequest) {
+	ctx, stop := context.WithCancel(r.Context())
+	defer stop()
+	p.running.Store(in.Key, stop)
+	defer p.running.Delete(in.Key)
+
+	revision, test, refusal := p.toRun(in)
+	if refusal != nil {
+		refusal.Write(w)
+		return
 	}
-	revision, _ := p.catalog.Draft(folder.IntentName(in.Path), []byte(in.Text))
-	if revision == nil {
-		return transcript{}, problem.New(http.StatusUnprocessableEntity, "The intent cannot run yet. Fix the problems listed under the editor.")
+	stream := sse.Open(w)
+	defer stream.Close()
+	send := func(name string, data any) {
+		encoded, _ := jsonv2.Marshal(data, jsontext.AllowInvalidUTF8(true)) // text and numbers always encode
+		stream.Send(sse.Event{Name: name, Data: encoded})
 	}
 
-	var t transcript
+	t := newTranscript(revision)
 	var run finishedRun
-	watch := engine.Observe(t.observer(&run.call))
-	options := []engine.Option{watch, engine.SkipCache(), engine.WithFacts(in.Context)}
-	if in.Judge {
+	watch := []engine.Option{
+		engine.Observe(t.observer()),
+		engine.Observe(engine.Observer{OnResult: func(_ context.Context, call engine.Call, _ engine.Result[json.RawMessage]) { run.call = call }}),
+		// engine.Watch would warn of every file that does not stream.
+		func(o *engine.Options) {
+			o.Watcher = func(e engine.Event) {
+				send(string(e.Kind), progress{e.Attempt, e.Issues, e.Path, e.Text, string(e.Value), e.Step, e.Done, e.Of})
+			}
+		},
+	}
+	options := append(slices.Clip(watch), engine.SkipCache(), engine.WithFacts(in.Context))
+	if _, err := loop.Of(revision).Models(); in.Judge && err == nil {
 		options = append(options, engine.UseJudge())
 	}
 	switch in.Source {
 	case "model":
-		run.result = revision.Run(r.Context(), in.Input, options...)
+		run.result = revision.Run(ctx, in.Input, options...)
 	case "reply":
-		run.result = revision.Verify(r.Context(), in.Input, in.Reply, options...)
-	case "test":
-		i := slices.IndexFunc(revision.Tests(), func(test loader.Test) bool { return test.Name == in.Test })
-		if i < 0 {
-			return t, problem.New(http.StatusUnprocessableEntity, "There is no test named %q. Choose another.", in.Test)
-		}
+		run.result = loop.Of(revision).Paste(ctx, in.Input, in.Reply, options...)
+	default:
 		runTest := revision.RunLive
-		if t.Scripted = revision.Tests()[i].Scripted; t.Scripted {
+		if t.Scripted = test.Scripted; t.Scripted {
 			runTest = revision.RunTest
 		}
-		tested := runTest(r.Context(), revision.Tests()[i], watch)
+		tested := runTest(ctx, test, watch...)
 		run.result, t.Failures = tested.Result, failuresOf(tested)
-	default:
-		return t, problem.New(http.StatusBadRequest, "`source` is %q. Use model, test or reply.", in.Source)
-	}
-
-	result, err := run.result.MarshalJSON()
-	if err != nil {
-		return t, problem.New(http.StatusInternalServerError, "The result cannot be written as JSON: %v.", err)
 	}
 	p.runs.add(run)
-	t.ID, t.Result, t.Answers = run.result.ID, string(result), make([]string, len(run.result.Attempts))
-	for i, attempt := range run.result.Attempts {
-		if answer := hidden.Get(attempt.Answer); !answer.IsNull() && !loop.Of(revision).IsText() {
-			t.Answers[i] = answer.String()
-		}
-	}
-	return t, nil
+	result, _ := run.result.MarshalJSON() // fails only for an answer of an app's own type
+	t.ID, t.Result = run.result.ID, string(result)
+	send("transcript", t)
 }
 
-// observer records the requests in t, and what was asked in call.
-func (t *transcript) observer(call *engine.Call) engine.Observer {
-	return engine.Observer{
-		OnReply: func(_ context.Context, request engine.Request, reply provider.Reply, _ error) {
-			url, body, _ := request.Wire() // a request that cannot be written was not sent, and the result says why
-			t.Requests = append(t.Requests, sentRequest{
-				Attempt: request.Attempt, Judge: request.Judge, Model: request.Provider + "/" + request.Model,
-				Turns: request.Turns(), URL: url, Body: string(body), Reply: reply.Text,
-			})
-		},
-		OnResult: func(_ context.Context, asked engine.Call, _ engine.Result[json.RawMessage]) { *call = asked },
+func (p *playground) toRun(in runRequest) (revision *loader.Revision, test loader.Test, _ *problem.Problem) {
+	if err := folder.CheckPath(in.Path); err != nil {
+		return nil, test, fileProblem(in.Path, err)
 	}
+	if revision, _ = p.catalog.DraftFile(in.Path, in.texts()); revision == nil {
+		return nil, test, problem.New(http.StatusUnprocessableEntity, "The intent cannot run yet. Fix the problems listed under the editor.")
+	}
+	switch i := slices.IndexFunc(revision.Tests(), func(test loader.Test) bool { return test.Name == in.Test }); {
+	case in.Source == "model" || in.Source == "reply":
+		return revision, test, nil
+	case in.Source != "test":
+		return nil, test, problem.New(http.StatusBadRequest, "`source` is %q. Use model, test or reply.", in.Source)
+	case i < 0:
+		return nil, test, problem.New(http.StatusUnprocessableEntity, "There is no test named %q. Choose another.", in.Test)
+	default:
+		return revision, revision.Tests()[i], nil
+	}
+}
+
+type stopRequest struct {
+	Key string `json:"key"`
+}
+
+// stop ends a run, which then answers with all that it has done. To hang up would lose that.
+func (p *playground) stop(_ *http.Request, in stopRequest) (struct{}, *problem.Problem) {
+	if stop, running := p.running.Load(in.Key); running {
+		stop.(context.CancelFunc)()
+	}
+	return struct{}{}, nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -51,11 +50,7 @@ func (a *app) dev(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	page := playground.New(catalog, playground.Config{
-		Store:   serving.Store,
-		Service: service,
-		Options: slices.Concat([]loader.Option{loader.WithConfig(a.config)}, a.options),
-	})
+	page := playground.New(catalog, playground.Config{Service: service, Store: serving.Store})
 
 	// The page changes files, so it ends with its terminal, unless it runs under nohup.
 	if !signal.Ignored(syscall.SIGHUP) {

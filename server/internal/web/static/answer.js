@@ -1,53 +1,78 @@
-// An answer as a table of its fields, with each finding beside the field that it concerns.
+// An answer as a table of its fields, with each finding beside the fields that it concerns.
 
 import { el } from "./dom.js";
-import { isObject, steps } from "./json.js";
+import { at, isObject, join, members, steps } from "./json.js";
+
+/**
+ * @import { Issue, Json } from "./types.d.ts"
+ * @typedef {Issue & {steps: string[]}} Mark an issue on one field
+ * @typedef {{name: string, path: string, value: Json | undefined, depth: number, marks: Mark[]}} Row
+ */
 
 // Past this many, only fields with findings get a row.
 const MOST_ROWS = 300;
 
-export const finding = (issue, tone) =>
-  el(`p.finding.${tone}`, el("span.check-name", issue.check || issue.source), el("span", issue.message));
+/** @param {Issue[]} issues @param {string} tone that of an issue which does more than warn */
+const toneOf = (issues, tone) => (issues.every((issue) => issue.on_fail === "warn") ? "warn" : tone);
 
-// A file in a test's input is a data: URL, of which only the type means anything to a reader.
+/** @param {Issue} issue @param {string} tone */
+export const finding = (issue, tone) =>
+  el(`p.finding.${toneOf([issue], tone)}`, el("span.check-name", issue.check || issue.source), el("span", issue.message));
+
+/** A file in a test's input is a data: URL, of which only the type means anything to a reader. @param {string} text */
 const clip = (text) => text.replace(/^(data:[\w/]+;base64,)[\w+/=]{80,}$/, "$1…");
 
-const members = (value) => (isObject(value) || Array.isArray(value) ? Object.entries(value) : []);
+/** A rule that reads several fields marks each, and speaks at the first. @param {Json} value @param {Issue} issue @returns {Mark[]} */
+function marksOf(value, issue) {
+  const read = issue.path ? [] : (issue.fields ?? []).filter((field) => at(value, field) !== undefined);
+  return (read.length > 0 ? read : [issue.path]).map((path, i) => ({ ...issue, steps: steps(path), message: i === 0 ? issue.message : "" }));
+}
 
-/** Returns the fields of a value as rows, depth first. A field that is missing gets a row if it has a finding. */
-function rowsOf(value, issues, depth) {
-  const byStep = Map.groupBy(issues, (issue) => issue.steps[depth]);
-  const missing = isObject(value) ? [...byStep.keys()].filter((name) => name !== undefined && !Object.hasOwn(value, name)) : [];
-  const rows = [...members(value), ...missing.map((name) => [name])].flatMap(([name, member]) => {
-    const below = rowsOf(member, byStep.get(name) ?? [], depth + 1);
+/**
+ * Returns the fields of a value as rows, depth first. A field that is missing gets a row if it has a finding.
+ * @param {Json | undefined} value
+ * @param {Mark[]} marks
+ * @param {string} pointer
+ * @returns {{rows: Row[], own: Mark[]}}
+ */
+function rowsOf(value, marks, pointer = "", depth = 0) {
+  const byStep = Map.groupBy(marks, (mark) => mark.steps[depth]);
+  /** @type {Map<string, Json | undefined>} */
+  const fields = new Map(members(value));
+  for (const name of byStep.keys()) if (isObject(value) && name !== undefined && !fields.has(name)) fields.set(name, undefined);
+  const rows = [...fields].flatMap(([name, member]) => {
+    const path = join(pointer, name);
+    const below = rowsOf(member, byStep.get(name) ?? [], path, depth + 1);
     byStep.delete(name);
-    return [{ name: Array.isArray(value) ? `[${name}]` : name, value: member, depth, issues: below.own }, ...below.rows];
+    return [{ name: Array.isArray(value) ? `[${name}]` : name, path, value: member, depth, marks: below.own }, ...below.rows];
   });
   return { rows, own: [...byStep.values()].flat() };
 }
 
-function row({ name, value, depth, issues }, tone) {
+/** @param {Row} row @param {string} tone */
+function row({ name, path, value, depth, marks }, tone) {
   const shown =
     members(value).length > 0 ? ""
     : typeof value === "string" && value !== "" ? value
     : (JSON.stringify(value) ?? "(missing)");
-  const element = el(issues.length > 0 ? `div.row.flagged.${tone}` : "div.row",
+  const element = el(marks.length > 0 ? `div.row.flagged.${toneOf(marks, tone)}` : "div.row",
     el("dt", name),
-    el("dd", el("span.value", clip(shown)), issues.map((issue) => finding(issue, tone))),
+    el("dd", el("span.value", clip(shown)), marks.map((mark) => finding(mark, tone))),
   );
-  element.style.setProperty("--depth", depth);
+  element.dataset.path = path;
+  element.style.setProperty("--depth", String(depth));
   return element;
 }
 
-/** Shows a value, or text that is no JSON, with the issues found in it. */
-export function answer(value, issues, tone) {
-  const { rows, own } = rowsOf(value, issues.map((issue) => ({ ...issue, steps: steps(issue.path) })), 0);
-  const shown = rows.filter((row, i) => i < MOST_ROWS || row.issues.length > 0);
+/** Shows a value, or text that is no JSON, with the issues found in it. @param {Json} value @param {Issue[]} issues */
+export function answer(value, issues, tone = "neutral") {
+  const { rows, own } = rowsOf(value, issues.flatMap((issue) => marksOf(value, issue)));
+  const shown = rows.filter((row, i) => i < MOST_ROWS || row.marks.length > 0);
   return [
     rows.length > 0
       ? el("dl.answer", shown.map((one) => row(one, tone)))
-      : value !== "" && el("p.text-answer", typeof value === "string" ? value : JSON.stringify(value)),
-    shown.length < rows.length && el("p.muted", `${rows.length - shown.length} more fields are in the reply below.`),
-    own.length > 0 && el(`div.note.${tone}`, own.map((issue) => finding(issue, tone))),
+      : value !== "" && el("p.text-answer", typeof value === "string" ? clip(value) : JSON.stringify(value)),
+    shown.length < rows.length && el("p.muted", `${rows.length - shown.length} more fields are not shown.`),
+    own.length > 0 && el(`div.note.${toneOf(own, tone)}`, own.map((issue) => finding(issue, tone))),
   ];
 }

@@ -1,43 +1,68 @@
 // Form controls for the kinds of value that a schema asks for.
-//
-// A control has an element and get(), which gives undefined while it is empty.
-// One that holds others also has child(step).
 
-import { button, el, fill } from "./dom.js";
-import { isNumber, isObject, numberOrText, parse, pretty } from "./json.js";
+import { button, el, fill, messageOf } from "./dom.js";
+import { isNumber, isObject, members, numberOrText, parse, pretty } from "./json.js";
 
+/**
+ * @import { Control, Json, Spec } from "./types.d.ts"
+ * @typedef {(spec: Spec, value: Json | undefined, label: string) => Control} Make
+ */
+
+/** @type {Spec} */
+export const AS_JSON = { kind: "json" };
+
+/** What a control holds cannot be made into a value. */
+export class Unreadable extends Error {
+  /** @param {HTMLElement} element @param {string} message */
+  constructor(element, message) {
+    super(message);
+    this.element = element;
+  }
+}
+
+/** @param {Json | undefined} value @returns {value is string} */
 const isText = (value) => typeof value === "string" && value !== "" && !value.includes("\r");
 
+/** @type {Record<Spec["kind"], {fits: (value: Json, spec: Spec) => boolean, make: Make}>} */
 const KINDS = {
   text: { fits: isText, make: (_, value) => typed(el("textarea", { rows: 1 }), value) },
-  date: { fits: isDate, make: (_, value) => typed(el("input", { type: "date" }), value) },
+  date: { fits: (value) => isText(value) && el("input", { type: "date", value }).value === value, make: date },
   "date-time": { fits: isText, make: (_, value) => typed(el("input", { placeholder: "2026-10-01T09:00:00Z" }), value) },
-  number: { fits: isNumber, make: (_, value) => typed(el("input", { inputMode: "decimal" }), value?.rawJSON, (text) => numberOrText(text.trim())) },
-  choice: { fits: (value, spec) => spec.choices.includes(JSON.stringify(value)), make: choice },
+  number: { fits: isNumber, make: (_, value) => typed(el("input", { inputMode: "decimal" }), JSON.stringify(value), (text) => numberOrText(text.trim())) },
+  choice: { fits: (value, { choices = [] }) => choices.includes(JSON.stringify(value)), make: choice },
   file: { fits: (value) => isText(value) && value.startsWith("data:"), make: file },
   list: { fits: Array.isArray, make: list },
   object: { fits: isObject, make: object },
   json: { fits: () => true, make: json },
 };
 
-/** Makes the control that spec describes. A value that it cannot hold is shown as JSON, so none is lost. */
+/** Makes the control that spec describes. A value that it cannot hold is shown as JSON, so none is lost. @type {Make} */
 export function control(spec, value, label) {
-  if (value === null && spec.nullable && spec.required) value = undefined; // which is sent as null
-  const kind = value === undefined || KINDS[spec.kind].fits(value, spec) ? spec.kind : "json";
-  const made = KINDS[kind].make(spec, value, label);
-  if (!made.child) (made.element.querySelector("input") ?? made.element).ariaLabel = label;
+  const held = value === null && spec.nullable && spec.required ? undefined : value; // which is sent as null
+  const kind = held === undefined || KINDS[spec.kind].fits(held, spec) ? spec.kind : "json";
+  const made = KINDS[kind].make(spec, held, label);
+  if (!made.child) firstField(made.element).ariaLabel = label;
   return made;
 }
 
-/** Returns what an empty control stands for where a value is required. */
+/** Returns where typing starts in a control's element. @param {HTMLElement} element @returns {HTMLElement} */
+export const firstField = (element) => element.querySelector("input, textarea, select, button") ?? element;
+
+/** Returns what an empty control stands for where a value is required. @param {Spec} spec @returns {Json | undefined} */
 export function blank(spec) {
   if (spec.nullable) return null;
   if (spec.kind === "list") return [];
-  if (spec.kind === "object") return Object.fromEntries(spec.fields.filter((field) => field.required).map((field) => [field.name, blank(field)]));
+  if (spec.kind === "object") return blankFields(spec);
 }
 
-/** Wraps a control with its name and description. */
-export function labelled(spec, made) {
+/** @param {Spec} spec */
+const blankFields = ({ fields = [] }) => filledIn(fields.filter((field) => field.required).map((field) => [field.name ?? "", blank(field)]));
+
+/** @param {[string, Json | undefined][]} entries */
+const filledIn = (entries) => Object.fromEntries(entries.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])));
+
+/** Wraps a control with its name and description. @param {Spec} spec @param {Control} made */
+function labelled(spec, made) {
   const heading = [
     el("span.label", spec.name, !spec.required && el("span.muted", ` ${spec.note ?? "optional"}`)),
     spec.description && el("span.muted", spec.description),
@@ -46,94 +71,125 @@ export function labelled(spec, made) {
   return el(made.element.matches("div") ? "div.field" : "label.field", heading, made.element);
 }
 
-function isDate(value) {
-  return isText(value) && el("input", { type: "date", value }).value === value;
-}
+/** Tells the form of a change that was not typed. @param {HTMLElement} element */
+const announce = (element) => element.dispatchEvent(new Event("input", { bubbles: true }));
 
+/**
+ * @param {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} element
+ * @param {Json | undefined} text
+ * @param {(text: string) => Json} read
+ * @returns {Control}
+ */
 function typed(element, text = "", read = (text) => text) {
-  element.value = text;
+  element.value = String(text);
   return { element, get: () => (element.value === "" ? undefined : read(element.value)) };
 }
 
+/** @type {Make} */
+function date(_, value, label) {
+  const element = el("input", { type: "date", max: "9999-12-31" });
+  const { get } = typed(element, value);
+  return {
+    element,
+    get() {
+      // The browser gives "" for half a date or the 30th of February, as if the field were empty.
+      if (element.validity.badInput) throw new Unreadable(element, `\`${label}\` is not a whole date, or there is no such day. Correct it, or clear each part.`);
+      return get();
+    },
+  };
+}
+
+/** @type {Make} */
 function json(_, value, label) {
-  return typed(el("textarea.code", { rows: 2, spellcheck: false, placeholder: "JSON" }), pretty(value), (text) => {
+  const element = el("textarea.code", { rows: 2, spellcheck: false, placeholder: "JSON" });
+  return typed(element, pretty(value), (text) => {
     try {
       return parse(text);
     } catch (error) {
-      throw new Error(`\`${label}\` is not valid JSON: ${error.message}`);
+      throw new Unreadable(element, `\`${label}\` is not valid JSON: ${messageOf(error)}`);
     }
   });
 }
 
-function choice(spec, value) {
-  const option = (text) => el("option", { value: text }, text.startsWith('"') ? JSON.parse(text) : text);
-  return typed(el("select", el("option", { value: "" }, "Not set"), spec.choices.map(option)), JSON.stringify(value), parse);
+/** @type {Make} */
+function choice({ choices = [] }, value) {
+  const options = choices.map((text) => el("option", { value: text }, text.startsWith('"') ? JSON.parse(text) : text));
+  return typed(el("select", el("option", { value: "" }, "Not set"), options), JSON.stringify(value), parse);
 }
 
-function file(_, value) {
+/** @type {Make} */
+function file(_, given) {
   const picker = el("input", { type: "file", accept: "image/png,image/jpeg,image/gif,image/webp,application/pdf" });
   const held = el("span.actions");
-  const hold = (url) => {
-    value = url;
+  let url = "";
+  /** @param {string} next */
+  const hold = (next) => {
+    url = next;
     fill(held, url && [
       el("span.muted", `${url.slice(5, url.indexOf(";"))}, ${Math.ceil((url.length * 0.75) / 1024)} KB`),
       button(".quiet", "Remove", () => {
         picker.value = "";
         picker.focus();
-        hold(undefined);
+        hold("");
       }),
     ]);
+    announce(held);
   };
   picker.onchange = () => {
-    if (picker.files.length === 0) return hold(undefined);
+    const [chosen] = picker.files ?? [];
+    if (!chosen) return hold("");
     const reader = new FileReader();
-    reader.onload = () => hold(reader.result);
-    reader.readAsDataURL(picker.files[0]);
+    reader.onload = () => hold(String(reader.result));
+    reader.readAsDataURL(chosen);
   };
-  hold(value);
-  return { element: el("div.actions", picker, held), get: () => value };
+  hold(isText(given) ? given : "");
+  return { element: el("div.actions", picker, held), get: () => url || undefined };
 }
 
-function list(spec, values = [], label) {
+/** A row that is left empty is no item. @type {Make} */
+function list({ item: spec = AS_JSON }, values, label) {
+  /** @type {Control[]} */
   const items = [];
   const rows = el("div.stack.tight");
+  /** @param {Json} [value] */
   const add = (value) => {
-    const item = control({ ...spec.item, required: true }, value, `Item of ${label}`);
+    const isHollow = (isObject(value) || Array.isArray(value)) && members(value).length === 0; // and would pass for an empty row
+    const item = control(isHollow ? AS_JSON : spec, value, `Item of ${label}`);
     const remove = button(".quiet", "Remove", () => {
       items.splice(items.indexOf(item), 1);
       row.remove();
       more.focus();
+      announce(rows);
     });
     const row = rows.appendChild(el("div.item", el("div.field", item.element), remove));
     items.push(item);
     return row;
   };
-  const more = button(".quiet", "Add an item", () => add().querySelector("input, textarea, select, button").focus());
-  values.forEach(add);
+  const more = button(".quiet", "Add an item", () => firstField(add()).focus());
+  for (const [, value] of members(values)) add(value);
+  const filled = () => items.filter((item) => item.get() !== undefined);
   return {
     element: el("div.stack.tight", rows, el("div", more)),
-    child: (step) => items[step],
-    get: () => (items.length > 0 ? items.map((item) => valueOr(item, blank(spec.item)) ?? (spec.item.nullable ? null : "")) : undefined),
-  };
-}
-
-function object(spec, value = {}) {
-  const given = new Map(Object.entries(value));
-  const others = [...given.keys()].filter((name) => !spec.fields.some((field) => field.name === name));
-  const fields = [...spec.fields, ...others.map((name) => ({ name, kind: "json", note: "not in the schema" }))];
-  const controls = new Map(fields.map((field) => [field.name, control(field, given.get(field.name), field.name)]));
-  return {
-    element: el("div.stack.fields", fields.map((field) => labelled(field, controls.get(field.name)))),
-    child: (step) => controls.get(step),
+    child: (step) => filled()[Number(step)],
     get() {
-      const filled = [...controls].map(([name, made]) => [name, made.get()]).filter(([, value]) => value !== undefined);
-      return filled.length > 0 ? { ...blank({ ...spec, nullable: false }), ...Object.fromEntries(filled) } : undefined;
+      const values = items.map((item) => item.get()).filter((value) => value !== undefined);
+      return values.length > 0 ? values : undefined;
     },
   };
 }
 
-/** Returns a control's value, which may be null, or otherwise if it is empty. */
-export function valueOr(made, otherwise) {
-  const value = made.get();
-  return value === undefined ? otherwise : value;
+/** @type {Make} */
+function object(spec, value) {
+  const given = new Map(members(value));
+  const fields = new Map(spec.fields?.map((field) => [field.name ?? "", field]));
+  for (const name of given.keys()) if (!fields.has(name)) fields.set(name, { name, kind: "json", note: "not in the schema" });
+  const parts = [...fields].map(([name, field]) => ({ name, field, made: control(field, given.get(name), name) }));
+  return {
+    element: el("div.stack.fields", parts.map(({ field, made }) => labelled(field, made))),
+    child: (step) => parts.find(({ name }) => name === step)?.made,
+    get() {
+      const filled = filledIn(parts.map(({ name, made }) => [name, made.get()]));
+      return Object.keys(filled).length > 0 ? { ...blankFields(spec), ...filled } : undefined;
+    },
+  };
 }

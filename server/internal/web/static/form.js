@@ -1,58 +1,84 @@
 // The form for a call's input or its context, which can also be typed as JSON.
 
-import { blank, control, valueOr } from "./controls.js";
-import { button, el, fill, say } from "./dom.js";
+import { AS_JSON, blank, control, firstField, Unreadable } from "./controls.js";
+import { button, el, fill, prose } from "./dom.js";
 import { steps } from "./json.js";
 
-const AS_JSON = { kind: "json" };
+/** @import { Issue, Json, Spec } from "./types.d.ts" */
 
 export class Form {
   element = el("section.stack.tight");
   #title;
-  #spec;
-  #control;
+  #spec = AS_JSON;
+  #control = control(AS_JSON, undefined, "");
+  /** The spec that is on show, as JSON. */
+  #shown = "";
   #asJSON = false;
   #toggle = button(".quiet", "", () => this.#switchView());
-  #error = el("p.note.bad", { role: "alert", hidden: true });
   #body = el("div.field");
 
+  /** @param {string} title @param {string} about */
   constructor(title, about) {
     this.#title = title;
-    fill(this.element, el("div.heading", el("h2", title), el("span.muted", about), this.#toggle), this.#body, this.#error);
+    fill(this.element, el("div.heading", el("h2", title), el("span.muted", about), this.#toggle), this.#body);
   }
 
-  /** Follows an edit to the schema, and keeps what has been typed. */
+  /** Follows an edit to the schema, and keeps what has been typed. @param {Spec} spec */
   fit(spec) {
-    if (JSON.stringify(spec) === JSON.stringify(this.#spec)) return;
     this.#spec = spec;
-    if (!this.#asJSON) this.#rebuild();
+    if (!this.#asJSON && JSON.stringify(spec) !== this.#shown) this.#rebuild();
   }
 
+  /** @param {Json | undefined} value */
   set(value) {
     this.#control = control(this.#asJSON ? AS_JSON : this.#spec, value, this.#title);
+    this.#shown = JSON.stringify(this.#spec);
     this.#toggle.textContent = this.#asJSON ? "Edit as a form" : "Edit as JSON";
     this.#toggle.hidden = this.#spec.kind === "json" && !this.#asJSON;
     fill(this.#body, this.#control.element);
-    say(this.#error, "");
   }
 
-  /** Throws if typed JSON cannot be read. */
+  /** Marks a field that cannot be read, and throws. */
   get() {
-    return valueOr(this.#control, blank(this.#spec));
+    const value = this.#read();
+    return value === undefined ? blank(this.#spec) : value;
   }
 
-  /** Shows each issue beside the field that it concerns, in place of earlier ones. */
-  mark(issues) {
-    for (const old of this.element.querySelectorAll(".finding")) old.remove();
-    for (const issue of issues) {
-      const concerned = steps(issue.path).reduce((made, step) => made.child?.(step) ?? made, this.#control);
-      concerned.element.after(el("span.finding.bad", issue.message));
+  /** Returns what is filled in as JSON, "" if nothing is, or null while a field cannot be read. */
+  peek() {
+    try {
+      return JSON.stringify(this.#control.get()) ?? "";
+    } catch {
+      return null;
     }
   }
 
+  /** Shows each issue beside the field that it concerns, in place of earlier ones. @param {Pick<Issue, "path" | "message">[]} issues */
+  mark(issues) {
+    for (const old of this.element.querySelectorAll(".finding")) old.remove();
+    for (const issue of issues) this.#at(issue.path).after(el("span.finding.bad", prose(issue.message)));
+  }
+
+  /** Puts the caret in a field. @param {string} pointer */
   focus(pointer) {
-    const { element } = steps(pointer).reduce((made, step) => made.child?.(step) ?? made, this.#control);
-    (element.querySelector("input, textarea, select") ?? element).focus();
+    firstField(this.#at(pointer)).focus();
+  }
+
+  /** @param {string} pointer */
+  #at(pointer) {
+    return steps(pointer).reduce((made, step) => made.child?.(step) ?? made, this.#control).element;
+  }
+
+  #read() {
+    try {
+      return this.#control.get();
+    } catch (error) {
+      if (error instanceof Unreadable) {
+        this.mark([]);
+        error.element.after(el("span.finding.bad", { role: "alert" }, prose(error.message)));
+      }
+      throw error;
+    }
   }
 
   #switchView() {
@@ -60,12 +86,12 @@ export class Form {
     if (!this.#rebuild()) this.#asJSON = !this.#asJSON;
   }
 
+  /** Leaves the form as it is while a field cannot be read. */
   #rebuild() {
     try {
-      this.set(this.#control?.get());
+      this.set(this.#read());
       return true;
-    } catch (error) {
-      say(this.#error, error.message);
+    } catch {
       return false;
     }
   }

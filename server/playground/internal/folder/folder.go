@@ -13,8 +13,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 )
 
@@ -23,12 +21,10 @@ const MaxFileBytes = 1 << 20
 
 // The refusals. Each completes a sentence that starts with the file's path.
 var (
-	ErrChanged = errors.New("was changed elsewhere, so nothing was saved. Compare the two versions first")
+	ErrChanged = errors.New("was changed elsewhere just now, and is left as it is. Look at it, then try again")
 	ErrExists  = errors.New("exists already. Choose another name")
 	ErrMissing = errors.New("does not exist")
 
-	errName = errors.New("is not a file that can be edited here. Use a path inside the intents folder that ends in .yaml, .yml or .json, " +
-		"has no part starting with a dot, and is not intentd.yaml")
 	errLink     = errors.New("is a link to a file that cannot be edited here, such as one outside the intents folder. Open it in your own editor")
 	errNotPlain = errors.New("is not an ordinary file")
 	errReadOnly = errors.New("is read-only. Make it writable, then save again")
@@ -48,42 +44,6 @@ type File struct {
 	Hash string `json:"hash"` // of the bytes on disk
 }
 
-// CheckPath refuses a path that is not that of an intent, a shared file or a schema.
-func CheckPath(file string) error {
-	isData := slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(file))
-	// The operator's file says where keys are sent, and may lie among the intents.
-	isConfig := strings.EqualFold(path.Base(file), "intentd.yaml")
-	if !isData || isConfig || !fs.ValidPath(file) || strings.Contains("/"+file, "/.") || strings.ContainsAny(file, `\:`) {
-		return errName
-	}
-	return nil
-}
-
-// IntentName returns the intent that an editable file defines, or "" for a shared file or a schema.
-func IntentName(file string) string {
-	name := strings.TrimSuffix(file, path.Ext(file))
-	if strings.Contains("/"+name, "/_") || strings.HasSuffix(name, ".schema") {
-		return ""
-	}
-	return name
-}
-
-// Shared lists the editable files that are not intents.
-func (f *Folder) Shared() (files []string) {
-	// A folder that cannot be read is passed over: the rest is still worth listing.
-	_ = fs.WalkDir(os.DirFS(f.Dir), ".", func(file string, entry fs.DirEntry, _ error) error {
-		switch {
-		case entry == nil: // the directory itself is gone
-		case entry.IsDir() && file != "." && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && CheckPath(file) == nil && IntentName(file) == "":
-			files = append(files, file)
-		}
-		return nil
-	})
-	return files
-}
-
 // Read returns a file's content.
 func (f *Folder) Read(file string) (File, error) {
 	root, target, err := f.open(file)
@@ -95,8 +55,16 @@ func (f *Folder) Read(file string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
+	return Decode(data)
+}
+
+// Decode returns some bytes as the editor would show them.
+func Decode(data []byte) (File, error) {
 	text, _, err := decode(data)
-	return File{Text: text, Hash: hashOf(data)}, err
+	if err != nil {
+		return File{}, err
+	}
+	return File{Text: text, Hash: hashOf(data)}, nil
 }
 
 // Save puts text in place of the content whose hash is base, in one step, and
@@ -112,6 +80,9 @@ func (f *Folder) Save(file, text, base string) (hash string, err error) {
 	defer root.Close()
 
 	old, info, err := readExpected(root, target, base)
+	if err == nil && info == nil {
+		err = checkFree(root, target, "")
+	}
 	if err != nil {
 		return "", err
 	}
@@ -143,6 +114,56 @@ func (f *Folder) Save(file, text, base string) (hash string, err error) {
 		return "", failure("saved", err)
 	}
 	return hashOf(data), nil
+}
+
+// Add writes a new file, which may be too large to edit.
+func (f *Folder) Add(file string, data []byte) error {
+	return f.change(file, func(root *os.Root) error {
+		if err := checkFree(root, file, ""); err != nil {
+			return err
+		}
+		return failure("saved", write(root, file, data, nil))
+	})
+}
+
+// Rename moves a file, or a link, to a name that is free. The error is about that name.
+func (f *Folder) Rename(file, to string) error {
+	return f.change(file, func(root *os.Root) error {
+		if err := checkFree(root, to, file); err != nil {
+			return err
+		}
+		if err := root.MkdirAll(path.Dir(to), 0o777); err != nil {
+			return failure("made", err)
+		}
+		return failure("made", root.Rename(file, to))
+	})
+}
+
+// Delete removes a file, or a link, whose content has the hash base. An empty base is for a file that cannot be read here.
+func (f *Folder) Delete(file, base string) error {
+	return f.change(file, func(root *os.Root) error {
+		if now, _ := f.Read(file); now.Hash != base {
+			return ErrChanged
+		}
+		return failure("deleted", root.Remove(file))
+	})
+}
+
+// Has reports whether there is anything at a path.
+func (f *Folder) Has(file string) bool {
+	_, err := os.Lstat(filepath.Join(f.Dir, file))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func (f *Folder) change(file string, do func(*os.Root) error) error {
+	f.saving.Lock()
+	defer f.saving.Unlock()
+	root, _, err := f.open(file)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return do(root)
 }
 
 // open returns the directory and the path that file really has in it, so that
@@ -225,6 +246,9 @@ func write(root *os.Root, file string, data []byte, like fs.FileInfo) error {
 
 // failure leaves out the system call and the temporary name, which mean nothing to an author.
 func failure(verb string, err error) error {
+	if err == nil {
+		return nil
+	}
 	return fmt.Errorf("cannot be %s: %w", verb, cmp.Or(errors.Unwrap(err), err))
 }
 

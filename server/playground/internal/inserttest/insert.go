@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"gopkg.in/yaml.v3"
+	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/yamlsrc"
 )
 
 var (
@@ -19,22 +20,26 @@ var (
 // the test starts. The item is a YAML list of one, indented by two spaces.
 func Into(source, item string) (edited string, line int, err error) {
 	source = strings.TrimSuffix(source, "\n") + "\n"
-	var document, added yaml.Node
-	if yaml.Unmarshal([]byte(source), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+	root, added := read(source), read(item)
+	if root == nil || added == nil || root.Kind != jsonval.Object {
 		return "", 0, errUnreadable
 	}
-	if err := yaml.Unmarshal([]byte(item), &added); err != nil {
-		return "", 0, err
-	}
-	f := file{lines: slices.Collect(strings.Lines(source)), root: document.Content[0]}
-	test := added.Content[0].Content[0]
+	f, test := file{text: source, lines: slices.Collect(strings.Lines(source)), root: root}, added.Items[0]
 	for _, s := range f.splices(item, test) {
 		edited = source[:s.from] + s.lead + s.test + source[s.to:]
-		if addsOnly(f.root, edited, test) {
+		if addsOnly(root, edited, test) {
 			return edited, strings.Count(source[:s.from]+s.lead, "\n") + 1, nil
 		}
 	}
 	return "", 0, errLayout
+}
+
+// WithInputFile returns an item that names a file in place of its `input`.
+func WithInputFile(item, name string) string {
+	pairs := read(item).Items[0].Pairs
+	i := slices.IndexFunc(pairs, func(pair yamlsrc.Pair) bool { return pair.Key.Value == "input" })
+	// The input is never the last key: what the test expects follows it.
+	return item[:pairs[i].Key.Span.Start] + "input_file: " + jsonval.NewString(name).String() + "\n    " + item[pairs[i+1].Key.Span.Start:]
 }
 
 // splice puts lead and test in place of a range of bytes.
@@ -44,43 +49,44 @@ type splice struct {
 }
 
 type file struct {
+	text  string
 	lines []string
-	root  *yaml.Node
+	root  *yamlsrc.Node
 }
 
 // splices returns the edits worth trying, the tidiest first.
-func (f file) splices(item string, test *yaml.Node) []splice {
-	margin := f.root.Column - 1
+func (f file) splices(item string, test *yamlsrc.Node) []splice {
+	margin := indentOf(f.lines[f.lineOf(f.root)])
 	key, tests, next := f.findTests()
 	switch {
-	case key == nil && f.root.Style&yaml.FlowStyle != 0:
+	case key == nil && f.root.Flow:
 		return f.afterBracket(f.root, "{", "\n  \"tests\": [\n    ", asJSON(test)+"\n  ],")
 	case key == nil:
-		end := f.offset(next, 0)
+		end := f.offset(next)
 		heading := strings.Repeat(" ", margin) + "tests:\n"
 		return []splice{{end, end, "\n" + heading, indent(item, margin+2)}, {end, end, heading, indent(item, margin+2)}}
-	case len(tests.Content) == 0 && tests.Line == key.Line && f.root.Style&yaml.FlowStyle == 0:
+	case len(tests.Items) == 0 && (tests.IsBlank() || f.lineOf(tests) == f.lineOf(key)) && !f.root.Flow:
 		return f.replaceEmpty(key, indent(item, margin+2))
-	case len(tests.Content) == 0:
+	case len(tests.Items) == 0:
 		return f.afterBracket(tests, "[", "\n    ", asJSON(test)+"\n  ")
-	case tests.Style&yaml.FlowStyle != 0:
+	case tests.Flow:
 		return f.afterBracket(tests, "[", "\n    ", asJSON(test)+",")
 	default:
-		return f.afterLastItem(key.Line, next, item)
+		return f.afterLastItem(f.lineOf(key)+1, next, item)
 	}
 }
 
 // findTests also returns the index of the line where the next key starts or the document ends.
-func (f file) findTests() (key, tests *yaml.Node, next int) {
-	for pair := range slices.Chunk(f.root.Content, 2) {
+func (f file) findTests() (key, tests *yamlsrc.Node, next int) {
+	for _, pair := range f.root.Pairs {
 		if key != nil {
-			return key, tests, min(pair[0].Line-1, len(f.lines))
+			return key, tests, f.lineOf(pair.Key)
 		}
-		if pair[0].Value == "tests" {
-			key, tests = pair[0], pair[1]
+		if pair.Key.Value == "tests" {
+			key, tests = pair.Key, pair.Value
 		}
 	}
-	for next = f.root.Line; next < len(f.lines); next++ {
+	for next = f.lineOf(f.root) + 1; next < len(f.lines); next++ {
 		if strings.HasPrefix(f.lines[next], "...") || strings.HasPrefix(f.lines[next], "---") {
 			break
 		}
@@ -101,14 +107,14 @@ func (f file) afterLastItem(first, next int, item string) []splice {
 	for line := f.lines[last-1]; isBlank(line) || indentOf(line) <= margin && line[indentOf(line)] == '#'; line = f.lines[last-1] {
 		last--
 	}
-	tidy, end := f.offset(last, 0), f.offset(next, 0)
+	tidy, end := f.offset(last), f.offset(next)
 	return []splice{{tidy, tidy, "\n", indent(item, margin)}, {end, end, "", indent(item, margin)}}
 }
 
 // replaceEmpty drops a `[]` or `null` from the key's line, and keeps its comment.
-func (f file) replaceEmpty(key *yaml.Node, item string) []splice {
-	from, to := f.offset(key.Line-1, 0), f.offset(key.Line, 0)
-	name, rest, _ := strings.Cut(strings.Join(f.lines[min(key.Line-1, len(f.lines)):min(key.Line, len(f.lines))], ""), ":")
+func (f file) replaceEmpty(key *yamlsrc.Node, item string) []splice {
+	from, to := f.offset(f.lineOf(key)), f.offset(f.lineOf(key)+1)
+	name, rest, _ := strings.Cut(f.text[from:to], ":")
 	lead := name + ":\n"
 	if _, comment, ok := strings.Cut(rest, "#"); ok {
 		lead = name + ": #" + comment
@@ -117,23 +123,18 @@ func (f file) replaceEmpty(key *yaml.Node, item string) []splice {
 }
 
 // afterBracket inserts at the start of a node in brackets, the one place that its position tells.
-func (f file) afterBracket(node *yaml.Node, bracket, lead, test string) []splice {
-	start := f.offset(node.Line-1, node.Column-1)
-	at := start + strings.Index(strings.Join(f.lines, "")[start:], bracket) + 1
+func (f file) afterBracket(node *yamlsrc.Node, bracket, lead, test string) []splice {
+	at := node.Span.Start + strings.Index(f.text[node.Span.Start:], bracket) + 1
 	return []splice{{at, at, lead, test}}
 }
 
-// offset returns the position in bytes of a line and character, both from 0.
-func (f file) offset(line, column int) (at int) {
-	for _, before := range f.lines[:min(line, len(f.lines))] {
-		at += len(before)
-	}
-	if line < len(f.lines) {
-		characters := []rune(f.lines[line])
-		at += len(string(characters[:min(column, len(characters))]))
-	}
-	return at
+// lineOf returns the index of the line on which a node starts.
+func (f file) lineOf(node *yamlsrc.Node) int {
+	return min(strings.Count(f.text[:min(node.Span.Start, len(f.text))], "\n"), len(f.lines)-1)
 }
+
+// offset returns the position in bytes of the line with that index.
+func (f file) offset(line int) int { return len(strings.Join(f.lines[:line], "")) }
 
 // indent moves an item from two spaces to that many.
 func indent(item string, spaces int) string {

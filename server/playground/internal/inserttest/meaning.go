@@ -4,18 +4,27 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"gopkg.in/yaml.v3"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/parse"
+	"github.com/intentd/intentd/internal/yamlsrc"
 )
 
+// read returns a text as the loader reads it, or nil if that finds a mistake.
+func read(text string) *yamlsrc.Node {
+	if root, problems := parse.Tree(text); !problems.HasErrors() {
+		return root
+	}
+	return nil
+}
+
 // addsOnly reports whether edited says what root does, but for that one more test.
-func addsOnly(root *yaml.Node, edited string, test *yaml.Node) bool {
-	var document yaml.Node
-	if yaml.Unmarshal([]byte(edited), &document) != nil {
+func addsOnly(root *yamlsrc.Node, edited string, test *yamlsrc.Node) bool {
+	document := read(edited)
+	if document == nil {
 		return false
 	}
-	was, is, added := valueOf(root), valueOf(document.Content[0]), []jsonval.Value{valueOf(test)}
+	was, is, added := valueOf(root), valueOf(document), []jsonval.Value{valueOf(test)}
 	old := was.Get("tests")
 	if !old.IsNull() && old.Kind() != jsonval.Array {
 		return false
@@ -25,32 +34,30 @@ func addsOnly(root *yaml.Node, edited string, test *yaml.Node) bool {
 }
 
 // asJSON writes a test as an item of a list in brackets, for which JSON suits both kinds of file.
-func asJSON(test *yaml.Node) string {
+func asJSON(test *yamlsrc.Node) string {
 	text := jsontext.Value(valueOf(test).String())
 	_ = text.Indent(jsontext.WithIndentPrefix("    "), jsontext.WithIndent("  ")) // valid, as it was just written
 	return string(text)
 }
 
-// valueOf leaves an alias as its name, so a small file never makes a large value.
-func valueOf(node *yaml.Node) jsonval.Value {
+func valueOf(node *yamlsrc.Node) jsonval.Value {
 	switch node.Kind {
-	case yaml.MappingNode:
+	case jsonval.Object:
 		var members []jsonval.Member
-		for pair := range slices.Chunk(node.Content, 2) {
-			members = append(members, jsonval.Member{Name: pair[0].Value, Value: valueOf(pair[1])})
+		for _, pair := range node.Pairs {
+			members = append(members, jsonval.Member{Name: pair.Key.Value, Value: valueOf(pair.Value)})
 		}
 		return jsonval.NewObject(members...)
-	case yaml.SequenceNode:
+	case jsonval.Array:
 		var items []jsonval.Value
-		for _, item := range node.Content {
+		for _, item := range node.Items {
 			items = append(items, valueOf(item))
 		}
 		return jsonval.NewArray(items...)
-	}
-	if node.Tag == "!!null" {
+	case jsonval.Null:
 		return jsonval.Value{}
 	}
-	if literal, err := jsonval.Parse(node.Value); err == nil && node.Style == 0 {
+	if literal, err := jsonval.Parse(node.Value); err == nil && node.Kind != jsonval.String {
 		return literal
 	}
 	return jsonval.NewString(node.Value)

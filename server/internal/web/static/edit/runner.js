@@ -1,149 +1,162 @@
 // The right-hand pane: what to run, the latest run, and the tests.
 
 import { answer } from "../answer.js";
-import { call } from "./api.js";
-import { byId, el, fill, prose, sentence } from "../dom.js";
-import { Form } from "../form.js";
+import { Unreadable } from "../controls.js";
+import { byId, el, fill, listed, messageOf, prose, say, sentence } from "../dom.js";
 import { parse } from "../json.js";
+import { readResult } from "../result.js";
+import { Offline, run } from "./api.js";
+import { Bench } from "./bench.js";
+import { Live } from "./live.js";
+import { outcome, verdict } from "./outcome.js";
 import { showTests } from "./tests.js";
-import { headline, timeline } from "../timeline.js";
 
-/** What is typed and run for one file. It outlasts a visit to another. */
-class Bench {
-  input = new Form("Input", "");
-  context = new Form("Context", "for the checks; no model sees it");
-  result = el("div.stack");
-  intent = null; // as of the last text that compiled
-  running = null;
+/**
+ * @import { Buffer } from "./buffer.js"
+ * @import { Finished } from "./outcome.js"
+ * @import { Report } from "./types.d.ts"
+ * @typedef {{edits: (buffer: Buffer) => object, keep: (buffer: Buffer, run: string) => Promise<boolean>, goTo: (line: number) => void}} Actions
+ */
 
-  fit(intent) {
-    this.input.fit(intent.input ?? { kind: "text" });
-    this.context.fit(intent.context ?? { kind: "json" });
-    this.context.element.hidden = !intent.context && !intent.tests.some((test) => test.context);
-    if (!this.intent && intent.tests.length > 0) {
-      for (const part of ["input", "context"]) if (intent.tests[0][part]) this[part].set(parse(intent.tests[0][part]));
-    }
-    this.intent = intent;
-  }
-}
+const NOT_RUN = "Nothing was run. Fix what is marked above.";
+
+const form = byId("run-form", HTMLFormElement);
+const sources = /** @type {RadioNodeList} */ (form.elements.namedItem("source"));
+const [runTab, testsTab] = byId("views").querySelectorAll("input");
+const [test, reply, judge] = [byId("test", HTMLSelectElement), byId("reply", HTMLTextAreaElement), byId("judge", HTMLInputElement)];
 
 export class Runner {
-  #benches = new Map();
-  #buffer;
-  #report;
+  /** @type {WeakMap<Buffer, Bench>} */
+  #benches = new WeakMap();
+  /** @type {Bench | null} */
+  #bench = null;
   #actions;
-  #choices = byId("run-form").elements;
 
-  /** The actions are keep(buffer, run) and goTo(line). */
+  /** @param {Actions} actions */
   constructor(actions) {
     this.#actions = actions;
     byId("views").onchange = () => this.#draw();
-    byId("run-form").onchange = () => this.#drawChoices();
-    byId("run-form").onsubmit = (event) => {
+    form.oninput = () => this.#choose({ source: sources.value, test: test.value, reply: reply.value, judge: judge.checked });
+    form.onsubmit = (event) => {
       event.preventDefault();
-      this.run();
+      if (this.#bench) this.run(this.#bench.buffer);
     };
-    byId("stop").onclick = () => this.#bench.running?.abort();
+    byId("stop").onclick = () => {
+      this.#bench?.running?.abort();
+      byId("run").focus();
+      this.#draw();
+    };
   }
 
-  get #bench() {
-    return this.#benches.get(this.#buffer);
-  }
-
-  /** Shows a buffer, given the latest report on it. */
+  /** Shows a buffer, given the latest report on it. @param {Buffer} buffer @param {Report} report */
   show(buffer, report) {
-    const isFirst = this.#benches.size === 0;
-    if (!this.#benches.has(buffer)) this.#benches.set(buffer, new Bench());
-    if (buffer !== this.#buffer) {
-      this.#buffer = buffer;
-      fill(byId("inputs"), this.#bench.input.element, this.#bench.context.element);
-      fill(byId("result"), this.#bench.result);
-      byId("result").closest(".scroll").scrollTo(0, 0);
+    const bench = this.#benches.get(buffer) ?? new Bench(buffer);
+    this.#benches.set(buffer, bench);
+    if (report.intent) bench.fit(report.intent);
+    if (bench !== this.#bench) {
+      this.#bench = bench;
+      fill(byId("inputs"), bench.input.element, bench.context.element);
+      fill(byId("result"), bench.result).closest(".scroll")?.scrollTo(0, 0);
     }
-    this.#report = report;
-    if (report.intent) this.#bench.fit(report.intent);
-    if (isFirst && report.intent?.model_problem && report.intent.tests.some((test) => test.scripted)) this.#choices.source.value = "test";
+    const tests = bench.intent?.tests ?? [];
+    if (!bench.intent) fill(byId("nothing-to-run"), whyNothingRuns(report));
+    fill(test, tests.length > 0 ? tests.map(({ name }) => el("option", { value: name }, name)) : el("option", { value: "" }, "This file has no tests yet"));
+    showTests(tests, !report.intent, this.#actions.goTo, (name) => {
+      this.#choose({ ...bench.choice, source: "test", test: name });
+      this.run(buffer);
+      byId("run").focus();
+    });
     this.#draw();
   }
 
-  async run() {
-    const [buffer, bench] = [this.#buffer, this.#bench];
+  /** @param {Buffer} buffer */
+  async run(buffer) {
+    const bench = this.#benches.get(buffer);
     if (!bench?.intent || bench.running) return;
-    document.querySelector("[name=view][value=run]").checked = true;
+    runTab.checked = true;
     bench.running = new AbortController();
+    bench.ran = null;
+    const [choice, question, hasSteps, live] = [{ ...bench.choice }, bench.question(), bench.intent.steps.length > 0, new Live()];
+    bench.result.style.minHeight = `${bench.result.offsetHeight}px`; // or the pane would jump
+    fill(bench.result, live.element);
     byId("run-status").textContent = "Running";
     this.#draw();
-
-    const source = this.#choices.source.value;
     try {
-      const asked = source === "test"
-        ? { test: byId("test").value }
-        : { input: bench.input.get(), context: bench.context.element.hidden ? null : bench.context.get(), reply: byId("reply").value, judge: byId("judge").checked };
-      const run = await call("run", { path: buffer.path, text: buffer.text, source, ...asked }, bench.running.signal);
-      this.#showRun(buffer, bench, run, source);
+      for (const part of [bench.input, bench.context]) part.mark([]);
+      const ran = await run({ ...this.#actions.edits(buffer), ...bench.order() }, bench.running.signal, (kind, event) => live.take(kind, event));
+      if (this.#showRun(bench, { run: ran, result: readResult(ran.result), choice, hasSteps })) bench.ran = { question, revision: ran.revision, tables: ran.tables };
     } catch (error) {
-      const message = bench.running.signal.aborted ? "The run was stopped." : error.message;
-      fill(bench.result, el("p.note.warn", prose(message)));
+      const message = error instanceof Offline ? "The run did not finish." : error instanceof Unreadable ? NOT_RUN : messageOf(error);
+      bench.result.prepend(el("p.note.warn", prose(message)));
       byId("run-status").textContent = message;
     }
     bench.running = null;
+    bench.result.style.minHeight = "";
     this.#draw();
-  }
-
-  #showRun(buffer, bench, run, source) {
-    const result = JSON.parse(run.result);
-    const refused = source === "test" ? [] : result.issues.filter((issue) => issue.source === "input");
-    for (const part of ["input", "context"]) bench[part].mark(refused.filter((issue) => issue.check === part));
-    if (refused.length > 0) {
-      byId("run-status").textContent = result.failure_summary;
-      fill(bench.result, el("p.note.bad", "Nothing was run. Fix what is marked above."));
-    } else {
-      byId("run-status").textContent = headline(result);
-      fill(bench.result, timeline(run, () => this.#actions.keep(buffer, run)));
-    }
     const marked = byId("inputs").querySelector(".finding");
-    if (refused.length > 0 && marked) marked.scrollIntoView({ block: "center" });
+    if (marked) marked.scrollIntoView({ block: "center" });
     else bench.result.scrollIntoView({ block: "nearest" });
   }
 
+  /** Returns whether anything was run. @param {Bench} bench @param {Finished} finished */
+  #showRun(bench, finished) {
+    const { result, run, choice } = finished;
+    const refused = result.issues.filter((issue) => issue.source === "input");
+    if (choice.source !== "test" && refused.length > 0 && !result.steps) {
+      bench.input.mark(refused.filter((issue) => issue.check === "input"));
+      bench.context.mark(refused.filter((issue) => issue.check === "context"));
+      byId("run-status").textContent = result.failure_summary;
+      fill(bench.result, el("p.note.warn", NOT_RUN));
+      return false;
+    }
+    byId("run-status").textContent = verdict(finished).words;
+    fill(bench.result, outcome(finished, async () => {
+      const wasCurrent = bench.ran?.revision === bench.intent?.revision;
+      // One more test changes nothing about the run.
+      if ((await this.#actions.keep(bench.buffer, run.id)) && wasCurrent && bench.ran) bench.ran.revision = bench.intent?.revision ?? "";
+      this.#draw();
+    }));
+    return true;
+  }
+
+  /** @param {Bench["choice"]} choice */
+  #choose(choice) {
+    if (!this.#bench) return;
+    this.#bench.choice = choice;
+    this.#bench.remember();
+    this.#draw();
+  }
+
   #draw() {
-    const { intent } = this.#bench;
-    const view = intent && document.querySelector("[name=view]:checked").value;
+    const bench = this.#bench;
+    const intent = bench?.intent;
     byId("views").hidden = !intent;
-    byId("run-view").hidden = view !== "run";
-    byId("tests-view").hidden = view !== "tests";
+    byId("run-view").hidden = !intent || !runTab.checked;
+    byId("tests-view").hidden = !intent || !testsTab.checked;
     byId("nothing-to-run").hidden = Boolean(intent);
-    if (!intent) return fill(byId("nothing-to-run"), whyNothingRuns(this.#report));
+    if (!bench || !intent) return;
 
-    const chosen = byId("test").value;
-    const options = intent.tests.map(({ name }) => el("option", { value: name, selected: name === chosen }, name));
-    fill(byId("test"), options.length > 0 ? options : el("option", { value: "" }, "This file has no tests yet"));
-    this.#drawChoices();
-    showTests(intent.tests, { stale: !this.#report.intent, goTo: this.#actions.goTo, watch: (name) => this.#watch(name) });
-  }
-
-  #drawChoices() {
-    const { intent, running, result } = this.#bench;
-    const source = this.#choices.source.value;
-    for (const part of document.querySelectorAll("[data-sources]")) part.hidden = !part.dataset.sources.split(" ").includes(source);
+    const { choice, running } = bench;
+    [sources.value, test.value, judge.checked] = [choice.source, choice.test, choice.judge];
+    if (reply.value !== choice.reply) reply.value = choice.reply;
+    for (const part of form.querySelectorAll("[data-sources]")) part.toggleAttribute("hidden", !part.getAttribute("data-sources")?.includes(choice.source));
     if (intent.model_problem) fill(byId("no-model"), howToSetAModel(intent.model_problem));
-    else byId("no-model").hidden = true;
-    const test = intent.tests.find((test) => test.name === byId("test").value);
-    fill(byId("test-input"), test?.input && answer(parse(test.input), []));
-    const usesModel = source === "model" || (source === "test" && test?.scripted === false);
-    byId("run-hint").textContent = running ? "Running…" : usesModel && intent.model ? `on ${intent.model}` : "";
-    byId("stop").hidden = !running;
-    result.ariaBusy = Boolean(running);
-  }
+    byId(intent.model_problem ? "judge-choice" : "no-model").hidden = true;
+    say(byId("reply-hint"), intent.steps.length > 0 ? `A JSON object with the reply to each step under its name: ${listed(intent.steps)}. A step with \`each\` takes a list.` : "");
 
-  #watch(name) {
-    this.#choices.source.value = "test";
-    byId("test").value = name;
-    this.run();
-    byId("run").focus();
+    const chosen = intent.tests.find(({ name }) => name === choice.test);
+    fill(byId("test-input"), chosen?.input && answer(parse(chosen.input), []));
+    const usesModel = { model: true, reply: choice.judge }[choice.source] ?? chosen?.scripted === false;
+    byId("run-hint").textContent = running?.signal.aborted ? "Stopping…" : running ? "Running…" : usesModel && intent.model ? `on ${intent.model}` : "";
+    byId("stop").hidden = !running;
+
+    const staleness = bench.staleness(bench.buffer.report?.intent);
+    say(byId("stale"), staleness && `The result below is out of date: ${staleness}. Run it again.`);
+    byId("result").classList.toggle("stale", Boolean(staleness));
   }
 }
 
+/** @param {string} problem */
 function howToSetAModel(problem) {
   const settings = /`[^`]*`|(\b[A-Z]+_[A-Z_]+(?:=[^\s,;]+)?|--model)/g;
   const marked = problem.replace(settings, (code, bare) => (bare ? `\`${bare}\`` : code));
@@ -153,12 +166,14 @@ function howToSetAModel(problem) {
   ];
 }
 
-function whyNothingRuns({ shared, used_by }) {
-  if (!shared) return [el("h2", "Nothing to run yet"), el("p", "Fix the errors listed under the editor, and the form appears here.")];
-  return [
-    el("h2", "A shared file"),
-    el("p", used_by.length > 0
-      ? `As you type, it is checked with the intents that use it, tests included: ${used_by.join(", ")}.`
-      : prose("No intent uses it yet. An intent takes in shared parts with `include`, and a schema with `$ref`.")),
-  ];
+/** @param {Report} report */
+function whyNothingRuns({ kind, used_by }) {
+  const users = used_by.length > 0 && `As you type, it is checked with the intents that use it, tests included: ${listed(used_by)}.`;
+  const [title, text] = {
+    intent: ["Nothing to run yet", "Fix the errors listed under the editor, and the form appears here."],
+    shared: ["A shared file", users || "No intent uses it yet. An intent takes in shared parts with `include`, and a schema with `$ref`."],
+    table: ["A table", users || "No intent uses it yet. An intent names its tables under `tables`."],
+    copy: ["A copy", "This version lost a conflict, and is not served. Take what you need from it, then delete it. Renamed, it is served like any other file."],
+  }[kind];
+  return [el("h2", title), el("p", prose(text))];
 }

@@ -1,18 +1,26 @@
 // The state of a file's tests, as of the latest keystroke.
 
 import { button, byId, el, fill, prose, sentence } from "../dom.js";
+import { passage } from "../timeline.js";
 
+/** @import { Failure, Test } from "./types.d.ts" */
+
+/** @param {Failure[]} failures @param {(line: number) => void} [goTo] */
 export function failureList(failures, goTo) {
-  const side = (title, text) => el("div.turn", el("span.label", title), el("pre", text));
   return failures.map(({ line, message, expected, actual }) =>
     el("div.stack.tight.failure",
       el("p", prose(sentence(message.replace(/^the test `.*?` fails: /, ""))), " ", goTo && line > 0 && button(".quiet", `Line ${line}`, () => goTo(line))),
-      (expected || actual) && el("div.versus", side("Expected", expected), side("Actual", actual)),
+      (expected || actual) && el("div.versus", passage("Expected", expected), passage("Actual", actual)),
     ));
 }
 
-/** Shows the tests. They are stale if the text has errors that keep them from running. */
-export function showTests(tests, { stale, watch, goTo }) {
+/**
+ * @param {Test[]} tests
+ * @param {boolean} stale whether the text has errors that keep them from running
+ * @param {(line: number) => void} goTo
+ * @param {(name: string) => void} watch
+ */
+export function showTests(tests, stale, goTo, watch) {
   const scripted = tests.filter((test) => test.scripted);
   const failing = scripted.filter((test) => test.failures.length > 0).length;
   Object.assign(byId("test-count"), {
@@ -21,6 +29,7 @@ export function showTests(tests, { stale, watch, goTo }) {
     textContent: failing ? `${failing} failing` : `${scripted.length} passing`,
   });
 
+  /** @param {Test} test */
   const item = (test) => {
     const [tone, state] =
       stale ? ["neutral", "not run"]
@@ -30,7 +39,7 @@ export function showTests(tests, { stale, watch, goTo }) {
     const run = button(".quiet", test.scripted ? "Watch" : "Run on the model", () => watch(test.name));
     run.ariaLabel = `${run.textContent}: ${test.name}`;
     return el("li.stack.tight",
-      el("div.heading", el(`span.dot.${tone}`), el("h3", test.name), el(`span.verdict.${tone}`, state), run),
+      el("div.heading", el(`span.dot.${tone}`), el("h2", test.name), el(`span.verdict.${tone}`, state), run),
       !stale && failureList(test.failures, goTo),
     );
   };
