@@ -274,6 +274,7 @@ limits: {cost_usd: 1, time: 6500ms}`})
 }
 
 func TestTwoHundredPagesAreReadAtOnceAndWhole(t *testing.T) {
+	const everyFiftieth = "Fee rises are excluded."
 	var text strings.Builder
 	var want []string
 	for page := 1; page <= 200; page++ {
@@ -283,6 +284,10 @@ func TestTwoHundredPagesAreReadAtOnceAndWhole(t *testing.T) {
 				text.WriteString(want[len(want)-1] + " ")
 			}
 			text.WriteString("The parties have read and understood all of the foregoing, and agree to it without any reservation. ")
+		}
+		if page%50 == 0 {
+			want = append(want, everyFiftieth)
+			text.WriteString(everyFiftieth)
 		}
 		text.WriteString("\f")
 	}
@@ -321,7 +326,9 @@ func TestTwoHundredPagesAreReadAtOnceAndWhole(t *testing.T) {
 		characters := []rune(text.String())
 		for _, clause := range answer.Clauses {
 			got = append(got, string(characters[clause.At.Start:clause.At.End]))
-			wantText(t, clause.Quote, fmt.Sprintf("Fee %d-", clause.At.Page))
+			if clause.Quote != everyFiftieth || clause.At.Page%50 != 0 {
+				wantText(t, clause.Quote, fmt.Sprintf("Fee %d-", clause.At.Page))
+			}
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)

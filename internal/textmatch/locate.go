@@ -12,14 +12,18 @@ import (
 type Location struct{ Start, End, Page int }
 
 // Locate returns the first place at which [Text.Quotes] finds the passage.
-func (t *Text) Locate(passage string) (Location, bool) {
-	in, found := t.search(question{passage, true})
+func (t *Text) Locate(passage string) (Location, bool) { return t.LocateFrom(passage, 0) }
+
+// LocateFrom is [Text.Locate] for the places that are not within that many characters of the start.
+func (t *Text) LocateFrom(passage string, from int) (Location, bool) {
+	in, found := t.search(question{passage, true, from})
 	if in == nil {
 		return Location{}, false
 	}
 	if found.length == 0 { // dashes alone, which have no key
 		passage = strings.TrimSpace(passage)
-		before, _, _ := strings.Cut(t.source, passage)
+		passed := skip(t.source, from)
+		before := t.source[:passed+strings.Index(t.source[passed:], passage)]
 		t.budget.Work(len(before) / readPerStep)
 		start := utf8.RuneCountInString(before)
 		return Location{start, start + utf8.RuneCountInString(passage), 1 + strings.Count(before, "\f")}, true
@@ -35,12 +39,26 @@ type cursor struct{ source, key, characters, formFeeds int }
 // around returns the places before and after the character of source that gave a byte of t's key.
 // The source may have emphasis that t lacks.
 func (t *Text) around(source string, at int) (before, after cursor) {
+	return t.walk(source, func(c cursor) bool { return c.key > at })
+}
+
+// keyAfter returns how much of t's key the first characters of source gave.
+func (t *Text) keyAfter(source string, characters int) int {
+	if characters == 0 || t.key == "" {
+		return 0
+	}
+	_, after := t.walk(source, func(c cursor) bool { return c.characters >= characters || c.key == len(t.key) })
+	return after.key
+}
+
+// walk returns the last place that is not far enough, which the very first must not be, and the next.
+func (t *Text) walk(source string, farEnough func(cursor) bool) (before, after cursor) {
 	const stride = 256 // bytes between the places that are remembered
 	if t.cursors == nil {
 		t.cursors = []cursor{{}}
 	}
-	after = t.cursors[sort.Search(len(t.cursors), func(i int) bool { return t.cursors[i].key > at })-1]
-	for after.key <= at && after.source < len(source) {
+	after = t.cursors[sort.Search(len(t.cursors), func(i int) bool { return farEnough(t.cursors[i]) })-1]
+	for !farEnough(after) && after.source < len(source) {
 		before, after = after, t.advance(source, after)
 		if after.source >= t.cursors[len(t.cursors)-1].source+stride {
 			t.budget.Build(entryBytes)

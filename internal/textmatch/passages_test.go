@@ -50,6 +50,7 @@ func FuzzChunksAndLocate(f *testing.F) {
 		source, passage = strings.ToValidUTF8(source, ""), strings.ToValidUTF8(passage, "")
 		wantRebuilt(t, source, int(size)+1, int(min(overlap, size/2)))
 		text := New(source, Unlimited{})
+		text.LocateFrom(passage, int(size))
 		at, found := text.Locate(passage)
 		if found != text.Quotes(passage) || found && (at.Start >= at.End || at.End > utf8.RuneCountInString(source)) {
 			t.Fatalf("%q in %q: located: %v, at %+v", passage, source, found, at)
@@ -99,6 +100,12 @@ func TestLocatePointsAtWhatQuotesFinds(t *testing.T) {
 				continue
 			}
 			located++
+			if again, _ := text.LocateFrom(passage, at.Start); again != at {
+				t.Fatalf("%q in %q: %+v, but from there %+v", passage, string(source), at, again)
+			}
+			if next, found := text.LocateFrom(passage, at.End); found && next.Start < at.End {
+				t.Fatalf("%q in %q: after %+v comes %+v", passage, string(source), at, next)
+			}
 			got := string(source[at.Start:at.End])
 			if bare(got) != bare(passage) || got == "" || at.Page != 1+strings.Count(string(source[:at.Start]), "\f") {
 				t.Fatalf("%q in %q: %+v is %q", passage, string(source), at, got)

@@ -9,13 +9,14 @@ const smallText = 256
 type question struct {
 	phrase  string
 	isQuote bool
+	from    int // how many characters of the source to pass over
 }
 
 // Mentions reports whether the text has those whole words, in any letter case.
-func (t *Text) Mentions(phrase string) bool { return t.has(question{phrase, false}) }
+func (t *Text) Mentions(phrase string) bool { return t.has(question{phrase: phrase}) }
 
 // Quotes reports whether the text has that passage, from the start of a word to the end of one.
-func (t *Text) Quotes(passage string) bool { return t.has(question{passage, true}) }
+func (t *Text) Quotes(passage string) bool { return t.has(question{phrase: passage, isQuote: true}) }
 
 func (t *Text) has(q question) bool {
 	in, _ := t.search(q)
@@ -31,7 +32,7 @@ type match struct {
 // search looks a second time without Markdown's emphasis, which a phrase may also be a search for.
 // It returns the form of the text that has the match, or nil.
 func (t *Text) search(q question) (*Text, match) {
-	if m := t.answer(q); m.found {
+	if m := t.answer(q, t.source); m.found {
 		return t, m
 	}
 	if t.unmarked == nil {
@@ -41,7 +42,7 @@ func (t *Text) search(q question) (*Text, match) {
 		}
 	}
 	if t.unmarked != t {
-		if m := t.unmarked.answer(q); m.found {
+		if m := t.unmarked.answer(q, t.source); m.found {
 			return t.unmarked, m
 		}
 	}
@@ -74,7 +75,8 @@ func withoutEmphasis(text string, budget Budget) string {
 	return out.String() + text[done:]
 }
 
-func (t *Text) answer(q question) match {
+// answer counts characters in source, which may have emphasis that t lacks.
+func (t *Text) answer(q question, source string) match {
 	if found, known := t.known[q]; known {
 		return found
 	}
@@ -84,17 +86,17 @@ func (t *Text) answer(q question) match {
 			return match{}
 		}
 		t.budget.Work(len(t.source) / searchedPerStep)
-		return t.remember(q, match{found: strings.Contains(t.source, strings.TrimSpace(q.phrase))})
+		return t.remember(q, match{found: strings.Contains(source[skip(source, q.from):], strings.TrimSpace(q.phrase))})
 	}
 	if !s.isQuote {
 		s.code = describeCode(&s.phrase)
 	}
 	tried, differed, length := 0, 0, len(s.phrase.key)
-	found := match{length: length}
+	found, earliest := match{length: length}, t.keyAfter(source, q.from)
 	found.found = t.indexed().find(s.phrase.key, func(at int) bool {
 		tried, found.at = tried+1, at
 		// In a text that repeats itself, what differed at one place differs at the next.
-		if !s.agreesAt(at, differed) || !s.startsWell(at) || !s.endsWell(at+length) {
+		if at < earliest || !s.agreesAt(at, differed) || !s.startsWell(at) || !s.endsWell(at+length) {
 			return false
 		}
 		differed = s.agreement(at, length)

@@ -24,6 +24,7 @@ func (l library) addPassages() {
 	l.add("chunks", "input.text.chunks(8000)", gives(ListOf(chunkShape)), chunks, Text, Number)
 	l.add("chunks", "", gives(ListOf(chunkShape)), chunks, Text, Number, Number)
 	l.add("locate", "input.text.locate(output.quote)", gives(locationShape), locate, Text, Text)
+	l.add("locate", "", gives(locationShape), locate, Text, Text, Number)
 }
 
 func chunks(s *State, args []Value) Value {
@@ -47,7 +48,14 @@ func chunks(s *State, args []Value) Value {
 }
 
 func locate(s *State, args []Value) Value {
-	at, found := s.words(str(args[0])).Locate(str(args[1]))
+	from := 0
+	if len(args) > 2 {
+		var ok bool
+		if from, ok = position(args[2], math.MaxInt32); !ok {
+			return problemWith(2, "needs a position that is a whole number, from 0")
+		}
+	}
+	at, found := s.words(str(args[0])).LocateFrom(str(args[1]), from)
 	if !found {
 		return types.NullValue
 	}
