@@ -41,7 +41,8 @@ func (*Server) serveConsoleFile(w http.ResponseWriter, r *http.Request, _ *guard
 type heldView struct {
 	Marks []marks.Mark `json:"marks"`
 	// Form is nil if the revision that held the answer cannot check a correction.
-	Form *form.Control `json:"form"`
+	Form  *form.Control       `json:"form"`
+	Reads map[string][]string `json:"reads"` // the fields of the answer, by the rule that reads them
 }
 
 func (s *Server) serveHeldView(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
@@ -60,6 +61,7 @@ func (s *Server) serveHeldView(w http.ResponseWriter, r *http.Request, caller *g
 		switch revision, err := s.catalog.Revision(ctx, call.Intent, call.Result.Revision); {
 		case err == nil:
 			view.Form = cmp.Or(form.For(loop.Of(revision).Output), &form.Control{Kind: "text"})
+			view.Reads = loop.Of(revision).Program.FieldsRead()
 		case !errors.Is(err, loader.ErrNoRevision) && !errors.Is(err, loader.ErrRefused):
 			return nil, err
 		}

@@ -41,7 +41,7 @@ func TestReviewByKeyboardAlone(t *testing.T) {
 	p.See(".position", "1 of 1") // with no reload
 	approved := p.call("order", map[string]string{"email": "200 x A-7 " + markup, "scan": picture(t)})
 	rejected := p.call("order", map[string]string{"email": "300 x A-8", "scan": "data:application/pdf;base64," + base64.StdEncoding.EncodeToString([]byte(pdf))})
-	taken, text := p.order("400 x A-9"), p.call("greet", "Sam")
+	taken, text := p.order("400 x A-9"), p.call("greet", "data:image/png;base64,A")
 	p.goTo("Review")
 	p.See(".position", "1 of 5")
 	p.See(".row.flagged", "More than 100")
@@ -78,6 +78,7 @@ func TestReviewByKeyboardAlone(t *testing.T) {
 	p.ask("/v1/reviews/"+taken, `{"decision": "reject"}`)
 	p.Press("a")
 	p.read(".news", "Your decision was not taken")
+	p.See(".passage", "data:image/png;base64,A") // which is no picture
 	p.See(".text-answer", "Hello, and welcome.")
 	p.Press("c")
 	p.Fill(".verdict-pane textarea", "Hi")

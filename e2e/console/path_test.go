@@ -57,3 +57,18 @@ func TestTheMainPathInFirefox(t *testing.T) {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
+
+func TestAnAnswerToUnsavedTextOffersNoCorrection(t *testing.T) {
+	p := startFresh(t).open("/")
+	p.edit("rules:\n", reviewRule)
+	p.Fill(field("feedback"), feedback)
+	p.Press(kb.Enter, chromedp.ModifierCtrl)
+	p.See(".outcome", "Held for review")
+	p.goTo("Review")
+	p.See(".verdict-pane", "the text that gave it was never saved")
+	p.Press("cr")
+	p.See(".news", "rejected")
+
+	p.press("Edit")
+	p.Until("Boolean($('#source')?.value.includes('check-praise'))")
+}

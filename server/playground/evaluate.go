@@ -29,6 +29,7 @@ type subjectRequest struct {
 // subject is what the page needs to know of an intent before a run.
 type subject struct {
 	Path     string        `json:"path"`
+	Files    []string      `json:"files"` // its own, and those that it includes
 	Revision string        `json:"revision"`
 	Input    []string      `json:"input"` // the names of fields
 	Output   []string      `json:"output"`
@@ -41,8 +42,13 @@ func (e evaluator) subject(_ *http.Request, in subjectRequest) (subject, *proble
 	if i < 0 {
 		return subject{}, problem.New(http.StatusNotFound, "There is no intent named `%s`. Choose another.", in.Intent)
 	}
-	s := subject{Path: all[i].File}
+	s := subject{Path: all[i].File, Files: []string{all[i].File}}
 	if live := all[i].Live; live != nil {
+		for _, file := range live.Files() {
+			if file.Path != s.Path {
+				s.Files = append(s.Files, file.Path)
+			}
+		}
 		p := loop.Of(live).Pipeline
 		s.Revision, s.Input, s.Output, s.Context = live.ID(), p.InputShape().FieldNames(), p.OutputShape().FieldNames(), form.For(p.Context)
 	}

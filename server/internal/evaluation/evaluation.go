@@ -25,11 +25,12 @@ import (
 
 // Order is an evaluation to run.
 type Order struct {
-	Intent   string        `json:"intent"`
-	Draft    *string       `json:"draft"` // to compare with the saved file
-	File     *Upload       `json:"file"`
-	Reviewed bool          `json:"reviewed"` // whether the answers that people decided are rows too
-	Context  jsonval.Value `json:"context"`
+	Intent   string            `json:"intent"`
+	Path     string            `json:"path"`    // of its file
+	Unsaved  map[string]string `json:"unsaved"` // texts by path, to compare with the saved files
+	File     *Upload           `json:"file"`
+	Reviewed bool              `json:"reviewed"` // whether the answers that people decided are rows too
+	Context  jsonval.Value     `json:"context"`
 	Cells    struct {
 		Decimal  cell.DecimalMark `json:"decimal"`
 		Dates    cell.DateOrder   `json:"dates"`
@@ -143,8 +144,8 @@ func (r *runner) contenders(catalog *loader.Catalog) ([]eval.Run, error) {
 		return nil, fmt.Errorf("the saved file cannot run. Mend it on the Edit page, and save it.\n%w", problems)
 	}
 	runs := []eval.Run{{Name: saved, Job: batch.Job{Revision: revision}}}
-	if r.order.Draft != nil {
-		edited, problems := catalog.Draft(r.order.Intent, []byte(*r.order.Draft))
+	if len(r.order.Unsaved) > 0 {
+		edited, problems := catalog.DraftFile(r.order.Path, r.order.Unsaved)
 		if edited == nil {
 			return nil, fmt.Errorf("your unsaved text cannot run yet. Mend it on the Edit page.\n%w", problems)
 		}

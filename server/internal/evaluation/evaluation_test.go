@@ -34,7 +34,7 @@ func TestWhatCannotRunIsExplainedInThePagesTerms(t *testing.T) {
 		return evaluation.Order{Intent: "ticket", File: &evaluation.Upload{Name: name, Data: []byte(data)}}
 	}
 	withDraft := order("rows.csv", rows)
-	withDraft.Draft = new("prompt: [")
+	withDraft.Path, withDraft.Unsaved = "ticket.yaml", map[string]string{"ticket.yaml": "prompt: ["}
 	for _, c := range []struct {
 		order evaluation.Order
 		want  string

@@ -14,6 +14,7 @@ import (
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/lazy"
+	"github.com/intentd/intentd/internal/schema"
 	"github.com/intentd/intentd/internal/textmatch"
 )
 
@@ -42,7 +43,9 @@ func Find(input, answer jsonval.Value) (marks []Mark) {
 		if part.value.Kind() == jsonval.Number {
 			text = part.value.String()
 		}
-		if strings.HasPrefix(text, "data:") || len(text) > room {
+		if len(text) > room {
+			continue
+		} else if _, _, isFile := schema.SplitDataURL(text); isFile {
 			continue
 		}
 		room -= len(text)

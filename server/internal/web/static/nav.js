@@ -1,6 +1,6 @@
 // The bar at the top of every page.
 
-/** @import {Intent, Session} from "./console/api.js" */
+/** @import {Intent, Session} from "./console/api.d.ts" */
 
 import { button, byId, el, fill } from "./dom.js";
 import { get, ROOT, request } from "./service.js";

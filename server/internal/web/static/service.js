@@ -1,6 +1,6 @@
 // Talks to the service's routes, as whoever is signed in.
 
-/** @import {Issue} from "./types.js" */
+/** @import {Issue} from "./types.d.ts" */
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
 import { parse } from "./json.js";
@@ -23,9 +23,6 @@ export class Refusal extends Error {
 
 /** @param {unknown} error @param {number} status */
 export const refusedWith = (error, status) => error instanceof Refusal && error.status === status;
-
-/** @param {unknown} error */
-export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /** Returns the entries that have a value, as a query. @param {Query} entries */
 export const query = (entries) => new URLSearchParams(Object.entries(entries).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])));

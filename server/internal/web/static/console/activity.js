@@ -1,6 +1,6 @@
 // The Activity page: how calls have fared, from the sums down to one call.
 
-/** @import {Change, Params, Stats, Sums, Visit} from "./api.js" */
+/** @import {Change, Params, Stats, Sums, Visit} from "./api.d.ts" */
 /** @import {Series, Style} from "./chart.js" */
 /** @typedef {{by: string, ms: number, label: (time: number) => string}} Unit what one bar stands for */
 

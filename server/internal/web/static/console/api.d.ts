@@ -1,6 +1,6 @@
 // What the service's routes give, as far as these pages read it.
 
-import type { Issue, Json, Spec } from "../types.js";
+import type { Issue, Json, Spec } from "../types.d.ts";
 
 export type Params = Record<string, string | undefined>;
 
@@ -78,6 +78,7 @@ export interface Mark {
 export interface HeldView {
   marks: Mark[];
   form: Spec | null;
+  reads?: Record<string, string[]>;
 }
 
 export interface Sums {
@@ -140,6 +141,7 @@ export interface StoredCall {
 /** An intent as the Evaluate page needs it. */
 export interface Subject {
   path: string;
+  files: string[];
   revision: string;
   input: string[];
   output: string[];

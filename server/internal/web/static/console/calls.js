@@ -1,6 +1,6 @@
 // The list of calls, and one call's timeline.
 
-/** @import {Params, Session, StoredCall, Summary, Visit} from "./api.js" */
+/** @import {Params, Session, StoredCall, Summary, Visit} from "./api.d.ts" */
 
 import { answer } from "../answer.js";
 import { button, count, el, fill, prose, sentence } from "../dom.js";

@@ -1,15 +1,16 @@
 // The Evaluate page: runs labelled rows on the saved file and on the editor's text.
 
-/** @import {Subject, Visit} from "./api.js" */
+/** @import {Subject, Visit} from "./api.d.ts" */
 /** @typedef {{run: string, done: number, rows: number}} Progress */
 
-import { button, count, disclosure, el, fill, prose, say, sentence } from "../dom.js";
+import { button, count, disclosure, el, fill, messageOf, prose, say, sentence } from "../dom.js";
+import { recall, remember } from "../edit/memory.js";
 import { Form } from "../form.js";
 import { parse } from "../json.js";
-import { messageOf, post, request } from "../service.js";
+import { post, request } from "../service.js";
 import { whole } from "./format.js";
 import { card, chosenIntent, empty, filter, namesOf, pageHead, select } from "./parts.js";
-import { recall, remember, rowChooser } from "./rows.js";
+import { rowChooser } from "./rows.js";
 import { scores } from "./scores.js";
 
 /** How to read cells that could mean two things. */
@@ -27,8 +28,10 @@ export async function show({ params, intents, signal }) {
   const { name } = intent;
   /** @type {Subject} */
   const subject = await post("playground/subject", { intent: name });
-  const { path, revision } = subject;
-  const draft = recall(`draft:${path}`)?.text;
+  const { path, files, revision } = subject;
+  const unsaved = Object.fromEntries(files.map((file) => [file, recall(`draft:${file}`)?.text]).filter(([, text]) => text !== undefined));
+  const isEdited = Object.keys(unsaved).length > 0;
+  const measured = JSON.stringify([revision, unsaved]);
   const editor = el("a", { href: `./#${encodeURI(path)}` }, "the editor");
 
   const rows = rowChooser(name, signal);
@@ -39,13 +42,12 @@ export async function show({ params, intents, signal }) {
   facts?.set(parse(sessionStorage[`facts:${name}`] ?? "null") ?? undefined);
   const error = el("p.note.bad", { role: "alert", hidden: true });
   const progress = el("span.actions", { role: "status" });
-  const start = el("button.primary", draft === undefined ? "Evaluate" : "Compare");
+  const start = el("button.primary", isEdited ? "Compare" : "Evaluate");
   const results = el("div.stack", { tabIndex: -1 });
 
   const last = recall(`scores:${name}`);
   if (last) {
-    const isStale = last.draft !== draft || last.revision !== revision;
-    fill(results, isStale && el("p.note.warn", "The intent has changed since this was measured. Run it again."), scores(last.report, signal));
+    fill(results, last.measured !== measured && el("p.note.warn", "The intent has changed since this was measured. Run it again."), scores(last.report, signal));
   }
 
   /** @param {Event} event */
@@ -59,13 +61,13 @@ export async function show({ params, intents, signal }) {
       const context = facts?.get();
       remember(`facts:${name}`, context ?? null);
       const chosen = readings.filter(({ list }) => list.value).map(({ key, list }) => [key, list.value]);
-      const order = { intent: name, draft, context, ...rows.chosen(), cells: Object.fromEntries(chosen) };
+      const order = { intent: name, path, unsaved, context, ...rows.chosen(), cells: Object.fromEntries(chosen) };
       fill(results);
       start.replaceWith(stop);
       stop.focus();
       const report = await evaluate(order, AbortSignal.any([signal, stopping.signal]), ({ run, done, rows }) =>
         fill(progress, el("progress", { value: done, max: rows, ariaLabel: "Rows done" }), el("span.muted", `${run === "saved" ? "Saved file" : "Your edit"}: ${whole(done)} of ${count(rows, "row")}. Leaving this page stops it.`)));
-      remember(`scores:${name}`, { report, draft, revision });
+      remember(`scores:${name}`, { report, measured });
       fill(results, scores(report, signal)).focus();
     } catch (failure) {
       say(error, stopping.signal.aborted ? "Stopped. No more rows are run." : sentence(messageOf(failure)));
@@ -83,7 +85,7 @@ export async function show({ params, intents, signal }) {
       disclosure("Which columns it needs", () => columns(subject)),
       cells,
       facts?.element,
-      el("p", draft === undefined
+      el("p", !isEdited
         ? ["Each row is put to the model, with the saved file. To compare an edit with it, make one in ", editor, " and come back without saving."]
         : ["Each row is put to the model twice: with the saved file, and with your unsaved text in ", editor, "."]),
       error,

@@ -1,6 +1,6 @@
 // The held answers that wait, oldest first, and a person's place among them.
 
-/** @import {Held, HeldView} from "./api.js" */
+/** @import {Held, HeldView} from "./api.d.ts" */
 
 import { get, getExact } from "../service.js";
 

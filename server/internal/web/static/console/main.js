@@ -1,11 +1,12 @@
 // Shows the page that the address's fragment names, as in #review?intent=order.
 
-/** @import {Content} from "../types.js" */
-/** @import {Intent, Session, Visit} from "./api.js" */
+/** @import {Content} from "../types.d.ts" */
+/** @import {Intent, Session, Visit} from "./api.d.ts" */
 
-import { button, byId, fill, say } from "../dom.js";
+import { button, byId, fill, messageOf, say } from "../dom.js";
+import { remembered } from "../edit/memory.js";
 import { drawNav, TITLES } from "../nav.js";
-import { get, messageOf, refusedWith, UNAUTHORIZED } from "../service.js";
+import { get, refusedWith, UNAUTHORIZED } from "../service.js";
 import { show as activity } from "./activity.js";
 import { show as evaluate } from "./evaluate.js";
 import { empty } from "./parts.js";
@@ -75,6 +76,6 @@ addEventListener("click", (event) => {
 }, { capture: true });
 // The editor's unsaved texts end with the tab.
 addEventListener("beforeunload", (event) => {
-  if (!followsLink && Object.keys(sessionStorage).some((key) => key.startsWith("draft:"))) event.preventDefault();
+  if (!followsLink && remembered("draft:").length > 0) event.preventDefault();
 });
 open();

@@ -1,7 +1,7 @@
 // What several pages are built from.
 
-/** @import {Content} from "../types.js" */
-/** @import {Intent, Params} from "./api.js" */
+/** @import {Content} from "../types.d.ts" */
+/** @import {Intent, Params} from "./api.d.ts" */
 
 import { button, el, prose } from "../dom.js";
 import { query } from "../service.js";

@@ -1,14 +1,14 @@
 // The Review page: one held answer at a time, beside what it came from.
 
-/** @import {Held, HeldView, Review, Visit} from "./api.js" */
-/** @import {Json} from "../types.js" */
+/** @import {Held, HeldView, Review, Visit} from "./api.d.ts" */
+/** @import {Json} from "../types.d.ts" */
 /** @typedef {{decision: string, note: string, value?: Json}} Decision */
 
 import { answer, finding } from "../answer.js";
-import { button, el, fill, prose, say } from "../dom.js";
+import { button, el, fill, messageOf, prose, say } from "../dom.js";
 import { Form } from "../form.js";
 import { pendingIn, showWaiting } from "../nav.js";
-import { CONFLICT, messageOf, post, Refusal, refusedWith, UNAUTHORIZED } from "../service.js";
+import { CONFLICT, post, Refusal, refusedWith, UNAUTHORIZED } from "../service.js";
 import { ago, moment, origin, whole } from "./format.js";
 import { Inbox } from "./inbox.js";
 import { filter, namesOf, pageHead } from "./parts.js";
@@ -84,13 +84,14 @@ class Desk {
   }
 
   /** @param {Held} held @param {HeldView} view */
-  #showHeld(held, { marks, form }) {
+  #showHeld(held, { marks, form, reads = {} }) {
+    const issues = held.issues.map((issue) => ({ ...issue, fields: Object.hasOwn(reads, issue.check) ? reads[issue.check] : [] }));
     const signal = AbortSignal.any([this.#signal, this.#showing.signal]);
     const given = el("section.card.stack.tight.given", { tabIndex: 0, ariaLabel: "Source" },
       el("div.heading", el("h2", "Source"), marks.length > 0 && el("span.muted", "The answer's values are highlighted.")),
       source(held.input, marks, signal),
       facts(held.context, signal));
-    const flagged = held.issues.map((issue) => issue.path).filter(Boolean);
+    const flagged = issues.flatMap(({ path, fields }) => path || fields);
     const body = el("div.stack.tight");
     body.onpointerover = ({ target }) => {
       const path = target instanceof Element && target.closest("[data-path]")?.getAttribute("data-path");
@@ -117,16 +118,16 @@ class Desk {
         await this.#decide(held, { decision, value: correction?.get(), note: note.value });
       } catch (refusal) {
         if (refusedWith(refusal, UNAUTHORIZED)) throw refusal;
-        const issues = refusal instanceof Refusal ? refusal.issues : [];
-        say(error, issues.length > 0 ? "The correction is not saved. Mend what is marked above." : messageOf(refusal));
-        if (issues.length === 0) return;
-        correction?.mark(issues);
-        correction?.focus(issues[0].path);
+        const found = refusal instanceof Refusal ? refusal.issues : [];
+        say(error, found.length > 0 ? "The correction is not saved. Mend what is marked above." : messageOf(refusal));
+        if (found.length === 0) return;
+        correction?.mark(found);
+        correction?.focus(found[0].path);
       }
     };
     const read = () => {
       say(error, "");
-      fill(body, answer(held.held, held.issues, "warn"));
+      fill(body, answer(held.held, issues, "warn"));
       this.#keys = { n: () => note.focus(), escape: rest };
       fill(actions,
         this.#choice(".primary", "Approve", "a", () => decide("approve")),
@@ -140,7 +141,7 @@ class Desk {
       const correction = new Form("Correct the answer", "");
       correction.fit(form ?? { kind: "json" });
       correction.set(held.held);
-      fill(body, el("div.note.warn", held.issues.map((issue) => finding(issue, "warn"))), correction.element);
+      fill(body, el("div.note.warn", issues.map((issue) => finding(issue, "warn"))), correction.element);
       this.#keys = {};
       fill(actions, this.#choice(".primary", "Save the correction", "ctrl+enter", () => decide("correct", correction)), this.#choice("", "Cancel", "escape", read));
       correction.focus(flagged[0] ?? "");

@@ -1,9 +1,9 @@
 // The Revisions page: what an intent has been, what serves now, and the way back.
 
-/** @import {Intent, Move, Revision, Session, Visit} from "./api.js" */
+/** @import {Intent, Move, Revision, Session, Visit} from "./api.d.ts" */
 
-import { button, count, disclosure, el, fill, prose } from "../dom.js";
-import { get, messageOf, post } from "../service.js";
+import { button, count, disclosure, el, fill, messageOf, prose } from "../dom.js";
+import { get, post } from "../service.js";
 import { moment, percent } from "./format.js";
 import { badge, chosenIntent, confirmed, empty, filter, link, namesOf, notice, pageHead, reload } from "./parts.js";
 

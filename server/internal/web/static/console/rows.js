@@ -3,21 +3,9 @@
 /** @typedef {{file: {name: string, data: string} | null, reviewed: boolean}} Choice the file's data is base64 */
 
 import { button, el, fill } from "../dom.js";
+import { recall, remember } from "../edit/memory.js";
 
 const LARGEST_FILE_MB = 16;
-
-/** Keeps something through a visit to the editor. @param {string} key @param {unknown} value */
-export function remember(key, value) {
-  try {
-    sessionStorage.removeItem(key);
-    sessionStorage[key] = JSON.stringify(value);
-  } catch {
-    // The browser has no room for it, so it lasts as long as this page.
-  }
-}
-
-/** @param {string} key */
-export const recall = (key) => JSON.parse(sessionStorage[key] ?? "null");
 
 /** @param {string} intent @param {AbortSignal} signal */
 export function rowChooser(intent, signal) {

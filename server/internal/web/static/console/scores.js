@@ -1,7 +1,7 @@
 // What an evaluation came to, and the rows behind that.
 
-/** @import {Content, Json} from "../types.js" */
-/** @import {Rate, Report, Run, ScoredRow} from "./api.js" */
+/** @import {Content, Json} from "../types.d.ts" */
+/** @import {Rate, Report, Run, ScoredRow} from "./api.d.ts" */
 
 import { count, disclosure, el, prose, sentence } from "../dom.js";
 import { isObject, parse } from "../json.js";

@@ -1,7 +1,7 @@
 // Trades a token for a cookie that no script can read.
 
-import { el, say } from "../dom.js";
-import { messageOf, post } from "../service.js";
+import { el, messageOf, say } from "../dom.js";
+import { post } from "../service.js";
 
 /** @param {() => void} done */
 export function signIn(done) {

@@ -1,13 +1,13 @@
 // What a call was given, with its pictures and PDFs shown and passages marked.
 
-/** @import {Content, Json} from "../types.js" */
-/** @import {Mark} from "./api.js" */
+/** @import {Content, Json} from "../types.d.ts" */
+/** @import {Mark} from "./api.d.ts" */
 
 import { el } from "../dom.js";
 import { isObject } from "../json.js";
 
 // A blob has this page's origin, so no type that can hold a script may become one.
-const FILE = /^data:(image\/(?:png|jpeg|gif|webp)|application\/pdf);base64,([\w+/]+={0,2})$/;
+const FILE = /^data:(image\/(?:png|jpeg|gif|webp)|application\/pdf)(?:;[^,]*)?;base64,([a-z\d+/]+={0,2})$/i;
 const MOST_ITEMS = 200;
 
 /** @param {Json} value @param {Mark[]} marks @param {AbortSignal} signal frees the files */
@@ -26,7 +26,7 @@ export function source(value, marks, signal) {
     }
     const text = typeof part === "string" ? part : JSON.stringify(part);
     const [, type, base64] = FILE.exec(text) ?? [];
-    return type ? file(type, base64, name, signal) : el("p.passage", { dir: "auto" }, marked(text, bySource.get(pointer) ?? []));
+    return type && base64.length % 4 === 0 ? file(type.toLowerCase(), base64, name, signal) : el("p.passage", { dir: "auto" }, marked(text, bySource.get(pointer) ?? []));
   };
   return show(value, "", "the input");
 }
@@ -42,7 +42,7 @@ function file(type, base64, name, signal) {
   return [
     type.startsWith("image/")
       ? el("img.file", { src: url, alt: `The picture in ${name}` })
-      : navigator.pdfViewerEnabled && el("iframe.file", { src: url, title: `The PDF in ${name}` }),
+      : navigator.pdfViewerEnabled && el("iframe.file", { src: `${url}#navpanes=0&view=FitH`, title: `The PDF in ${name}` }),
     el("a", { href: url, target: "_blank" }, type.startsWith("image/") ? "Open at full size" : "Open the PDF"),
   ];
 }
