@@ -58,7 +58,7 @@ try {
   await see("ins", "check-praise");
 } catch (error) {
   fail(error);
-  fail(await page.evaluate(() => document.body.innerText));
+  fail(await page.evaluate(() => document.body.textContent));
 } finally {
   await browser.close();
 }

@@ -35,8 +35,8 @@ export async function show({ params, intents, signal }) {
   const editor = el("a", { href: `./#${encodeURI(path)}` }, "the editor");
 
   const rows = rowChooser(name, signal);
-  const readings = READINGS.map(({ key, label, options }) => ({ key, label, list: select([["", "Go by the file"], ...options]) }));
-  const cells = el("details", el("summary", "How to read the cells"), el("div.pair", readings.map(({ label, list }) => el("label.field", el("span.label", label), list))));
+  const readings = READINGS.map(({ key, label, options }) => ({ key, label, list: select([["", "Go by the file"], ...options], recall(`cells:${name}`)?.[key]) }));
+  const cells = el("details", { open: readings.some(({ list }) => list.value) }, el("summary", "How to read the cells"), el("div.pair", readings.map(({ label, list }) => el("label.field", el("span.label", label), list))));
   const facts = subject.context && new Form("Facts for all rows", "unless a column gives them");
   if (subject.context) facts?.fit(subject.context);
   facts?.set(parse(sessionStorage[`facts:${name}`] ?? "null") ?? undefined);
@@ -60,8 +60,9 @@ export async function show({ params, intents, signal }) {
     try {
       const context = facts?.get();
       remember(`facts:${name}`, context ?? null);
-      const chosen = readings.filter(({ list }) => list.value).map(({ key, list }) => [key, list.value]);
-      const order = { intent: name, path, unsaved, context, ...rows.chosen(), cells: Object.fromEntries(chosen) };
+      const chosen = Object.fromEntries(readings.filter(({ list }) => list.value).map(({ key, list }) => [key, list.value]));
+      remember(`cells:${name}`, chosen);
+      const order = { intent: name, path, unsaved, context, ...rows.chosen(), cells: chosen };
       fill(results);
       start.replaceWith(stop);
       stop.focus();
@@ -70,7 +71,7 @@ export async function show({ params, intents, signal }) {
       remember(`scores:${name}`, { report, measured });
       fill(results, scores(report, signal)).focus();
     } catch (failure) {
-      say(error, stopping.signal.aborted ? "Stopped. No more rows are run." : sentence(messageOf(failure)));
+      say(error, stopping.signal.aborted ? "Stopped. No more rows are run." : messageOf(failure));
       cells.open ||= failure instanceof Error && failure.cause === "cells";
     }
     stopping.abort();
@@ -107,7 +108,7 @@ function columns({ input, context, output }) {
 
 /**
  * Follows the server's events to the last, which is the report as JSON.
- * @param {object} order @param {AbortSignal} signal @param {(progress: Progress) => void} onProgress
+ * @param {{file: {name: string} | null}} order @param {AbortSignal} signal @param {(progress: Progress) => void} onProgress
  */
 async function evaluate(order, signal, onProgress) {
   const response = await request("playground/evaluate", { method: "POST", body: order, signal });
@@ -121,7 +122,9 @@ async function evaluate(order, signal, onProgress) {
       const [, kind, data] = /^event: (\w+)\ndata: (.*)$/s.exec(event) ?? [];
       if (kind === "report") return data;
       if (kind === "progress") onProgress(JSON.parse(data));
-      if (kind === "refusal") throw new Error(JSON.parse(data).message, { cause: JSON.parse(data).in_cells && "cells" });
+      if (kind !== "refusal") continue;
+      const { message, in_cells } = JSON.parse(data);
+      throw new Error(message.startsWith(order.file?.name) ? message : sentence(message), { cause: in_cells && "cells" });
     }
   }
 }
