@@ -74,6 +74,10 @@ func TestEditRunRepairAndKeep(t *testing.T) {
 	p.Press("s", chromedp.ModifierCtrl)
 	p.See("#files", "rejected")
 	p.look("failing-test")
+
+	p.edit("attempts: 1", "attempts: 2")
+	p.edit("include:", "model: anthropic/large\ninclude:")
+	p.See("#problems", "ANTHROPIC_API_KEY")
 }
 
 func TestMarkupShowsAsText(t *testing.T) {
@@ -226,6 +230,14 @@ func TestAScriptedRunAtEachWidth(t *testing.T) {
 		p.Until("$('#source').scrollHeight === $('#lines').offsetHeight") // both wrap alike
 		p.Picture(name)
 	}
+	p.Do(chromedp.EmulateViewport(390, 800))
+	p.edit("output.quantity", "output")
+	p.Press(".")
+	p.See("#choices", "deliver_by")
+	p.Until("$('#choices').getBoundingClientRect().right <= innerWidth")
+	p.look("phone-suggestions")
+	p.Eval("$('#result').scrollIntoView()")
+	p.Picture("phone-result")
 }
 
 func TestEveryTestOfTheLibraryCanBeWatched(t *testing.T) {
@@ -247,4 +259,12 @@ func TestEveryTestOfTheLibraryCanBeWatched(t *testing.T) {
 		}
 		p.Picture(file)
 	}
+
+	p.goTo("route-message.yaml") // it has a ? within braces
+	p.paste("No idea.")
+	p.Click("#keep")
+	p.Fill("#ask-name", "prose is refused")
+	p.Press(kb.Enter)
+	p.See("#notice", "added and saved")
+	p.wantInFile("route-message.yaml", "prose is refused")
 }

@@ -40,6 +40,7 @@ func TestComplete(t *testing.T) {
 		"a field in a closed one":  {"", typed + "prompt: Read ${input.em‸ail}.\n", "email What the customer", ""},
 		"a method":                 {"", asking + "let:\n  a: input.email.men‸\n", "mentions those whole words", "sum"},
 		"a way to cut text":        {"", asking + "let:\n  a: input.email.‸\n", "chunks parts", ""},
+		"one of a row":             {"", asking + "let:\n  a: output.lines.‸\n", "duplicates `list.duplicates()`: the items that repeat.", ""},
 		"a function":               {"", asking + "let:\n  a: ro‸\n", "round halves away from zero", ""},
 		"one of a family":          {"", asking + "let:\n  a: math.‸\n", "greatest the largest", "near"},
 		"a table":                  {"", asking + "let:\n  a: tables.‸\n", "parts list", ""},

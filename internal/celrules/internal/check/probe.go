@@ -54,7 +54,7 @@ func endAtCaret(source string) string {
 	return before + Caret + strings.Join(closers, "")
 }
 
-var isName = lazy.Regexp(`^[A-Za-z_]\w*$`)
+var isName, isFunctionName = lazy.Regexp(`^[A-Za-z_]\w*$`), lazy.Regexp(`^[a-z][\w.]*$`) // the library has operators too
 
 func valueName(name string, shape *schema.Shape) Name {
 	return Name{Name: name, Shape: shape, Type: typeInWords(eval.KindsOf(shape))}
@@ -109,7 +109,7 @@ func (c *checker) namesAfter(parent node) []Name {
 	kinds := eval.KindsOf(parent.Shape)
 	return append(names, functions(func(f callable) bool {
 		// Those for a value that may be missing take anything, and would crowd every list.
-		return f.isMethod() && f.takes&kinds&eval.Present != 0 && (f.takes&eval.Present != eval.Present || kinds&eval.Null != 0)
+		return (f.isMethod() || f.name == "size") && f.takes&kinds&eval.Present != 0 && (f.takes&eval.Present != eval.Present || kinds&eval.Null != 0)
 	})...)
 }
 
@@ -137,7 +137,7 @@ func functions(wanted func(callable) bool) (names []Name) {
 		all[name] = callable{name, example, cmp.Or(map[string]eval.Kind{"list": eval.List, "object": eval.Object}[receiver], eval.Any)}
 	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if f := all[name]; f.example != "" && wanted(f) { // operators have no example
+		if f := all[name]; f.example != "" && isFunctionName().MatchString(name) && wanted(f) {
 			names = append(names, Name{Name: name, Function: name, Example: f.example})
 		}
 	}

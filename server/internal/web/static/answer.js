@@ -1,6 +1,6 @@
 // An answer as a table of its fields, with each finding beside the fields that it concerns.
 
-import { el } from "./dom.js";
+import { el, prose } from "./dom.js";
 import { at, isObject, join, members, steps } from "./json.js";
 
 /**
@@ -17,7 +17,7 @@ const toneOf = (issues, tone) => (issues.every((issue) => issue.on_fail === "war
 
 /** @param {Issue} issue @param {string} tone */
 export const finding = (issue, tone) =>
-  el(`p.finding.${toneOf([issue], tone)}`, el("span.check-name", issue.check || issue.source), el("span", issue.message));
+  el(`p.finding.${toneOf([issue], tone)}`, el("span.check-name", issue.check || issue.source), el("span", prose(issue.message)));
 
 /** A file in a test's input is a data: URL, of which only the type means anything to a reader. @param {string} text */
 const clip = (text) => text.replace(/^(data:[\w/]+;base64,)[\w+/=]{80,}$/, "$1…");

@@ -72,12 +72,25 @@ var passages = sync.OnceValues(func() (rows, sentences []passage) {
 		}
 		for row := range strings.Lines(block) {
 			if cells := strings.Split(strings.Trim(row, "| \n"), " | "); len(cells) > 1 {
-				rows = append(rows, passage{cells[0], cells[0] + ": " + cells[1] + "."})
+				rows = append(rows, split(cells[0], cells[1])...)
 			}
 		}
 	}
 	return rows, sentences
 })
+
+// split makes a passage of each call in a row, if the row has a clause for each.
+func split(subject, meaning string) (parts []passage) {
+	calls, clauses := strings.Split(subject, "`, `"), strings.Split(meaning, "; ")
+	if len(calls) != len(clauses) || strings.Contains(meaning, ". ") {
+		return []passage{{subject, subject + ": " + meaning + "."}}
+	}
+	for i, call := range calls {
+		call = "`" + strings.Trim(call, "`") + "`"
+		parts = append(parts, passage{call, call + ": " + clauses[i] + "."})
+	}
+	return parts
+}
 
 // explain returns the first passage whose subject has one of the spellings.
 func explain(among []passage, spellings ...string) string {

@@ -16,11 +16,10 @@ const RELOAD_MS = 400;
 
 /** @type {Action} */
 export async function save(workspace, buffer) {
-  if (buffer.saving) return;
-  buffer.saving = true;
+  buffer.saves++;
   workspace.draw();
-  await workspace.attempt(buffer, () => buffer.save().then(() => workspace.check()).finally(() => (buffer.saving = false)));
-  await compare(workspace, buffer);
+  await workspace.attempt(buffer, () => buffer.save().then(() => workspace.check()).finally(() => buffer.saves--));
+  if (buffer.saves === 0) await compare(workspace, buffer);
   setTimeout(() => workspace.refresh(), RELOAD_MS);
 }
 
@@ -76,6 +75,7 @@ export async function rename(workspace, buffer) {
   const path = await ask({ title: `Rename ${buffer.path}`, text, confirm: "Rename", name: original.replace(EXTENSION, "") }, async (name) => {
     const to = EXTENSION.test(name) ? name : name + extension;
     if (to === buffer.path) return to;
+    if (workspace.unsaved.some((other) => other.path === to)) throw new Error(`You have unsaved changes to \`${to}\`. Choose another name.`);
     await buffer.rename(to);
     workspace.buffers = workspace.buffers.filter((other) => other === buffer || other.path !== to); // that of a deleted file
     return to;

@@ -126,7 +126,7 @@ export class Assist {
     const first = Math.max(0, this.#chosen + 1 - MOST_SHOWN);
     const options = this.#fitting.slice(first, first + MOST_SHOWN).map((item, i) => {
       const place = { id: `choice-${first + i}`, ariaPosInSet: first + i + 1, ariaSetSize: this.#fitting.length };
-      return el("li", { role: "option", ariaSelected: first + i === this.#chosen, onclick: () => this.#accept(item), ...place }, el("b", item.label), el("span", item.detail));
+      return el("div", { role: "option", ariaSelected: first + i === this.#chosen, onclick: () => this.#accept(item), ...place }, el("b", item.label), el("span", item.detail));
     });
     fill(this.#list, options).hidden = options.length === 0;
     this.#list.dataset.more = this.#fitting.length > first + MOST_SHOWN ? `${this.#fitting.length - first - MOST_SHOWN} more` : "";

@@ -17,7 +17,8 @@ export class Buffer {
   /** What came of the last thing done to the file. */
   notice = "";
   error = "";
-  saving = false;
+  /** How many saves are under way. */
+  saves = 0;
   /** Whether unsaved edits would outlast a visit to another page. */
   remembered = true;
   /** The content on disk, if it changed while there were unsaved edits. @type {DiskFile | null} */

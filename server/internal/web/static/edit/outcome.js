@@ -27,7 +27,7 @@ export function outcome(finished, onKeep) {
   const { tone, words } = verdict(finished);
   const wasStopped = result.ending === "cancelled";
   const reasons = wasStopped ? [] : reasonsOf(result);
-  const subject = { model: "The form, on the model", reply: "A pasted reply" }[choice.source] ?? `The test “${choice.test}”`;
+  const subject = { model: "The input above", reply: "A pasted reply" }[choice.source] ?? `The test “${choice.test}”`;
   const warned = result.warn_issues.map(({ message }) => message);
   return [
     el("div.outcome",

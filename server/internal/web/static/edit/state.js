@@ -16,8 +16,8 @@ const STATES = {
 };
 
 /** @param {Buffer} buffer @param {Listing} listing */
-function describe({ path, saving, missing, unsaved, report }, listing) {
-  if (saving) return "Saving…";
+function describe({ path, saves, missing, unsaved, report }, listing) {
+  if (saves > 0) return "Saving…";
   if (missing) return "Not on disk";
   if (unsaved) return "Unsaved changes";
   if (!report) return "";
