@@ -237,6 +237,7 @@ func TestAScriptedRunAtEachWidth(t *testing.T) {
 	p.Until("$('#choices').getBoundingClientRect().right <= innerWidth")
 	p.look("phone-suggestions")
 	p.Eval("$('#result').scrollIntoView()")
+	p.Until("$('#choices').getBoundingClientRect().bottom <= $('#editor').getBoundingClientRect().bottom")
 	p.Picture("phone-result")
 }
 

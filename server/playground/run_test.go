@@ -134,4 +134,8 @@ output: {fields: {lines: {from: steps.lines}}}
 	if events := s.post("run", body).Body.String(); !strings.Contains(events, `"step":"lines","done":1,"of":2`) {
 		t.Errorf("the events are %s", events)
 	}
+
+	body["source"], body["reply"] = "reply", `{"lines": [{"sku": "A1", "note": null}, {"sku": "A1"}]}`
+	result, _ := jsonval.Parse(newSite(t, files{"order.yaml": order + "judge: always\n"}).call(200, "run", body).Get("result").Text())
+	s.want(result, map[string]string{"/outcome": "passed", "/warnings": "No judge ran"})
 }

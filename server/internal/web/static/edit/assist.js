@@ -32,7 +32,7 @@ export class Assist {
     area.addEventListener("keydown", (event) => this.#onKey(event), { capture: true });
     area.addEventListener("input", (event) => this.#onInput(/** @type {InputEvent} */ (event)));
     area.addEventListener("blur", () => this.close());
-    byId("editor").addEventListener("scroll", () => this.#offer && this.#place(this.#offer.from));
+    document.addEventListener("scroll", () => this.#offer && this.#place(this.#offer.from), { capture: true });
     document.addEventListener("selectionchange", () => document.activeElement === area && area.selectionEnd !== this.#caret && this.#rest());
     this.#list.onpointerdown = (event) => event.preventDefault(); // the caret stays in the editor
   }
