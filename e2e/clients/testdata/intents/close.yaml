@@ -16,6 +16,7 @@ input: &odd
     days?: {type: object, additionalProperties: {items: {type: [date, null]}}}
     empty?: {type: object, additionalProperties: false}
     either?: {type: [string, number, null]}
+    size?: {enum: [small, null]}
     self?: {$ref: '#'}
 prompt: Copy this. ${input}
 output: *odd
@@ -36,6 +37,7 @@ tests:
       days: {__proto__: [2026-01-04, null]}
       empty: {}
       either: null
+      size: null
       self: {class: g, class_: 2, a-b: h, a_b: 2026-01-05, either: 0.5}
     replies: [{answer: *all}]
     expect: {attempts: 1}

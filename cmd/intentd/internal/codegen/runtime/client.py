@@ -156,7 +156,9 @@ class IntentdError(Exception):
 @functools.cache
 def _layout(model: type[pydantic.BaseModel]) -> list[tuple[str, str, bool]]:
     """Returns each field's name here and in JSON, and whether its None means null."""
-    return [(name, field.serialization_alias or name, field.is_required() or "nullable" in field.metadata) for name, field in model.model_fields.items()]
+    model.model_rebuild()  # a field whose type is declared further down has no metadata before this
+    fields = model.model_fields.items()
+    return [(name, field.serialization_alias or name, field.is_required() or "nullable" in field.metadata) for name, field in fields]
 
 
 def _encode(body: Any) -> str:
@@ -171,7 +173,9 @@ def _encode(body: Any) -> str:
         if isinstance(value, pydantic.BaseModel):
             members, given = vars(value), value.model_fields_set
             return (value.model_extra or {}) | {
-                key: member for name, key, nullable in _layout(type(value)) if (member := members.get(name)) is not None or (nullable and name in given)
+                key: member
+                for name, key, nullable in _layout(type(value))
+                if (member := members.get(name)) is not None or (nullable and name in given)
             }
         if isinstance(value, Mapping):
             return dict(value)
