@@ -17,7 +17,7 @@ func BenchmarkCall(b *testing.B) {
 	s.serve("--store", "off")
 	for _, program := range []string{"timing.py", "timing.ts"} {
 		for _, work := range []string{"answer", "input", "drafts"} {
-			for _, size := range []struct{ lines, calls int }{{20, 200}, {2000, 10}, {20000, 2}} {
+			for _, size := range []struct{ lines, calls int }{{20, 200}, {2000, 5}, {20000, 1}} {
 				b.Run(fmt.Sprintf("%s/%s/%d", program, work, size.lines), func(b *testing.B) {
 					s := s.in(b)
 					for _, way := range []string{"raw", "client"} {

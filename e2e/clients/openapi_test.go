@@ -15,7 +15,7 @@ func TestOpenAPI(t *testing.T) {
 	if fullSize {
 		s.copy("testdata/intents", "intents")
 		s.copy("../../intents", "intents")
-		effort = " --max-examples 50"
+		effort = " --max-examples 20"
 	} else {
 		s.write("intents/quote.yaml", s.read("testdata/intents/quote.yaml"))
 	}

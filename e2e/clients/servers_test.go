@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/mockmodel"
@@ -76,6 +77,14 @@ func faultyProxy(service *url.URL) *httptest.Server {
 		events := forward(r).Body.Bytes()
 		w.Header().Set("Content-Type", "text/event-stream")
 		w.Write(events[:len(events)-10])
+	})
+	handle("/trickle", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		for piece := range slices.Chunk(forward(r).Body.Bytes(), 31) {
+			w.Write(piece)
+			_ = http.NewResponseController(w).Flush()
+			time.Sleep(time.Millisecond)
+		}
 	})
 	handle("/lose-first", func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

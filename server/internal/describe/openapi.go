@@ -79,26 +79,32 @@ func IsAlphanumeric(r rune) bool {
 type builder struct{ paths, schemas Object }
 
 func (b *builder) addIntent(intent loop.Intent, typeName string) {
-	var fields Object
-	var required []string
-	add := func(name string, schema Object, isRequired bool) {
-		if isRequired {
-			required = append(required, name)
-		} else {
-			schema = orNull(schema) // which counts as leaving it out
+	input, context := b.define(typeName+"Input", Schema(intent.Input)), b.define(typeName+"Context", Schema(intent.Context))
+	request := func(needsInput, needsReply bool) jsonval.Value {
+		var fields Object
+		var required []string
+		add := func(name string, schema Object, isRequired bool) {
+			if isRequired {
+				required = append(required, name)
+			} else {
+				schema = orNull(schema) // which counts as leaving it out
+			}
+			fields = fields.Nest(name, schema)
 		}
-		fields = fields.Nest(name, schema)
+		add("input", input, needsInput || IsRequired(intent.Input))
+		add("context", context, IsRequired(intent.Context))
+		add("judge", Object{}.Text("type", "boolean").Text("description", "Ask for the judge, unless the intent or the server says never."), false)
+		add("tags", reference("Tags"), false)
+		add("timeout", reference("Timeout"), false)
+		if needsReply {
+			add("reply", Object{}.Text("type", "string").Text("description", "The model's reply, as it wrote it."), true)
+		}
+		return Closed(fields, required...).Value()
 	}
-	add("input", b.define(typeName+"Input", Schema(intent.Input)), intent.Input == nil || IsRequired(intent.Input))
-	add("context", b.define(typeName+"Context", Schema(intent.Context)), IsRequired(intent.Context))
-	add("judge", Object{}.Text("type", "boolean").Text("description", "Ask for the judge, unless the intent or the server says never."), false)
-	add("tags", reference("Tags"), false)
-	add("timeout", reference("Timeout"), false)
-	withReply := slices.Clone(fields).Nest("reply", Object{}.Text("type", "string").Text("description", "The model's reply, as it wrote it."))
 
 	result := b.define(typeName+"Result", resultSchema(b.define(typeName+"Output", Output(intent.Pipeline))))
-	runBody := b.define(typeName+"RunRequest", Closed(fields, required...).Value())
-	verifyBody := b.define(typeName+"VerifyRequest", Closed(withReply, append(required, "reply")...).Value())
+	runBody := b.define(typeName+"RunRequest", request(intent.Input == nil, false))
+	verifyBody := b.define(typeName+"VerifyRequest", request(false, true))
 
 	path := (&url.URL{Path: "/v1/intents/" + intent.Name}).EscapedPath()
 	b.paths = b.paths.
@@ -137,7 +143,7 @@ var responses = []struct {
 	orProblem       bool
 }{
 	{"200", "The answer passed every check.", false},
-	{"400", "The input or context does not fit its schema or lacks a fact that a check needs (a result), or the body is malformed (a problem).", true},
+	{"400", "The input or context does not fit its schema, leaves the prompt empty or lacks a fact that a check needs (a result), or the body is malformed (a problem).", true},
 	{"422", "No answer passed the checks, or the answer is held for review (a result), or the Idempotency-Key was first sent with another body (a problem).", true},
 	{"500", "The server is not set up for this intent: no model, no price or a missing validator.", true},
 	{"502", "The model's provider gave no answer. Retry-After is set if it asked for a pause.", false},

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { Client, dataUrl, type Intent, type QuoteInput, type StoryInput } from "./intents.js";
+import { Client, type Draft, dataUrl, type Intent, type QuoteInput, type Result, type StoryInput } from "./intents.js";
 
 const { INTENTD_URL: url = "", FAULTY_URL: faulty, INTENTD_TOKEN: token } = process.env;
 const client = new Client(`${url}/`, token);
@@ -84,11 +84,16 @@ test("a later edit", async () => {
 test("drafts add up to the answer", async () => {
   const scenes = [1, 2].map((cast) => ({ text: "It sat.", cast }));
   const story = { "a/b~c": 'Once, in 東京, a "cat"\n', scenes };
-  const updates = await all(client.story.drafts({ topic: `<<${JSON.stringify(story)}>>` }));
-  const result = updates.pop();
-  const seen = updates.map((draft) => draft.outcome === "draft" && draft.unchecked);
-  assert(result?.outcome === "passed");
-  assert.deepEqual([seen[0], seen.at(-1), result.value], [{}, story, story]);
+  for (const address of [url, `${faulty}/trickle`]) {
+    const [updates, asTheyCame] = [[], []] as [(Draft | Result<unknown>)[], unknown[]];
+    for await (const update of new Client(address, token).story.drafts({ topic: `<<${JSON.stringify(story)}>>` })) {
+      updates.push(update);
+      asTheyCame.push(structuredClone(update));
+    }
+    const [last, result] = updates.slice(-2);
+    assert(last?.outcome === "draft" && result?.outcome === "passed");
+    assert.deepEqual([last.unchecked, result.value, updates], [story, story, asTheyCame]);
+  }
 });
 
 test("drafts are withdrawn", async () => {

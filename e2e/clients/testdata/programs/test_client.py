@@ -90,10 +90,15 @@ def test_a_later_edit(client: Client) -> None:
             client.ticket('<<{"team": "legal", "urgent": true' + misfit + "}>>")
 
 
-def test_drafts_add_up_to_the_answer(client: Client) -> None:
-    *drafts, result = client.story.drafts(StoryInput(topic=f"<<{json.dumps(STORY, ensure_ascii=False)}>>"))
-    seen = [draft.unchecked for draft in drafts if draft.outcome == "draft"]
-    assert (seen[0], seen[-1], len(seen)) == ({}, STORY, len(drafts))
+@pytest.mark.parametrize("url", [URL, FAULTY + "/trickle"])
+def test_drafts_add_up_to_the_answer(url: str) -> None:
+    with Client(url, TOKEN) as client:
+        topic = f"<<{json.dumps(STORY, ensure_ascii=False)}>>"
+        *drafts, (result, _) = [(update, repr(update)) for update in client.story.drafts(StoryInput(topic=topic))]
+    assert all(repr(draft) == as_it_came for draft, as_it_came in drafts)
+    last, _ = drafts[-1]
+    assert last.outcome == "draft"
+    assert last.unchecked == STORY
     assert result.outcome == "passed"
     assert result.value.model_dump(by_alias=True) == STORY
 

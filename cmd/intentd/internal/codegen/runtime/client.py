@@ -184,8 +184,11 @@ def _encode(body: Any) -> str:
     return json.dumps(body, default=plain, separators=(",", ":")).replace(f'"{mark}', "").replace(f'{mark}"', "")
 
 
+_DECODER = json.JSONDecoder(parse_float=Decimal)
+
+
 def _decode(text: bytes | bytearray) -> Any:
-    return json.loads(text, parse_float=Decimal)
+    return _DECODER.decode(text.decode())
 
 
 def _is_events(response: httpx.Response) -> bool:
@@ -204,15 +207,19 @@ def _refusal(response: httpx.Response) -> IntentdError | None:
     return IntentdError(detail, response.status_code, int(pause) if pause.isdigit() else None)
 
 
-def _patched(node: Any, path: list[str], event: dict[str, Any]) -> Any:
-    """Copies what it changes, so that earlier drafts stay as they were."""
+def _patched(node: Any, path: list[str], event: dict[str, Any], copies: set[int]) -> Any:
+    """Earlier drafts stay as they were: it changes only copies, and notes their ids."""
     if not path:
         return (node or "") + event["text"] if "text" in event else event.get("value", node or "")
+    if id(node) not in copies:
+        copies.add(id(node := node.copy()))
     name = path[0].replace("~1", "/").replace("~0", "~")
     if isinstance(node, list):
         index = int(name)
-        return [*node[:index], _patched(node[index] if index < len(node) else None, path[1:], event), *node[index + 1 :]]
-    return {**node, name: _patched(node.get(name), path[1:], event)}
+        node[index : index + 1] = [_patched(node[index] if index < len(node) else None, path[1:], event, copies)]
+    else:
+        node[name] = _patched(node.get(name), path[1:], event, copies)
+    return node
 
 
 class _Events(Generic[_Output]):
@@ -227,18 +234,30 @@ class _Events(Generic[_Output]):
         if b"\n" not in chunk:
             return
         *lines, self._unread = self._unread.split(b"\n")
+        # Events that come together make one draft, or a long list would be copied for each.
+        copies: set[int] = set()
+        drafted = False
         for line in lines:
             if line.startswith(b"event:"):
                 self._name = bytes(line[6:].strip())
-            elif line.startswith(b"data:"):
-                event = _decode(line[5:])
-                if self._name in (b"draft", b"reset"):
-                    self._answer = _patched(self._answer, event["path"].split("/")[1:], event) if self._name == b"draft" else None
-                    yield Draft(self._answer)
-                elif self._name == b"result":
-                    yield self._result(event)
-                elif self._name == b"error":
-                    raise IntentdError(event["detail"], event["status"])
+            if not line.startswith(b"data:"):
+                continue
+            event = _decode(line[5:])
+            if self._name == b"draft":
+                self._answer, drafted = _patched(self._answer, event["path"].split("/")[1:], event, copies), True
+                continue
+            if drafted:
+                yield Draft(self._answer)
+                copies, drafted = set(), False
+            if self._name == b"reset":
+                self._answer = None
+                yield Draft(None)
+            elif self._name == b"result":
+                yield self._result(event)
+            elif self._name == b"error":
+                raise IntentdError(event["detail"], event["status"])
+        if drafted:
+            yield Draft(self._answer)
 
 
 _CUT_SHORT = "The connection was lost before the result came. If the call had a key, repeat it to get that result."

@@ -273,8 +273,8 @@ async function send(service: Service, path: string, { body, headers, once, signa
   }
 }
 
-/** Yields each event's name and data, until the stream ends or breaks. */
-async function* eventsOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<[string, Json]> {
+/** Yields the name and data of the events that have come, until the stream ends or breaks. */
+async function* eventsOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<[string, Json][]> {
   const reader = stream.getReader();
   const decoder = new TextDecoder();
   let [unread, name] = ["", ""];
@@ -285,22 +285,27 @@ async function* eventsOf(stream: ReadableStream<Uint8Array>): AsyncGenerator<[st
       const lines = decoder.decode(chunk.value, { stream: true }).split("\n");
       lines[0] = unread + lines[0];
       unread = lines.pop() ?? "";
+      const events: [string, Json][] = [];
       for (const line of lines) {
         if (line.startsWith("event:")) name = line.slice(6).trim();
-        if (line.startsWith("data:")) yield [name, JSON.parse(line.slice(5))];
+        if (line.startsWith("data:")) events.push([name, JSON.parse(line.slice(5))]);
       }
+      yield events;
     }
   } finally {
     await reader.cancel().catch(() => undefined);
   }
 }
 
-/** Copies what it changes, so that earlier drafts stay as they were. */
-function patched(node: unknown, [step, ...rest]: string[], event: { text?: string; value?: unknown }): unknown {
+/** Earlier drafts stay as they were: it changes only copies, and notes them. */
+function patched(node: unknown, [step, ...rest]: string[], event: { text?: string; value?: unknown }, copies: Set<unknown>): unknown {
   if (step === undefined) return "value" in event ? event.value : `${node ?? ""}${event.text ?? ""}`;
+  const copy = copies.has(node) ? node : Array.isArray(node) ? node.slice() : { ...(node as Json) };
+  copies.add(copy);
   const name = step.replaceAll("~1", "/").replaceAll("~0", "~");
-  const child = patched(Object.getOwnPropertyDescriptor(node, name)?.value, rest, event);
-  return Array.isArray(node) ? Object.assign(node.slice(), { [name]: child }) : { ...(node as Json), [name]: child };
+  const value = patched(Object.getOwnPropertyDescriptor(copy, name)?.value, rest, event, copies);
+  // An assignment would take a field named __proto__ for the prototype.
+  return Object.defineProperty(copy, name, { value, writable: true, enumerable: true, configurable: true });
 }
 
 interface StoredCall {
@@ -353,13 +358,19 @@ export function intent<Input, Context, Output>(
       const { json, events } = await start("run", input, options, { Accept: "text/event-stream" });
       if (!events) return yield result(json);
       let unchecked: unknown;
-      for await (const [kind, event] of eventsOf(events)) {
-        const { path, detail } = event;
-        if (kind === "result") return yield result(event);
-        if (kind === "error") throw new IntentdError(String(detail), { status: 500 });
-        if (kind !== "draft" && kind !== "reset") continue;
-        unchecked = kind === "draft" ? patched(unchecked, String(path).split("/").slice(1), event) : undefined;
-        yield { outcome: "draft", unchecked };
+      for await (const batch of eventsOf(events)) {
+        const copies = new Set();
+        for (const [i, [kind, event]] of batch.entries()) {
+          const { path, detail } = event;
+          if (kind === "result") return yield result(event);
+          if (kind === "error") throw new IntentdError(String(detail), { status: 500 });
+          if (kind !== "draft" && kind !== "reset") continue;
+          unchecked = kind === "draft" ? patched(unchecked, String(path).split("/").slice(1), event, copies) : undefined;
+          // Events that come together make one draft, or a long list would be copied for each.
+          if (kind === "draft" && batch[i + 1]?.[0] === "draft") continue;
+          copies.clear();
+          yield { outcome: "draft", unchecked };
+        }
       }
       options?.signal?.throwIfAborted();
       throw new IntentdError("The connection was lost before the result came. If the call had a key, repeat it to get that result.");
