@@ -179,7 +179,7 @@ func (s *Store) Calls(ctx context.Context, q CallQuery) (page CallPage, _ error)
 	}
 	if q.Check != "" {
 		w.and("coalesce(failed_checks, warned_checks) IS NOT NULL") // what the index asks for
-		name := jsonval.NewString(storable(q.Check)).String() // replace, unlike LIKE, means the same in both databases
+		name := jsonval.NewString(storable(q.Check)).String()       // replace, unlike LIKE, means the same in both databases
 		w.and("(replace(failed_checks, ?, '') <> failed_checks OR replace(warned_checks, ?, '') <> warned_checks)", name, name)
 	}
 	switch q.Outcome {

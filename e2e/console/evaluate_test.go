@@ -2,10 +2,14 @@ package console_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 func TestEvaluateComparesUnsavedText(t *testing.T) {
@@ -45,4 +49,29 @@ func TestEvaluateComparesUnsavedText(t *testing.T) {
 
 	p.goTo("Review")
 	p.See(".empty", "Nothing waits for you") // though a row was held
+}
+
+func TestStopEndsAnEvaluation(t *testing.T) {
+	const rows = 200
+	var asked atomic.Int64
+	project := newProject(t, func(request string) string {
+		asked.Add(1)
+		time.Sleep(time.Second)
+		return takeOrder(request)
+	})
+	project.must(os.CopyFS(project.dir, os.DirFS("testdata")))
+	project.write("many.csv", "email,expect.quantity\n"+strings.Repeat("2 x A-7,2\n", rows))
+	p := project.start("dev").open("/console#evaluate?intent=order")
+	p.Do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), []string{p.path("many.csv")}))
+	p.See(".drop", "many.csv")
+	p.Click("form .primary")
+	p.See("[role=status]", "of 200 rows")
+	p.Press(kb.Enter) // on Stop
+	p.See("[role=alert]", "Stopped")
+	time.Sleep(500 * time.Millisecond)
+	before := asked.Load()
+	time.Sleep(1500 * time.Millisecond)
+	if after := asked.Load(); after != before || after == rows {
+		t.Errorf("the model was asked %d times, and then %d", before, after)
+	}
 }

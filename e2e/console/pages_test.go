@@ -137,7 +137,7 @@ func TestATrialIsRolledBackAndPromoted(t *testing.T) {
 	p.order("200 x A-7")
 	p.goTo("Revisions")
 	p.See(".standing", "With the edit: 0% of 1 call passed. Without it: 100% of 1 call passed.")
-	p.See(".standing", "only a person can roll the edit back")
+	p.See(".standing", "too few to compare with")
 	p.press("What changed")
 	p.See("del", "Extract the order")
 	p.See("ins", "Copy the order "+markup)

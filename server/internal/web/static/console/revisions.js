@@ -56,7 +56,7 @@ function standing(intent, revisions, { trial_calls, fewest_earlier }) {
   ];
   if (state === "trial") {
     const ifWorse = (named(proven)?.calls ?? 0) < fewest_earlier && !share
-      ? `The revision before it had under ${fewest_earlier} calls, too few to compare with, so only a person can roll the edit back.`
+      ? `The revision before it had under ${fewest_earlier} calls, too few to compare with, so passing less often will not roll the edit back.`
       : "If it passes clearly less often, it is rolled back by itself.";
     const otherwise = share ? "It keeps this share until you promote it." : `The trial ends after ${trial_calls} answered calls.`;
     parts.push(notice(worse ? "warn" : "accent", share ? `An edit is on trial with ${percent(share)} of the calls` : "An edit is on trial",
