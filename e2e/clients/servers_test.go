@@ -73,6 +73,21 @@ func faultyProxy(service *url.URL) *httptest.Server {
 		mux.Handle(prefix+"/", http.StripPrefix(prefix, handler))
 	}
 	handle("/html", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Please log in.</html>") })
+	handle("/json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"success": true}`)
+	})
+	handle("/hang", func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body) // or the server would not see the client leave
+		<-r.Context().Done()
+	})
+	handle("/down-after-first", func(w http.ResponseWriter, r *http.Request) {
+		if requests.add(r.URL.Path) > 1 {
+			http.Error(w, "Restarting.", http.StatusServiceUnavailable)
+			return
+		}
+		httputil.NewSingleHostReverseProxy(service).ServeHTTP(w, r)
+	})
 	handle("/cut", func(w http.ResponseWriter, r *http.Request) {
 		events := forward(r).Body.Bytes()
 		w.Header().Set("Content-Type", "text/event-stream")

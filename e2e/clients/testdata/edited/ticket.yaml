@@ -2,7 +2,9 @@
 prompt: ${input}
 output:
   fields:
-    team: {enum: [sales, support, legal]}
+    team: {enum: [sales, support, legal, 7]}
     due?: string
+    costs?: {items: string}
+    paid?: integer
     summary?: {type: [string, number]}
     urgent: boolean

@@ -3,4 +3,6 @@ output:
   fields:
     team: {enum: [sales, support]}
     due?: date
+    costs?: {items: number}
+    paid?: boolean
     summary: string

@@ -35,6 +35,7 @@ test("dates are dates", async () => {
 
 test("a value that would change is refused", async () => {
   await assert.rejects(client.quote(email("9007199254740993")), /past 2\^53/);
+  await assert.rejects(client.quote(email(1, '"price": 1e309')), /`price` is Infinity/);
   await assert.rejects(client.quote(email(), { context: { limit: 2 ** 53 } }), /past 2\^53/);
   await assert.rejects(client.quote({ ...email(), budget: Number.NaN }), /`budget` is NaN/);
   await assert.rejects(client.quote({ ...email(), needed_by: new Date("") }), /`needed_by` is an Invalid Date/);
@@ -76,8 +77,9 @@ test("a later edit", async () => {
   const result = await client.ticket('<<{"team": "legal", "urgent": true, "summary": ""}>>');
   assert(result.success);
   assert.deepEqual(result.value, { team: "legal", urgent: true, summary: "" });
-  for (const misfit of ["", ', "summary": 1', ', "summary": "", "due": "in week 2"']) {
-    await assert.rejects(client.ticket(`<<{"team": "legal", "urgent": true${misfit}}>>`), /gen typescript/);
+  const dates = [{ due: "in week 2" }, { due: "2026-11-15T00:00:00+14:00" }];
+  for (const misfit of [{ summary: undefined }, { summary: 1 }, ...dates, { costs: ["1.500"] }, { paid: 1 }, { team: 7 }]) {
+    await assert.rejects(client.ticket(`<<${JSON.stringify({ ...result.value, ...misfit })}>>`), /gen typescript/);
   }
 });
 
@@ -153,6 +155,27 @@ test("only a call with a key is retried, and the model is asked once", async () 
   await assert.rejects(lossy.quote(email()), /No answer came/);
 });
 
+test("a submit that got no answer can be repeated", async () => {
+  const order = email("$TIMES_ASKED");
+  const { key } = await new Client(`${faulty}/lose-first`, token, { retries: 0 }).quote.submit(order).catch((error) => error);
+  await assert.rejects(client.quote.submit(email(), { key }), /different body/);
+  const result = await client.quote.wait(await client.quote.submit(order, { key }));
+  assert(result.success);
+  assert.equal(result.value.quantity, 1);
+});
+
+test("waiting outlasts an outage", async () => {
+  const { id } = await client.quote(email(500), { context: { limit: 100 } });
+  const unlucky = new Client(`${faulty}/down-after-first`, token, { retries: 0 });
+  await assert.rejects(unlucky.quote.waitForReview(id, { signal: AbortSignal.timeout(500) }), { name: "TimeoutError" });
+});
+
+test("settings that cannot be sent", async () => {
+  for (const unusable of [new Client("localhost:1", token), new Client(url, "secret\nmore")]) {
+    await assert.rejects(unusable.quote(email()), /must begin with http/);
+  }
+});
+
 test("timeout and abort", async () => {
   assert.equal((await client.deskSay("<<$NEVER>>", { timeoutMs: 50 })).ending, "out_of_time");
   await assert.rejects(all(client.deskSay.drafts("<<$NEVER>>", { signal: AbortSignal.timeout(100) })), { name: "TimeoutError" });
@@ -160,7 +183,9 @@ test("timeout and abort", async () => {
 
 test("refusals", async () => {
   await assert.rejects(new Client(url, "wrong").quote(email()), { name: "IntentdError", status: 401, message: /token/ });
-  await assert.rejects(new Client(`${faulty}/html`, token).quote(email()), { status: 200, message: /not from intentd/ });
+  for (const fault of ["html", "json"]) {
+    await assert.rejects(new Client(`${faulty}/${fault}`, token).quote(email()), { status: 200, message: /not from intentd/ });
+  }
 });
 
 // It sends each typed answer back as feedback. The Go test compares that with what the service gave.

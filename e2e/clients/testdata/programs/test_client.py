@@ -85,9 +85,16 @@ def test_a_later_edit(client: Client) -> None:
     result = client.ticket('<<{"team": "legal", "urgent": true, "summary": ""}>>')
     assert result.success
     assert (str(result.value.team), result.value.model_extra) == ("legal", {"urgent": True})
-    for misfit in ("", ', "summary": 1', ', "summary": "", "due": "in week 2"'):
-        with pytest.raises(IntentdError, match="gen python"):
-            client.ticket('<<{"team": "legal", "urgent": true' + misfit + "}>>")
+    with pytest.raises(IntentdError, match="gen python"):
+        client.ticket('<<{"team": "legal", "urgent": true}>>')
+
+
+@pytest.mark.parametrize(
+    "misfit", [{"summary": 1}, {"due": "in week 2"}, {"due": "2026-11-15T00:00:00+14:00"}, {"costs": ["1.500"]}, {"paid": 1}, {"team": 7}]
+)
+def test_a_value_of_another_type_is_not_converted(client: Client, misfit: dict[str, Any]) -> None:
+    with pytest.raises(IntentdError, match="gen python"):
+        client.ticket(f"<<{json.dumps({'team': 'legal', 'urgent': True, 'summary': ''} | misfit)}>>")
 
 
 @pytest.mark.parametrize("url", [URL, FAULTY + "/trickle"])
@@ -169,11 +176,43 @@ def test_only_a_call_with_a_key_is_retried_and_the_model_is_asked_once() -> None
             client.quote(email())
 
 
+def test_a_submit_that_got_no_answer_can_be_repeated(client: Client) -> None:
+    order = email("$TIMES_ASKED")
+    with Client(FAULTY + "/lose-first", TOKEN, retries=0) as lossy, pytest.raises(IntentdError) as raised:
+        lossy.quote.submit(order)
+    with pytest.raises(IntentdError, match="different body"):
+        client.quote.submit(email(), key=raised.value.key)
+    result = client.quote.wait(client.quote.submit(order, key=f"{raised.value.key}\n"))
+    assert result.success
+    assert result.value.quantity == 1
+
+
+@pytest.mark.parametrize("fault", ["/down-after-first", "/hang"])
+def test_waiting_ends_at_its_timeout_whatever_the_service_does(client: Client, fault: str) -> None:
+    id = client.quote(email(500), QuoteContext(limit=100)).id
+    with Client(FAULTY + fault, TOKEN, retries=0) as unlucky, pytest.raises(TimeoutError):
+        unlucky.quote.wait_for_review(id, timeout=0.5)
+
+
+def test_a_call_with_a_timeout_leaves_a_service_that_hangs() -> None:
+    with Client(FAULTY + "/hang", TOKEN) as client, pytest.raises(IntentdError, match="No answer came"):
+        client.quote(email(), timeout=0.01)
+
+
+@pytest.mark.parametrize(("url", "token"), [("localhost:1", TOKEN), (URL, "secret\nmore")])
+def test_settings_that_cannot_be_sent(url: str, token: str) -> None:
+    with Client(url, token) as client, pytest.raises(ValueError, match="must begin with http"):
+        client.quote(email())
+
+
 def test_timeout(client: Client) -> None:
     assert client.desk_say("<<$NEVER>>", timeout=0.05).ending == "out_of_time"
 
 
-@pytest.mark.parametrize(("url", "token", "status", "message"), [(URL, "wrong", 401, "token"), (FAULTY + "/html", TOKEN, 200, "not from intentd")])
+@pytest.mark.parametrize(
+    ("url", "token", "status", "message"),
+    [(URL, "wrong", 401, "token"), (FAULTY + "/html", TOKEN, 200, "not from intentd"), (FAULTY + "/json", TOKEN, 200, "not from intentd")],
+)
 def test_refusals(url: str, token: str, status: int, message: str) -> None:
     with Client(url, token) as client, pytest.raises(IntentdError, match=message) as raised:
         client.quote(email())

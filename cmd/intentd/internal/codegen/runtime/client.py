@@ -11,6 +11,7 @@ import contextlib
 import datetime as dt
 import functools
 import json
+import math
 import time
 import uuid
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Mapping
@@ -27,7 +28,7 @@ _Input = TypeVar("_Input")
 _Context = TypeVar("_Context")
 _Output = TypeVar("_Output")
 
-OneOf: TypeAlias = Annotated[_T, pydantic.SkipValidation]
+OneOf: TypeAlias = Annotated[_T, pydantic.GetPydanticSchema(lambda _, schema_of: schema_of(str))]
 """One of the values listed, or one that a later edit adds."""
 Nullable: TypeAlias = Annotated[_T | None, "nullable"]
 """An optional field that is sent as null if it is set to None. Other optional fields are then left out."""
@@ -148,6 +149,9 @@ class Options(TypedDict, total=False):
 class IntentdError(Exception):
     """There is no result to give. status is that of a refusal by the service, or None."""
 
+    key: str | None = None
+    """The idempotency key of the request that failed. A repeat with it makes no second call."""
+
     def __init__(self, message: str, status: int | None = None, retry_after: int | None = None) -> None:
         super().__init__(message)
         self.status, self.retry_after = status, retry_after
@@ -191,20 +195,47 @@ def _decode(text: bytes | bytearray) -> Any:
     return _DECODER.decode(text.decode())
 
 
+def _is_unchanged(sent: Any, read: Any) -> bool:
+    """Pydantic reads the text "1.500" as a number and "no" as False, while its strict mode reads no dates."""
+    if sent is read:
+        return True
+    if isinstance(read, Decimal | int):
+        return sent == read and not isinstance(sent, bool) and not isinstance(read, bool)
+    if isinstance(read, dt.date):
+        return read.isoformat()[:10] == (str(sent)[:10] if isinstance(read, dt.datetime) else sent)
+    if isinstance(read, list):
+        return all(map(_is_unchanged, sent, read))
+    if isinstance(read, dict):
+        return all(map(_is_unchanged, sent.values(), read.values()))
+    if isinstance(read, Model):
+        members = vars(read)
+        return all(_is_unchanged(sent.get(key), members[name]) for name, key, _ in _layout(type(read)))
+    return True
+
+
 def _is_events(response: httpx.Response) -> bool:
     return bool(response.headers.get("Content-Type", "").startswith("text/event-stream"))
 
 
-def _refusal(response: httpx.Response) -> IntentdError | None:
-    """A call that failed is no refusal: its result is JSON, whatever the status."""
-    content_type, pause = response.headers.get("Content-Type", ""), response.headers.get("Retry-After", "")
-    if _is_events(response) or (content_type.startswith("application/json") and (response.is_success or "Intentd-Call-Id" in response.headers)):
-        return None
-    if content_type.startswith("application/problem+json"):
-        detail = response.json().get("detail")
-    else:
-        detail = f"The answer, with status {response.status_code}, is not from intentd. Check the address, and any proxy before it."
-    return IntentdError(detail, response.status_code, int(pause) if pause.isdigit() else None)
+def _read(response: httpx.Response | httpx.RequestError | None, host: str) -> tuple[httpx.Response, Any]:
+    """Returns the response with its JSON, which a stream of events lacks. A call that failed is no error, whatever the status."""
+    if isinstance(response, httpx.UnsupportedProtocol | httpx.LocalProtocolError):  # its text may quote the token
+        raise ValueError("The address must begin with http:// or https://, and a token or a key cannot hold a line break.")
+    if not isinstance(response, httpx.Response):
+        raise IntentdError(f"No answer came from {host}: {response!r}") from response
+    if _is_events(response):
+        return response, None
+    body, pause = None, response.headers.get("Retry-After", "")
+    with contextlib.suppress(ValueError):
+        body = _decode(response.content)
+    match body:
+        case {"id": str(), "ending": str()} | {"id": str(), "state": str()}:
+            return response, body
+        case {"detail": str(detail), "status": int()}:
+            pass
+        case _:
+            detail = f"The answer, with status {response.status_code}, is not from intentd. Check the address, and any proxy before it."
+    raise IntentdError(detail, response.status_code, int(pause) if pause.isdigit() else None)
 
 
 def _patched(node: Any, path: list[str], event: dict[str, Any], copies: set[int]) -> Any:
@@ -262,6 +293,8 @@ class _Events(Generic[_Output]):
 
 _CUT_SHORT = "The connection was lost before the result came. If the call had a key, repeat it to get that result."
 
+_OUTAGE = (None, 502, 503, 504)
+
 # A plan yields each request to send and each pause to take, so that one logic serves both clients.
 _Plan: TypeAlias = Generator[httpx.Request | float, httpx.Response | httpx.RequestError | None, _T]
 
@@ -271,7 +304,9 @@ class _Plans(Generic[_Output]):
         self._client, self._name = client, name
         self._output: pydantic.TypeAdapter[_Output] = pydantic.TypeAdapter(output)
 
-    def send(self, path: str, body: Any = None, headers: Mapping[bytes, bytes] = {}, repeatable: bool = True) -> _Plan[httpx.Response]:
+    def send(
+        self, path: str, body: Any, headers: Mapping[bytes, bytes], retries: float, deadline: float = math.inf
+    ) -> _Plan[tuple[httpx.Response, Any]]:
         client = self._client
         request = client._http.build_request(
             "GET" if body is None else "POST",
@@ -279,39 +314,46 @@ class _Plans(Generic[_Output]):
             content=None if body is None else _encode(body),
             headers={**client._headers, **headers},
         )
-        failures = 0
+        pause = 0.5
         while True:
-            response = yield request
-            if not isinstance(response, httpx.Response):
-                error = IntentdError(f"No answer came from {request.url.netloc.decode()}: {response!r}")
-                error.__cause__ = response
-            elif refusal := _refusal(response):
-                error = refusal
-            else:
-                return response
-            if not repeatable or failures >= client._retries or error.status not in (None, 502, 503, 504):
-                raise error
-            yield min(error.retry_after or 0.5 * 2**failures, 30)
-            failures += 1
+            # Only a call can take long.
+            if (patience := min(deadline - time.monotonic(), 60 if body is None else math.inf)) < math.inf:
+                request.extensions["timeout"] = httpx.Timeout(max(patience, 1)).as_dict()
+            try:
+                return _read((yield request), request.url.netloc.decode())
+            except IntentdError as error:
+                left = deadline - time.monotonic()
+                if retries <= 0 or left <= 0 or error.status not in _OUTAGE:
+                    raise
+                yield min(error.retry_after or pause, 30, left)
+            retries, pause = retries - 1, pause * 2
 
-    def start(self, input: Any, context: Any, options: Options, headers: Mapping[bytes, bytes] = {}, **more: str) -> _Plan[httpx.Response]:
+    def start(
+        self, input: Any, context: Any, options: Options, headers: Mapping[bytes, bytes] = {}, **more: str
+    ) -> _Plan[tuple[httpx.Response, Any]]:
         body: dict[str, Any] = {"input": input, "context": context, **options, **more}
+        retries, deadline = 0, math.inf
         if (key := body.pop("key", None)) is not None:
-            headers = {**headers, b"Idempotency-Key": key.encode()}
-        if body.get("timeout") is not None:
-            body["timeout"] = f"{body['timeout']:f}s"
-        return self.send(f"intents/{quote(self._name)}/{'verify' if 'reply' in more else 'run'}", body, headers, repeatable=key is not None)
+            headers, retries = {**headers, b"Idempotency-Key": key.encode().strip()}, self._client._retries
+        if (timeout := options.get("timeout")) is not None:
+            body["timeout"], deadline = f"{timeout:f}s", time.monotonic() + timeout + 5  # the service needs time to say that time is up
+        try:
+            return (yield from self.send(f"intents/{quote(self._name)}/{'verify' if 'reply' in more else 'run'}", body, headers, retries, deadline))
+        except IntentdError as error:
+            error.key = key
+            raise
 
     def run(self, input: Any, context: Any, options: Options, reply: str | None = None) -> _Plan[Result[_Output]]:
-        response = yield from self.start(input, context, options, {}, **({} if reply is None else {"reply": reply}))
-        return self.result(_decode(response.content))
+        _, body = yield from self.start(input, context, options, {}, **({} if reply is None else {"reply": reply}))
+        return self.result(body)
 
     def watch(self, input: Any, context: Any, options: Options) -> _Plan[httpx.Response]:
-        return self.start(input, context, options, {b"Accept": b"text/event-stream"})
+        response, _ = yield from self.start(input, context, options, {b"Accept": b"text/event-stream"})
+        return response
 
     def submit(self, input: Any, context: Any, options: Options) -> _Plan[str]:
-        response = yield from self.start(input, context, {**options, "key": options.get("key") or str(uuid.uuid4())}, {b"Prefer": b"respond-async"})
-        body = _decode(response.content)
+        options = {**options, "key": options.get("key") or str(uuid.uuid4())}
+        response, body = yield from self.start(input, context, options, {b"Prefer": b"respond-async"})
         if response.status_code != 202:
             reason = body["failure_summary"] or "the service has no store, so it made the call at once."
             raise IntentdError(f"The call was not queued: {reason}", response.status_code)
@@ -319,16 +361,24 @@ class _Plans(Generic[_Output]):
 
     def poll(self, id: str, timeout: float | None, is_settled: Callable[[Any], bool]) -> _Plan[Any]:
         began = time.monotonic()
+        deadline = began + (math.inf if timeout is None else timeout)
+        late = TimeoutError(f"The call {id} is not settled after {timeout} s. You can wait for it again.")
+        retries: float = self._client._retries
         while True:
-            call = _decode((yield from self.send(f"calls/{quote(id, safe='')}")).content)
+            try:
+                _, call = yield from self.send(f"calls/{quote(id, safe='')}", None, {}, retries, deadline)
+            except IntentdError as error:
+                if error.status in _OUTAGE and time.monotonic() >= deadline:
+                    raise late from error
+                raise
             if call["intent"] != self._name:
                 raise IntentdError(f"The call {id} is one of {call['intent']}, and not of {self._name}.")
             if call["state"] == "done" and is_settled(call):
                 return call
-            waited = time.monotonic() - began
-            if timeout is not None and waited >= timeout:
-                raise TimeoutError(f"The call {id} is not settled after {timeout:g} s. You can wait for it again.")
-            yield min(0.05 + waited / 4, 5 if timeout is None else min(5, timeout - waited))
+            if (now := time.monotonic()) >= deadline:
+                raise late
+            retries = math.inf  # the address is right, so any outage will end
+            yield min(0.05 + (now - began) / 4, 5, deadline - now)
 
     def wait(self, id: str, timeout: float | None) -> _Plan[Result[_Output]]:
         call = yield from self.poll(id, timeout, lambda _: True)
@@ -347,8 +397,8 @@ class _Plans(Generic[_Output]):
             raise IntentdError(f"The answer of the call {id} was {review['status']}, but has since been erased.")
         return Accepted(**review, value=self.answer(value, id))
 
-    def feedback(self, id: str, body: dict[str, Any]) -> _Plan[httpx.Response]:
-        return self.send(f"calls/{quote(id, safe='')}/feedback", body)
+    def feedback(self, id: str, body: dict[str, Any]) -> _Plan[object]:
+        return self.send(f"calls/{quote(id, safe='')}/feedback", body, {}, self._client._retries)
 
     def result(self, body: Any) -> Result[_Output]:
         value, held, fallback = body.pop("value"), body.pop("held"), body.pop("fallback")
@@ -359,10 +409,14 @@ class _Plans(Generic[_Output]):
         return Failed(**body, fallback=None if fallback is None else self.answer(fallback, body["id"]))
 
     def answer(self, value: Any, id: str) -> _Output:
+        misfit = f"The answer of the call {id} does not fit this file. If the intent was edited, run `intentd gen python` again."
         try:
-            return self._output.validate_python(value, by_name=False)
+            answer = self._output.validate_python(value, by_name=False)
         except pydantic.ValidationError as error:
-            raise IntentdError(f"The answer of the call {id} does not fit this file. Run `intentd gen python` again. {error}") from error
+            raise IntentdError(f"{misfit} {error}") from error
+        if not _is_unchanged(value, answer):
+            raise IntentdError(f"{misfit} A value is of another type than its field here.")
+        return answer
 
 
 class _Settings:

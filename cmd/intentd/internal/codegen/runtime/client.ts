@@ -123,6 +123,8 @@ export class IntentdError extends Error {
   readonly status: number | undefined;
   /** In seconds. */
   readonly retryAfter: number | undefined;
+  /** The idempotency key of the request that failed. A repeat with it makes no second call. */
+  key: string | undefined;
 
   constructor(message: string, details: { status?: number; retryAfter?: number | undefined; cause?: unknown } = {}) {
     super(message, details);
@@ -189,16 +191,19 @@ function exact(integer: unknown, name: string): unknown {
   return integer;
 }
 
+// Date finds a day in almost any text.
+const spellings: Record<string, RegExp> = { date: /^\d{4}-\d\d-\d\d$/, "date-time": /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/i };
+
 const reading: Direction = {
   scalar(value, type, name) {
     if (type === "integer" && Number.isInteger(value)) return exact(value, name);
-    if (typeof value === type) return value;
-    // Date finds a day in almost any text.
-    const time = type.startsWith("date") && typeof value === "string" && /^\d{4}-\d\d-\d\d/.test(value) ? Date.parse(value) : Number.NaN;
+    if (typeof value === type) return refuseNaN(name, value);
+    const time = typeof value === "string" && spellings[type]?.test(value) ? Date.parse(value) : Number.NaN;
     return Number.isNaN(time) ? reading.misfit(value, name) : new Date(time);
   },
   misfit(_, name) {
-    throw new IntentdError(`\`${name}\` is missing from the answer, or does not fit this file. Run \`intentd gen typescript\` again.`);
+    const advice = "If the intent was edited, run `intentd gen typescript` again.";
+    throw new IntentdError(`\`${name}\` is missing from the answer, or does not fit this file. ${advice}`);
   },
 };
 
@@ -234,26 +239,38 @@ function pause(milliseconds: number, signal: AbortSignal | undefined): Promise<v
 interface Exchange extends Cancellable {
   body?: Json;
   headers?: Record<string, string>;
-  once?: boolean;
+  /** In place of the client's. */
+  retries?: number | undefined;
 }
 
 /** An event stream is in events, and any other answer in json. */
 type Answer = { status: number; json: Json; events?: ReadableStream<Uint8Array> };
 
-async function read(response: Response): Promise<Answer> {
-  const { status, headers, body } = response;
-  const type = headers.get("Content-Type") ?? "";
-  if (body && type.startsWith("text/event-stream")) return { status, json: {}, events: body };
-  const text = await response.text();
-  // A call that failed is no refusal: its result is JSON, whatever the status.
-  if (type.startsWith("application/json") && (response.ok || headers.has("Intentd-Call-Id"))) return { status, json: JSON.parse(text) };
-  const detail = type.startsWith("application/problem+json")
-    ? JSON.parse(text).detail
-    : `The answer, with status ${status}, is not from intentd. Check the address, and any proxy before it.`;
-  throw new IntentdError(detail, { status, retryAfter: Number(headers.get("Retry-After")) || undefined });
+function objectIn(text: string): Json {
+  try {
+    return Object(JSON.parse(text));
+  } catch {
+    return {};
+  }
 }
 
-async function send(service: Service, path: string, { body, headers, once, signal }: Exchange): Promise<Answer> {
+async function read(response: Response): Promise<Answer> {
+  const { status, headers, body } = response;
+  if (body && headers.get("Content-Type")?.startsWith("text/event-stream")) return { status, json: {}, events: body };
+  const json = objectIn(await response.text());
+  const { id, ending, state, detail } = json;
+  // A call that failed is no refusal, whatever the status.
+  if (typeof id === "string" && typeof (ending ?? state) === "string") return { status, json };
+  const foreign = `The answer, with status ${status}, is not from intentd. Check the address, and any proxy before it.`;
+  const retryAfter = Number(headers.get("Retry-After")) || undefined;
+  throw new IntentdError(typeof detail === "string" && "status" in json ? detail : foreign, { status, retryAfter });
+}
+
+async function send(service: Service, path: string, { body, headers, retries = service.retries ?? 4, signal }: Exchange): Promise<Answer> {
+  // The error of Headers would quote the token.
+  if (!/^https?:\/\//i.test(service.url) || /[\r\n]/.test(service.token?.trimEnd() ?? "")) {
+    throw new TypeError("The address must begin with http:// or https://, and a token cannot hold a line break.");
+  }
   const url = new URL(`${service.url.replace(/\/+$/, "")}/v1/${path}`);
   const request = {
     method: body ? "POST" : "GET",
@@ -267,7 +284,7 @@ async function send(service: Service, path: string, { body, headers, once, signa
     } catch (cause) {
       signal?.throwIfAborted();
       const error = cause instanceof IntentdError ? cause : new IntentdError(`No answer came from ${url.host}: ${cause}`, { cause });
-      if (once || failures >= (service.retries ?? 4) || ![undefined, 502, 503, 504].includes(error.status)) throw error;
+      if (failures >= retries || ![undefined, 502, 503, 504].includes(error.status)) throw error;
       await pause(1000 * Math.min(error.retryAfter ?? 0.5 * 2 ** failures, 30), signal);
     }
   }
@@ -338,16 +355,21 @@ export function intent<Input, Context, Output>(
     return send(service, `intents/${name.split("/").map(encodeURIComponent).join("/")}/${action}`, {
       body: { input: written(input, "input"), context: written(context, "context"), timeout, ...more },
       headers: key === undefined ? headers : { ...headers, "Idempotency-Key": byteString(new TextEncoder().encode(key)) },
-      once: key === undefined,
+      retries: key === undefined ? 0 : undefined,
       ...(signal && { signal }),
+    }).catch((error) => {
+      if (error instanceof IntentdError) error.key = key;
+      throw error;
     });
   }
 
   async function poll(id: string, options: Cancellable, isSettled: (call: StoredCall) => boolean): Promise<StoredCall> {
+    let retries: number | undefined;
     for (const began = performance.now(); ; await pause(Math.min(50 + (performance.now() - began) / 4, 5000), options.signal)) {
-      const call = (await send(service, `calls/${encodeURIComponent(id)}`, options)).json as unknown as StoredCall;
+      const call = (await send(service, `calls/${encodeURIComponent(id)}`, { ...options, retries })).json as unknown as StoredCall;
       if (call.intent !== name) throw new IntentdError(`The call ${id} is one of ${call.intent}, and not of ${name}.`);
       if (call.state === "done" && isSettled(call)) return call;
+      retries = Number.POSITIVE_INFINITY; // the address is right, so any outage will end
     }
   }
 
