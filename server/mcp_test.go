@@ -150,14 +150,24 @@ func TestClientsHearOfReloads(t *testing.T) {
 			session, changed := listen(t, connect(s))
 
 			call := &mcp.CallToolParams{Name: "off", Arguments: map[string]string{"input": "Sam"}}
+			// A notice may be left over from the server's start, so each is followed by a look at the list.
+			await := func(offered bool) {
+				for range changed {
+					list, err := session.ListTools(t.Context(), nil)
+					must(t, err)
+					if slices.ContainsFunc(list.Tools, func(tool *mcp.Tool) bool { return tool.Name == "off" }) == offered {
+						return
+					}
+				}
+			}
 			s.edit("off.yaml", switchedOn)
-			<-changed
+			await(true)
 			result, err := session.CallTool(t.Context(), call)
 			must(t, err)
 			equal(t, "result", result.StructuredContent, any(map[string]any{"value": "Hello."}))
 
 			s.edit("off.yaml", switchedOff)
-			<-changed
+			await(false)
 			if _, err := session.CallTool(t.Context(), call); err == nil || !strings.Contains(err.Error(), "unknown tool") {
 				t.Errorf("calling a disabled intent: %v", err)
 			}
