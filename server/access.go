@@ -52,7 +52,11 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request, tokenIsOptiona
 		}
 		return person
 	}
-	unauthorized(w, "Send the header `Authorization: Bearer TOKEN`, with a token from this server's INTENTD_TOKENS or from `tokens` in its intentd.yaml.")
+	detail := "Send the header `Authorization: Bearer TOKEN`, with a token from this server's INTENTD_TOKENS or from `tokens` in its intentd.yaml."
+	if r.Header.Get("Authorization") != "" {
+		detail = "This server does not know the token that was sent. " + detail
+	}
+	unauthorized(w, detail)
 	return nil
 }
 

@@ -182,7 +182,7 @@ test("timeout and abort", async () => {
 });
 
 test("refusals", async () => {
-  await assert.rejects(new Client(url, "wrong").quote(email()), { name: "IntentdError", status: 401, message: /token/ });
+  await assert.rejects(new Client(url, "wrong").quote(email()), { name: "IntentdError", status: 401, message: /not know the token/ });
   for (const fault of ["html", "json"]) {
     await assert.rejects(new Client(`${faulty}/${fault}`, token).quote(email()), { status: 200, message: /not from intentd/ });
   }
