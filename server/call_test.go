@@ -98,6 +98,7 @@ func TestRefusals(t *testing.T) {
 		{"judge as text", s.request("POST", runOrder, `{"judge": "true"}`)},
 		{"tags as a list", s.request("POST", runOrder, `{"tags": ["a"]}`)},
 		{"a tag as a number", s.request("POST", runOrder, `{"tags": {"customer": 17}}`)},
+		{"a tag as null", s.request("POST", runOrder, `{"tags": {"customer": null}}`)},
 		{"timeout with no unit", s.request("POST", runOrder, `{"timeout": 8}`)},
 		{"negative timeout", s.request("POST", runOrder, `{"timeout": "-8s"}`)},
 		{"reply in a run", s.request("POST", runOrder, `{"reply": "a"}`)},

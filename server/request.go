@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -67,7 +68,8 @@ func readCall(body string, act action) (callRequest, *problem.Problem) {
 				return request, badRequest("`judge` is %s. Write true or false, without quotes.", value.Brief())
 			}
 		case field.Name == "tags":
-			if gotype.Decode(value, &request.tags) != nil {
+			hasNull := slices.ContainsFunc(value.Members(), func(tag jsonval.Member) bool { return tag.Value.IsNull() })
+			if hasNull || gotype.Decode(value, &request.tags) != nil {
 				return request, badRequest("`tags` is %s. Write names with texts, as in {\"customer\": \"c-17\"}.", value.Brief())
 			}
 		case field.Name == "timeout":
