@@ -109,11 +109,12 @@ func (f File) shapeAt(at place) *schema.Shape {
 		}
 		shape := f.Probe(at.text).Data[variable]
 		for _, step := range at.path[n:] {
-			if shape != nil && step == anyItem {
+			switch {
+			case shape != nil && step == anyItem:
 				shape = shape.Items
-			} else if shape != nil && shape.Field(step) != nil {
+			case shape != nil && shape.Field(step) != nil:
 				shape = shape.Field(step).Shape
-			} else {
+			default:
 				return nil
 			}
 		}

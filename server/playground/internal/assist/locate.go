@@ -48,9 +48,10 @@ func openBraces(text string) (open int) {
 		return 0
 	}
 	for _, r := range text[start+1:] {
-		if r == '{' {
+		switch r {
+		case '{':
 			open++
-		} else if r == '}' {
+		case '}':
 			open--
 		}
 		if open == 0 {
