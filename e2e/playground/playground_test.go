@@ -237,7 +237,7 @@ func TestAScriptedRunAtEachWidth(t *testing.T) {
 	p.Until("$('#choices').getBoundingClientRect().right <= innerWidth")
 	p.look("phone-suggestions")
 	p.Eval("$('#result').scrollIntoView()")
-	p.Until("$('#choices').getBoundingClientRect().bottom <= $('#editor').getBoundingClientRect().bottom")
+	p.Until("$('#choices').getBoundingClientRect().bottom < 0") // it went with its word
 	p.Picture("phone-result")
 }
 
