@@ -32,9 +32,10 @@ func TestEvaluateComparesUnsavedText(t *testing.T) {
 	p.See(".drop", "orders.csv")
 	p.Click("form .primary")
 	p.See("[role=alert]", "Choose the order in dates")
+	p.See("[role=alert]", "orders.csv, row 2")
 	p.choose("details[open] label:nth-child(2) select", "dmy")
 	p.Click("form .primary")
-	p.See(".standing", "8 of 10 rows right")
+	p.See(".standing", "8 of 10 rows right, and 1 more right but held")
 	p.See(".history", "2027-11-052027-11-15")
 
 	p.press("the editor")

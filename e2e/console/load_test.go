@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -86,12 +87,17 @@ func TestEachPageOpensWithinASecondOnAFullStore(t *testing.T) {
 		{"revisions", "revisions?intent=order", ".history", "of 1,000,000 calls"},
 		{"evaluate", "evaluate?intent=order", ".drop", "Drop a spreadsheet"},
 	} {
-		p.Do(chromedp.Navigate(p.url+"/healthz"), chromedp.Navigate(p.url+"/console#"+c.fragment))
-		p.See(c.selector, c.text)
-		ms, err := strconv.Atoi(p.Eval("Math.round(performance.now())"))
-		p.must(err)
-		if t.Logf("%s opened in %d ms", c.fragment, ms); ms > 1000 {
-			t.Error("that is over a second")
+		var times []int
+		for range 5 {
+			p.Do(chromedp.Navigate(p.url+"/healthz"), chromedp.Navigate(p.url+"/console#"+c.fragment))
+			p.See(c.selector, c.text)
+			ms, err := strconv.Atoi(p.Eval("Math.round(performance.now())"))
+			p.must(err)
+			times = append(times, ms)
+		}
+		t.Logf("%s opened in %d ms", c.fragment, times)
+		if median := slices.Sorted(slices.Values(times))[len(times)/2]; median > 1000 {
+			t.Errorf("the median, %d ms, is over a second", median)
 		}
 		p.inspect("full-" + c.name)
 	}

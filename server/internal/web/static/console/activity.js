@@ -102,7 +102,7 @@ const intentTable = (groups, { span }) => card("Intents",
 function checkTable({ checks, calls }, params) {
   if (checks.length === 0) return card("Checks that fire most", el("p.muted", "None has fired."));
   return card("Checks that fire most",
-    el("p.muted", "A call counts even if its answer was then repaired. Choose a check to list its calls."),
-    table("Checks", ["Check", ">Failed", ">Warned", ">Of all calls"], checks.slice(0, MOST_CHECKS).map(({ check, failed, warned }) =>
+    el("p.muted", "A call counts even if its answer was then repaired or held. Choose a check to list its calls."),
+    table("Checks", ["Check", ">Found fault", ">Only warned", ">Of all calls"], checks.slice(0, MOST_CHECKS).map(({ check, failed, warned }) =>
       [link("activity", { ...params, check }, check), whole(failed), whole(warned), percent(Math.min(failed + warned, calls), calls)])));
 }

@@ -42,7 +42,7 @@ export function scores(text, signal) {
 
 /** @param {Run} run @param {Report["reviewed"]} reviewed */
 function conclusion(run, reviewed) {
-  const measured = `${whole(run.right)} of ${count(scored(run), "row")} right`;
+  const measured = `${whole(run.right)} of ${count(scored(run), "row")} right${run.held_right > 0 ? `, and ${whole(run.held_right)} more right but held` : ""}`;
   const passed = [
     run.wrong > 0 ? `${count(run.wrong, "wrong answer")} passed every check.` : "No wrong answer passed.",
     run.held > 0 ? ` ${count(run.held, "answer")} would be held for review.` : "",
