@@ -66,7 +66,7 @@ func typeScriptDeclaration(t *dataType) string {
 }
 
 var typeScriptScalars = map[kind]string{
-	anything: "unknown", boolean: "boolean", integer: "number", number: "number", text: "string", file: "DataUrl", date: "Date", dateTime: "Date",
+	anything: "unknown", boolean: "boolean", integer: "number", number: "number", text: "string", file: "DataUrl", date: "Day", dateTime: "Date",
 }
 
 func typeScriptType(m member) string {
@@ -93,8 +93,10 @@ func layout(m member) string {
 	switch m.kind {
 	case anything:
 		return "null"
-	case list, dictionary:
-		return "[" + layout(m.element) + "]"
+	case list:
+		return `["list", ` + layout(m.element) + "]"
+	case dictionary:
+		return `["dictionary", ` + layout(m.element) + "]"
 	case record:
 		return jsString(m.name)
 	default:

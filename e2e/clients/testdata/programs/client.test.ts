@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { Client, type Draft, dataUrl, type Intent, type QuoteInput, type Result, type StoryInput } from "./intents.js";
+import { Client, Day, type Draft, dataUrl, type Intent, type QuoteInput, type Result, type StoryInput } from "./intents.js";
 
 const { INTENTD_URL: url = "", FAULTY_URL: faulty, INTENTD_TOKEN: token } = process.env;
 const client = new Client(`${url}/`, token);
@@ -29,7 +29,7 @@ test("dates are dates", async () => {
   const order = email(2, '"price": 1.5, "ships": "2026-11-15", "at": "2026-11-15T09:00:00+02:00"');
   const result = await client.quote(order, { tags: { customer: "c-17" } });
   assert(result.success);
-  assert.deepEqual(result.value, { quantity: 2, price: 1.5, total: 3, ships: new Date("2026-11-15"), at: new Date("2026-11-15T07:00:00Z") });
+  assert.deepEqual(result.value, { quantity: 2, price: 1.5, total: 3, ships: new Day("2026-11-15"), at: new Date("2026-11-15T07:00:00Z") });
   assert.deepEqual([result.tags, result.usage.output_tokens], [{ customer: "c-17" }, 20]);
 });
 
@@ -38,14 +38,17 @@ test("a value that would change is refused", async () => {
   await assert.rejects(client.quote(email(1, '"price": 1e309')), /`price` is Infinity/);
   await assert.rejects(client.quote(email(), { context: { limit: 2 ** 53 } }), /past 2\^53/);
   await assert.rejects(client.quote({ ...email(), budget: Number.NaN }), /`budget` is NaN/);
-  await assert.rejects(client.quote({ ...email(), needed_by: new Date("") }), /`needed_by` is an Invalid Date/);
+  await assert.rejects(client.quote({ ...email(), received: new Date("") }), /`received` is an Invalid Date/);
+  // @ts-expect-error a program in plain JavaScript can do this
+  await assert.rejects(client.quote({ ...email(), needed_by: new Date() }), /`needed_by` takes a Day/);
+  for (const text of ["2026-02-30", "15.11.2026", ""]) assert.throws(() => new Day(text), /is not a day/);
 });
 
 test("input arrives as it was given, in any time zone", async () => {
   const photo = dataUrl(Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0xff), "image/png");
   for (const zone of ["Pacific/Auckland", "America/Los_Angeles"]) {
     process.env.TZ = zone;
-    for (const day of [new Date("2026-11-15"), new Date(2026, 10, 15), new Date(2026, 10, 15, 23, 30)]) {
+    for (const day of [new Day("2026-11-15"), new Day("2026-10-16").plusDays(30)]) {
       const { id } = await client.quote({ email: "<<{}>>", needed_by: day, received: new Date(0), note: null, photo });
       assert.deepEqual((await raw(`/v1/calls/${id}`)).input, {
         email: "<<{}>>",
@@ -135,14 +138,14 @@ test("review", async () => {
 
   const [yes, no] = [await waiting, await client.quote.waitForReview(rejected)];
   assert(yes.accepted);
-  assert.deepEqual([yes.status, yes.value.ships], ["corrected", new Date("2026-11-15")]);
+  assert.deepEqual([yes.status, yes.value.ships], ["corrected", new Day("2026-11-15")]);
   assert.deepEqual([no.accepted, no.note, "value" in no], [false, "Too many.", false]);
   await assert.rejects(client.quote.waitForReview((await client.quote(email())).id), /not held/);
 });
 
 test("feedback", async () => {
   const { id } = await client.quote(email());
-  await client.quote.feedback(id, { right: false, value: { ships: new Date("2026-11-15") } });
+  await client.quote.feedback(id, { right: false, value: { ships: new Day("2026-11-15") } });
   const { feedback } = await raw(`/v1/calls/${id}`);
   assert.deepEqual([feedback.right, feedback.value], [false, { ships: "2026-11-15" }]);
 });

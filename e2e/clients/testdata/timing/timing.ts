@@ -1,14 +1,14 @@
 // Usage: timing.js WORK WAY LINES CALLS. Prints this process's CPU time and the time that passed, in ms a call.
 
 import assert from "node:assert/strict";
-import { Client } from "./intents.js";
+import { Client, Day } from "./intents.js";
 
 const [work, way, count, calls] = [process.argv[2], process.argv[3], Number(process.argv[4]), Number(process.argv[5])];
 const { INTENTD_URL: url = "", INTENTD_TOKEN: token } = process.env;
 const lines = Array.from({ length: count }, (_, n) => ({ sku: `A-${n}`, quantity: n, price: n + 0.25, ships: `2026-11-${(n % 20) + 10}` }));
 const [sent, answered] = work === "input" ? [lines, []] : [[], lines];
 const plain = { reply: `<<${JSON.stringify({ lines: answered })}>>`, lines: sent };
-const typed = { ...plain, lines: sent.map((line) => ({ ...line, ships: new Date(line.ships) })) };
+const typed = { ...plain, lines: sent.map((line) => ({ ...line, ships: new Day(line.ships) })) };
 const client = new Client(url, token);
 
 async function raw(): Promise<boolean> {

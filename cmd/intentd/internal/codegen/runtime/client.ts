@@ -133,6 +133,33 @@ export class IntentdError extends Error {
   }
 }
 
+/** A date with no time or zone. A Date cannot hold one: it falls on another day in another zone. */
+export class Day {
+  readonly year: number;
+  /** From 1 to 12. */
+  readonly month: number;
+  readonly day: number;
+
+  /** Takes a text such as "2026-11-15". */
+  constructor(text: string) {
+    const midnight = new Date(`${text}T00:00:00Z`);
+    [this.year, this.month, this.day] = [midnight.getUTCFullYear(), midnight.getUTCMonth() + 1, midnight.getUTCDate()];
+    if (Number.isNaN(this.day) || this.toString() !== text) throw new RangeError(`${text} is not a day such as 2026-11-15.`);
+  }
+
+  plusDays(days: number): Day {
+    return new Day(new Date(Date.parse(this.toString()) + days * 86_400_000).toISOString().slice(0, 10));
+  }
+
+  toString(): string {
+    return [this.year, this.month, this.day].map((part, i) => String(part).padStart(i === 0 ? 4 : 2, "0")).join("-");
+  }
+
+  toJSON(): string {
+    return this.toString();
+  }
+}
+
 /** An image or a PDF. dataUrl makes one. */
 export type DataUrl = `data:${string}`;
 
@@ -148,7 +175,7 @@ function byteString(bytes: Uint8Array): string {
 }
 
 /** A type, for use at run time: anything, a scalar or a record by name, or a list or dictionary of a type. */
-type Layout = null | string | [Layout];
+type Layout = null | string | ["list" | "dictionary", Layout];
 type Records = Record<string, [field: string, layout: Layout, presence?: "required"][]>;
 type Json = Record<string, unknown>;
 
@@ -168,8 +195,8 @@ interface Direction {
 function convert(value: unknown, layout: Layout, name: string, records: Records, direction: Direction): unknown {
   if (layout === null || value === null || value === undefined) return value;
   if (typeof layout !== "string") {
-    if (typeof value !== "object") return direction.misfit(value, name);
-    const each = (item: unknown) => convert(item, layout[0], name, records, direction);
+    if (typeof value !== "object" || Array.isArray(value) !== (layout[0] === "list")) return direction.misfit(value, name);
+    const each = (item: unknown) => convert(item, layout[1], name, records, direction);
     return Array.isArray(value) ? value.map(each) : Object.fromEntries(Object.entries(value).map(([key, item]) => [key, each(item)]));
   }
   const fields = records[layout];
@@ -199,7 +226,8 @@ const reading: Direction = {
     if (type === "integer" && Number.isInteger(value)) return exact(value, name);
     if (typeof value === type) return refuseNaN(name, value);
     const time = typeof value === "string" && spellings[type]?.test(value) ? Date.parse(value) : Number.NaN;
-    return Number.isNaN(time) ? reading.misfit(value, name) : new Date(time);
+    if (Number.isNaN(time)) return reading.misfit(value, name);
+    return type === "date" ? new Day(String(value)) : new Date(time);
   },
   misfit(_, name) {
     const advice = "If the intent was edited, run `intentd gen typescript` again.";
@@ -211,10 +239,8 @@ const writing: Direction = {
   scalar(value, type, name) {
     if (!(value instanceof Date)) return type === "integer" ? exact(value, name) : value;
     if (Number.isNaN(value.getTime())) throw new IntentdError(`\`${name}\` is an Invalid Date.`);
-    if (type !== "date") return value.toISOString();
-    // new Date("2026-11-15") is midnight in UTC, and new Date(2026, 10, 15) is midnight here. Both mean that day.
-    const offset = value.getTime() % 86_400_000 === 0 ? 0 : value.getTimezoneOffset() * 60_000;
-    return new Date(value.getTime() - offset).toISOString().slice(0, 10);
+    if (type === "date") throw new IntentdError(`\`${name}\` takes a Day, since the day of a Date depends on the time zone.`);
+    return value.toISOString();
   },
   misfit: (value) => value, // the service says what is wrong with it
 };
