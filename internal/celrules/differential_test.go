@@ -24,14 +24,14 @@ import (
 // failed stands for the result of an expression that cannot be worked out.
 const failed = "(an error)"
 
-// referee holds expressions against stock cel-go, with its standard extensions.
-type referee struct {
+// stockCEL holds expressions against stock cel-go, with its standard extensions.
+type stockCEL struct {
 	env   *cel.Env
 	input map[string]any
 	vars  celrules.Vars
 }
 
-func newReferee(t *testing.T) *referee {
+func newStockCEL(t *testing.T) *stockCEL {
 	env, err := cel.NewEnv(cel.Variable("input", cel.DynType), cel.OptionalTypes(), cel.EnableIdentifierEscapeSyntax(),
 		ext.Strings(), ext.Lists(), ext.Math(), ext.Sets(), ext.Bindings(), ext.TwoVarComprehensions(), ext.Regex(), ext.Encoders())
 	if err != nil {
@@ -44,10 +44,10 @@ func newReferee(t *testing.T) *referee {
 		"lines": []map[string]any{{"sku": "A", "n": 2}, {"sku": "B", "n": 0, "note": "late"}},
 	}
 	text, _ := json.Marshal(input)
-	return &referee{env, input, celrules.Vars{Input: parse(t, string(text)), Now: intentfile.DefaultNow}}
+	return &stockCEL{env, input, celrules.Vars{Input: parse(t, string(text)), Now: intentfile.DefaultNow}}
 }
 
-func (r *referee) compare(t *testing.T, source string) (agreed any) {
+func (r *stockCEL) compare(t *testing.T, source string) (agreed any) {
 	t.Helper()
 	tree, issues := r.env.Compile(source)
 	if issues.Err() != nil {
@@ -67,7 +67,7 @@ func (r *referee) compare(t *testing.T, source string) (agreed any) {
 }
 
 // ours gets the value of an expression by setting a field to it.
-func (r *referee) ours(t *testing.T, source string) (value any) {
+func (r *stockCEL) ours(t *testing.T, source string) (value any) {
 	set := intentfile.Assignment{Path: loose("v"), Template: new(loose("${" + source + "}"))}
 	intent := &intentfile.Intent{Adjust: []intentfile.Adjustment{{Set: []intentfile.Assignment{set}}}}
 	_, schemas := read(t, "output: {type: object}")
@@ -123,7 +123,7 @@ func plain(v ref.Val) any {
 }
 
 func TestCasesAgreeWithStockCEL(t *testing.T) {
-	r := newReferee(t)
+	r := newStockCEL(t)
 	for _, line := range lines(t, "testdata/stock.txt") {
 		for source := range strings.SplitSeq(line, " ;; ") {
 			r.compare(t, source)
@@ -181,7 +181,7 @@ func generate(random *rand.Rand, kind string, depth int) string {
 func TestGeneratedExpressionsAgreeWithStockCEL(t *testing.T) {
 	skipSweepIfShort(t)
 	const count = 1000
-	r, random, errors := newReferee(t), rand.New(rand.NewPCG(1, 2)), 0
+	r, random, errors := newStockCEL(t), rand.New(rand.NewPCG(1, 2)), 0
 	for i := range count {
 		source := "cel.bind(s, 'é', [0, 2].map(x, cel.bind(y, 1, " + generate(random, "IBSLWB"[i%6:][:1], 2+i%3) + ")))"
 		if r.compare(t, source) == failed {

@@ -64,8 +64,8 @@ func agree(t *testing.T, s *schema.Schema, v jsonval.Value, valid bool) {
 	if quick, sure := s.QuickPass(v); sure && quick != valid {
 		fail("the quick pass disagrees")
 	}
-	if s.RefereeAccepts(v) != valid {
-		fail("the referee disagrees")
+	if s.LibraryAccepts(v) != valid {
+		fail("the library disagrees")
 	}
 	if valid && !admits(s.Shape(), v) {
 		fail("the shape refuses a valid value")

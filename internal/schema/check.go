@@ -50,13 +50,13 @@ type part struct {
 
 // explain returns the library's verdict on a part.
 func (s *Schema) explain(p part, subject string) []Finding {
-	r, _ := s.referees.Get().(*referee)
+	r, _ := s.validators.Get().(*boundedValidator)
 	if r == nil {
-		r = s.newReferee()
+		r = s.newBoundedValidator()
 	}
 	plain := p.value.Any()
 	invalid, stopped := r.validate(p.node, p.value, plain)
-	s.referees.Put(r)
+	s.validators.Put(r)
 
 	w := writer{schema: s, subject: subject, base: p.path, plain: plain}
 	switch {

@@ -9,8 +9,8 @@ func (s *Schema) QuickPass(v jsonval.Value) (valid, sure bool) {
 	return verdict == yes, verdict != unsure
 }
 
-// RefereeAccepts reports whether v is valid without the quick pass.
-func (s *Schema) RefereeAccepts(v jsonval.Value) bool {
+// LibraryAccepts reports whether v is valid without the quick pass.
+func (s *Schema) LibraryAccepts(v jsonval.Value) bool {
 	return s.explain(part{node: s.root, value: v}, "answer") == nil
 }
 

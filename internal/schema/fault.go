@@ -97,7 +97,7 @@ func (s *Schema) faults(list []fault, err *jsonschema.ValidationError, parentPat
 	case *kind.AdditionalProperties:
 		return members(k.Properties, unknownField{})
 	case *kind.PropertyNames:
-		f.path = parentPath // see referee.relink
+		f.path = parentPath // see boundedValidator.relink
 		return members([]string{k.Property}, badName{s.causes(nil, err)})
 	}
 	return append(list, f)

@@ -163,7 +163,7 @@ func FuzzCheck(f *testing.F) {
 		if problems != nil {
 			return
 		}
-		valid := s.RefereeAccepts(v)
+		valid := s.LibraryAccepts(v)
 		if quick, sure := s.QuickPass(v); sure && quick != valid {
 			t.Errorf("the quick pass says %v, and the library %v", quick, valid)
 		}

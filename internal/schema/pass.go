@@ -115,7 +115,7 @@ func checkText(n *node, text string) verdict {
 	return yes
 }
 
-// matches leaves a backtracking pattern to the referee, which keeps time.
+// matches leaves a backtracking pattern to the bounded validator, which keeps time.
 func matches(pattern jsonschema.Regexp, text string) verdict {
 	if _, slow := pattern.(backtracking); slow {
 		return unsure

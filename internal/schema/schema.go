@@ -48,7 +48,7 @@ type Schema struct {
 	refs       int // how many $refs it has
 	takesFiles bool
 	open       openEnums
-	referees   sync.Pool
+	validators sync.Pool
 }
 
 // bundleURL names the bundle to the library, which does not run the

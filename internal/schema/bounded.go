@@ -11,13 +11,13 @@ import (
 	"github.com/intentd/intentd/internal/jsonval"
 )
 
-// referee runs the library within bounds. The library tries every branch of a
-// union to the bottom, which on a recursive schema takes exponential time, and
-// it cannot be cancelled. But it calls a schema's format before descending, so
-// a referee is a private copy of the compiled schema whose formats also skip
-// the branches that a tag rules out, and give up when the work runs away.
-// Giving up fails the check. A referee serves one check at a time.
-type referee struct {
+// boundedValidator runs the library within bounds. The library tries every
+// branch of a union to the bottom, which on a recursive schema takes exponential
+// time, and it cannot be cancelled. But it calls a schema's format before
+// descending, so this is a private copy of the compiled schema whose formats also
+// skip the branches that a tag rules out, and give up when the work runs away.
+// Giving up fails the check. It serves one check at a time.
+type boundedValidator struct {
 	schema *Schema
 	copies map[*jsonschema.Schema]*jsonschema.Schema
 
@@ -34,74 +34,74 @@ type visit struct {
 
 var errWrongTag = errors.New("meant for another branch")
 
-func (s *Schema) newReferee() *referee {
-	r := &referee{schema: s, copies: map[*jsonschema.Schema]*jsonschema.Schema{}}
+func (s *Schema) newBoundedValidator() *boundedValidator {
+	b := &boundedValidator{schema: s, copies: map[*jsonschema.Schema]*jsonschema.Schema{}}
 	for _, n := range s.nodes {
 		if n.bundled() {
-			r.copies[n.Schema] = new(*n.Schema)
+			b.copies[n.Schema] = new(*n.Schema)
 		}
 	}
 	for _, n := range s.nodes {
-		if c := r.copies[n.Schema]; c != nil {
-			r.relink(c)
-			r.guard(n, c)
+		if c := b.copies[n.Schema]; c != nil {
+			b.relink(c)
+			b.guard(n, c)
 		}
 	}
-	return r
+	return b
 }
 
 // validate returns the library's error for v, whose plain form is given, or else why it gave up.
-func (r *referee) validate(n *node, v jsonval.Value, plain any) (invalid *jsonschema.ValidationError, stopped *gaveUp) {
-	r.visits, r.allowed, r.patternTimeLeft = 0, r.schema.allowedVisits(v), patternTime
+func (b *boundedValidator) validate(n *node, v jsonval.Value, plain any) (invalid *jsonschema.ValidationError, stopped *gaveUp) {
+	b.visits, b.allowed, b.patternTimeLeft = 0, b.schema.allowedVisits(v), patternTime
 	defer func() {
-		r.repeats = nil
+		b.repeats = nil
 		if cause := recover(); cause != nil {
 			reason, _ := cause.(gaveUp) // a fault in the library fails the check too
 			stopped = &reason
 		}
 	}()
-	if err := r.copyOf(n.Schema).Validate(plain); err != nil && !errors.As(err, &invalid) {
+	if err := b.copyOf(n.Schema).Validate(plain); err != nil && !errors.As(err, &invalid) {
 		return nil, &gaveUp{}
 	}
 	return invalid, nil
 }
 
-func (r *referee) copyOf(s *jsonschema.Schema) *jsonschema.Schema {
-	if c := r.copies[s]; c != nil {
+func (b *boundedValidator) copyOf(s *jsonschema.Schema) *jsonschema.Schema {
+	if c := b.copies[s]; c != nil {
 		return c
 	}
 	return s
 }
 
 // relink points a copy at the other copies.
-func (r *referee) relink(c *jsonschema.Schema) {
+func (b *boundedValidator) relink(c *jsonschema.Schema) {
 	for _, link := range []**jsonschema.Schema{
 		&c.Ref, &c.Not, &c.If, &c.Then, &c.Else, &c.PropertyNames, &c.UnevaluatedProperties, &c.Contains, &c.Items2020, &c.UnevaluatedItems,
 	} {
-		*link = r.copyOf(*link)
+		*link = b.copyOf(*link)
 	}
 	for _, list := range []*[]*jsonschema.Schema{&c.AllOf, &c.AnyOf, &c.OneOf, &c.PrefixItems} {
 		var copies []*jsonschema.Schema
 		for _, s := range *list {
-			copies = append(copies, r.copyOf(s))
+			copies = append(copies, b.copyOf(s))
 		}
 		*list = copies
 	}
 	copyIfSchema := func(v any) any {
 		if s, ok := v.(*jsonschema.Schema); ok {
-			return r.copyOf(s)
+			return b.copyOf(s)
 		}
 		return v
 	}
 	c.AdditionalProperties = copyIfSchema(c.AdditionalProperties)
 	c.Dependencies = mapValues(c.Dependencies, copyIfSchema)
-	c.Properties, c.DependentSchemas = mapValues(c.Properties, r.copyOf), mapValues(c.DependentSchemas, r.copyOf)
+	c.Properties, c.DependentSchemas = mapValues(c.Properties, b.copyOf), mapValues(c.DependentSchemas, b.copyOf)
 
-	c.Pattern = r.timed(c.Pattern)
+	c.Pattern = b.timed(c.Pattern)
 	if originals := c.PatternProperties; originals != nil {
 		c.PatternProperties = map[jsonschema.Regexp]*jsonschema.Schema{}
 		for pattern, s := range originals {
-			c.PatternProperties[r.timed(pattern)] = r.copyOf(s)
+			c.PatternProperties[b.timed(pattern)] = b.copyOf(s)
 		}
 	}
 	// The library goes on to overwrite the path of a propertyNames error.
@@ -123,13 +123,13 @@ func mapValues[V any](m map[string]V, f func(V) V) map[string]V {
 	return mapped
 }
 
-func (r *referee) guard(n *node, c *jsonschema.Schema) {
+func (b *boundedValidator) guard(n *node, c *jsonschema.Schema) {
 	if !n.shared && n.tag == nil {
 		return
 	}
 	c.Format = &jsonschema.Format{Name: n.format(), Validate: func(v any) error {
 		if n.shared {
-			r.count(n, v)
+			b.count(n, v)
 		}
 		if object, ok := v.(map[string]any); ok && n.tag != nil {
 			member, present := object[n.tag.name]
@@ -146,20 +146,20 @@ func (r *referee) guard(n *node, c *jsonschema.Schema) {
 
 // count stops a check that has made too many visits in all, or long before
 // that in a large value, too many to one container.
-func (r *referee) count(n *node, v any) {
+func (b *boundedValidator) count(n *node, v any) {
 	const spareRepeats = 64
-	if r.visits++; r.visits <= freeVisits {
+	if b.visits++; b.visits <= freeVisits {
 		return
 	}
-	if r.visits > r.allowed {
+	if b.visits > b.allowed {
 		panic(gaveUp{})
 	}
 	if container := reflect.ValueOf(v); (container.Kind() == reflect.Map || container.Kind() == reflect.Slice) && container.Len() > 0 {
-		if r.repeats == nil {
-			r.repeats = map[visit]int{}
+		if b.repeats == nil {
+			b.repeats = map[visit]int{}
 		}
 		key := visit{n, container.Pointer()}
-		if r.repeats[key]++; r.repeats[key] > spareRepeats+r.schema.refs {
+		if b.repeats[key]++; b.repeats[key] > spareRepeats+b.schema.refs {
 			panic(gaveUp{})
 		}
 	}
@@ -171,9 +171,9 @@ type timedPattern struct {
 	left *time.Duration
 }
 
-func (r *referee) timed(pattern jsonschema.Regexp) jsonschema.Regexp {
+func (b *boundedValidator) timed(pattern jsonschema.Regexp) jsonschema.Regexp {
 	if slow, ok := pattern.(backtracking); ok {
-		return timedPattern{slow, &r.patternTimeLeft}
+		return timedPattern{slow, &b.patternTimeLeft}
 	}
 	return pattern
 }
