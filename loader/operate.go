@@ -55,8 +55,12 @@ func (c *Catalog) faredBadly(ctx context.Context, name, revision string) bool {
 }
 
 // Promote gives all calls to the newest revision that loaded, which ends a trial or a rollback. See [Catalog.Rollback].
-func (c *Catalog) Promote(ctx context.Context, name, by string) (Move, error) {
+// Unless revision is "", it is refused if that is not the newest, so that nobody promotes an edit that they have not seen.
+func (c *Catalog) Promote(ctx context.Context, name, revision, by string) (Move, error) {
 	return c.order(ctx, name, func(state rollout.State) (rollout.Decision, error) {
+		if revision != "" && revision != state.Revision {
+			return state.Decision, refusal{ErrRefused, fmt.Errorf("nothing was promoted: the file of `%s` now has revision %s, not %s; look at what changed, and decide again", name, state.Revision, revision)}
+		}
 		return rollout.Decision{Stage: rollout.Live, Other: state.Other, By: by, Reason: "A person promoted it."}, nil
 	})
 }

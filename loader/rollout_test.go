@@ -290,7 +290,7 @@ func TestAShareOfTheCallsWaitsToBePromoted(t *testing.T) {
 		t.Errorf("it got %d of 1,200 calls", calls)
 	}
 	s.want(loader.StateTrial, false)
-	_, err := s.Promote(t.Context(), "apples", "")
+	_, err := s.Promote(t.Context(), "apples", "", "")
 	must(t, err)
 	if calls := share(); calls != 1200 {
 		t.Errorf("promoted, it got %d of 1,200 calls", calls)
@@ -324,7 +324,7 @@ func TestAPersonRollsBackAndPromotes(t *testing.T) {
 		t.Errorf("got %+v", revisions)
 	}
 
-	_, err = s.Promote(t.Context(), "apples", "")
+	_, err = s.Promote(t.Context(), "apples", "", "")
 	must(t, err)
 	if s.call(1) != 1 {
 		t.Error("the promoted revision's checks do not run")

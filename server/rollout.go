@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
@@ -25,29 +26,27 @@ func (s *Server) serveRevisions(w http.ResponseWriter, r *http.Request, caller *
 }
 
 func (s *Server) serveRollback(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
+	s.move(w, r, caller, s.catalog.Rollback, "if it is not the one before")
+}
+
+func (s *Server) servePromote(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
+	s.move(w, r, caller, s.catalog.Promote, "to make sure that the file has not changed since")
+}
+
+// move carries out a rollback or a promotion. WhyRevision says when a request should name a revision.
+func (s *Server) move(w http.ResponseWriter, r *http.Request, caller *guard.Caller,
+	carryOut func(ctx context.Context, name, revision, by string) (loader.Move, error), whyRevision string,
+) {
 	s.admit(w, r, s.calls, intake.Shape{Copies: 2}, func(body string) {
 		var order struct {
 			Intent   string `json:"intent"`
 			Revision string `json:"revision"`
 		}
 		if jsonv2.Unmarshal([]byte(body), &order, jsonv2.RejectUnknownMembers(true)) != nil || order.Intent == "" {
-			badRequest(`Send {"intent": "NAME"}, with "revision": "ID" too if it is not the one before, and nothing else.`).Write(w)
+			badRequest(`Send {"intent": "NAME"}, with "revision": "ID" too %s, and nothing else.`, whyRevision).Write(w)
 			return
 		}
-		s.operate(w, caller, order.Intent, func() (any, error) { return s.catalog.Rollback(r.Context(), order.Intent, order.Revision, caller.Name) })
-	})
-}
-
-func (s *Server) servePromote(w http.ResponseWriter, r *http.Request, caller *guard.Caller) {
-	s.admit(w, r, s.calls, intake.Shape{Copies: 2}, func(body string) {
-		var order struct {
-			Intent string `json:"intent"`
-		}
-		if jsonv2.Unmarshal([]byte(body), &order, jsonv2.RejectUnknownMembers(true)) != nil || order.Intent == "" {
-			badRequest(`Send {"intent": "NAME"} and nothing else. It is always the revision in the file that is promoted.`).Write(w)
-			return
-		}
-		s.operate(w, caller, order.Intent, func() (any, error) { return s.catalog.Promote(r.Context(), order.Intent, caller.Name) })
+		s.operate(w, caller, order.Intent, func() (any, error) { return carryOut(r.Context(), order.Intent, order.Revision, caller.Name) })
 	})
 }
 

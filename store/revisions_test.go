@@ -199,7 +199,7 @@ func TestReplicasAgree(t *testing.T) {
 		startReplica(t, location, unreadable).wantEnding(engine.EndPassed)
 
 		command := startReplica(t, location, unreadable, loader.Only())
-		must(command.Promote(t.Context(), "apples", "night-shift"))
+		must(command.Promote(t.Context(), "apples", "", "night-shift"))
 		for _, r := range []*replica{first, second, late} {
 			r.awaitState(loader.StateLive)
 			r.wantEnding(engine.EndChecksFailed)
@@ -216,7 +216,7 @@ func TestEditsGoLiveWhileTheStoreIsDown(t *testing.T) {
 		r.save(apples("Guess", 5))
 		r.call(8)
 		r.wantEnding(engine.EndPassed)
-		if _, err := r.Promote(t.Context(), "apples", ""); err == nil {
+		if _, err := r.Promote(t.Context(), "apples", "", ""); err == nil {
 			t.Error("a promotion that no replica can hear of succeeded")
 		}
 
@@ -262,7 +262,7 @@ func TestNoHistoryLosesACheck(t *testing.T) {
 				_, err := r.Rollback(t.Context(), "apples", "", "")
 				overruled = overruled || err == nil
 			case "promote":
-				must(r.Promote(t.Context(), "apples", ""))
+				must(r.Promote(t.Context(), "apples", "", ""))
 				overruled = false
 			}
 			r.write("apples.yaml", map[bool]string{true: unreadable}[file.broken]+apples(file.verb, file.limit)+file.rollout+fmt.Sprintln("disabled:", file.off))

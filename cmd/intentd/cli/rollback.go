@@ -50,7 +50,7 @@ func (a *app) promoteCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.showMove(catalog.Promote(cmd.Context(), name, userName()))
+			return a.showMove(catalog.Promote(cmd.Context(), name, "", userName()))
 		},
 	}
 	a.visitFlags(cmd)

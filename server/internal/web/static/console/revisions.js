@@ -2,8 +2,8 @@
 
 /** @import {Intent, Move, Revision, Session, Visit} from "./api.d.ts" */
 
-import { button, count, disclosure, el, fill, messageOf, prose } from "../dom.js";
-import { get, post } from "../service.js";
+import { button, count, disclosure, el, fill, messageOf, prose, sentence } from "../dom.js";
+import { CONFLICT, get, post, refusedWith } from "../service.js";
 import { moment, percent } from "./format.js";
 import { badge, chosenIntent, confirmed, empty, filter, link, namesOf, notice, pageHead, reload } from "./parts.js";
 
@@ -15,8 +15,8 @@ const STATES = {
   past: ["neutral", "Earlier"],
 };
 
-/** @type {Move | null} shown once, on the page that follows it */
-let lastMove = null;
+/** @type {HTMLElement | null} of a move: shown once, on the page that follows it */
+let outcome = null;
 
 /** @param {Visit} visit */
 export async function show({ params, intents, session }) {
@@ -25,8 +25,8 @@ export async function show({ params, intents, session }) {
   /** @type {{revisions: Revision[]}} */
   const { revisions } = await get("v1/revisions", { intent: intent.name });
   const loaded = revisions.filter(({ state }) => state !== "rejected");
-  const moved = lastMove && moveNote(lastMove);
-  lastMove = null;
+  const moved = outcome;
+  outcome = null;
   return el("div.stack.narrow",
     pageHead("Revisions", filter("revisions", { intent: intent.name }, "intent", "Intent", namesOf(intents))),
     moved,
@@ -123,7 +123,10 @@ async function move({ name, rollout }, action, target) {
     el("p.muted", "It holds at once and changes no file. Lines with a minus go, and lines with a plus come."),
     el("div.stack.tight", await difference(name, serving, target)));
   if (!agreed) return;
-  lastMove = await post(`v1/${action}`, { intent: name, revision: isPromotion ? undefined : target });
+  outcome = await post(`v1/${action}`, { intent: name, revision: target }).then(moveNote, (error) => {
+    if (!refusedWith(error, CONFLICT)) throw error;
+    return el("p.note.bad.focus-first", { tabIndex: -1 }, prose(sentence(messageOf(error))));
+  });
   reload();
 }
 
