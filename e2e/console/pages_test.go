@@ -77,7 +77,7 @@ func TestReviewByKeyboardAlone(t *testing.T) {
 
 	p.ask("/v1/reviews/"+taken, `{"decision": "reject"}`)
 	p.Press("a")
-	p.read(".news", "Your decision was not taken")
+	p.read(".news", "Your decision was not taken. That answer was already rejected, ")
 	p.See(".passage", "data:image/png;base64,A") // which is no picture
 	p.See(".text-answer", "Hello, and welcome.")
 	p.Press("c")

@@ -66,7 +66,8 @@ func TestAnAnswerToUnsavedTextOffersNoCorrection(t *testing.T) {
 	p.See(".outcome", "Held for review")
 	p.goTo("Review")
 	p.See(".verdict-pane", "the text that gave it was never saved")
-	p.Press("cr")
+	p.Until("!$('.decide').textContent.includes('Correct')")
+	p.Press("r")
 	p.See(".news", "rejected")
 
 	p.press("Edit")

@@ -1,7 +1,7 @@
 // An answer as a table of its fields, with each finding beside the fields that it concerns.
 
 import { el, prose } from "./dom.js";
-import { at, isObject, join, members, steps } from "./json.js";
+import { asThousands, at, isNumber, isObject, join, members, steps } from "./json.js";
 
 /**
  * @import { Issue, Json } from "./types.d.ts"
@@ -55,9 +55,10 @@ function row({ name, path, value, depth, marks }, tone) {
     members(value).length > 0 ? ""
     : typeof value === "string" && value !== "" ? value
     : (JSON.stringify(value) ?? "(missing)");
+  const lookalike = isNumber(value) && asThousands(shown); // a model that copies a German 1.250 gives 1.25
   const element = el(marks.length > 0 ? `div.row.flagged.${toneOf(marks, tone)}` : "div.row",
     el("dt", name),
-    el("dd", el("span.value", clip(shown)), marks.map((mark) => finding(mark, tone))),
+    el("dd", el("span.value", clip(shown), lookalike && el("span.muted", ` (a fraction, not ${lookalike})`)), marks.map((mark) => finding(mark, tone))),
   );
   element.dataset.path = path;
   element.style.setProperty("--depth", String(depth));

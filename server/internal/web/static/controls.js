@@ -1,7 +1,7 @@
 // Form controls for the kinds of value that a schema asks for.
 
 import { button, el, fill, messageOf } from "./dom.js";
-import { isNumber, isObject, members, numberOrText, parse, pretty } from "./json.js";
+import { asThousands, isNumber, isObject, members, parse, pretty, readings } from "./json.js";
 
 /**
  * @import { Control, Json, Spec } from "./types.d.ts"
@@ -28,7 +28,7 @@ const KINDS = {
   text: { fits: isText, make: (_, value) => typed(el("textarea", { rows: 1 }), value) },
   date: { fits: (value) => isText(value) && el("input", { type: "date", value }).value === value, make: date },
   "date-time": { fits: isText, make: (_, value) => typed(el("input", { placeholder: "2026-10-01T09:00:00Z" }), value) },
-  number: { fits: isNumber, make: (_, value) => typed(el("input", { inputMode: "decimal" }), JSON.stringify(value), (text) => numberOrText(text.trim())) },
+  number: { fits: (value) => isNumber(value) || (isText(value) && Boolean(asThousands(value))), make: number },
   choice: { fits: (value, { choices = [] }) => choices.includes(JSON.stringify(value)), make: choice },
   file: { fits: (value) => isText(value) && value.startsWith("data:"), make: file },
   list: { fits: Array.isArray, make: list },
@@ -83,6 +83,22 @@ const announce = (element) => element.dispatchEvent(new Event("input", { bubbles
 function typed(element, text = "", read = (text) => text) {
   element.value = String(text);
   return { element, get: () => (element.value === "" ? undefined : read(element.value)) };
+}
+
+/** What spells no one number stays text: Form.get refuses it if it spells two, and the schema check if none. @type {Make} */
+function number(_, value, label) {
+  const element = el("input", { inputMode: "decimal" });
+  let isGiven = isNumber(value); // and so is JSON, in which a point is always a decimal point
+  element.oninput = () => {
+    isGiven = false;
+    element.setCustomValidity("");
+  };
+  return typed(element, isText(value) ? value : JSON.stringify(value), (text) => {
+    const numbers = isGiven ? [text] : readings(text);
+    if (numbers.length === 1) return JSON.rawJSON(numbers[0]);
+    if (numbers.length > 1) element.setCustomValidity(`\`${label}\` can be read in two ways. Write ${asThousands(text)} for the whole number, or ${text.trim()}0 for the fraction.`);
+    return text;
+  });
 }
 
 /** @type {Make} */

@@ -41,6 +41,8 @@ export class Form {
   /** Marks a field that cannot be read, and throws. */
   get() {
     const value = this.#read();
+    const unclear = [...this.element.querySelectorAll("input")].find((input) => input.validity.customError);
+    if (unclear) throw this.#marked(new Unreadable(unclear, unclear.validationMessage));
     return value === undefined ? blank(this.#spec) : value;
   }
 
@@ -73,12 +75,15 @@ export class Form {
     try {
       return this.#control.get();
     } catch (error) {
-      if (error instanceof Unreadable) {
-        this.mark([]);
-        error.element.after(el("span.finding.bad", { role: "alert" }, prose(error.message)));
-      }
-      throw error;
+      throw error instanceof Unreadable ? this.#marked(error) : error;
     }
+  }
+
+  /** @param {Unreadable} error */
+  #marked(error) {
+    this.mark([]);
+    error.element.after(el("span.finding.bad", { role: "alert" }, prose(error.message)));
+    return error;
   }
 
   #switchView() {

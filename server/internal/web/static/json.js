@@ -14,11 +14,26 @@ export const isNumber = JSON.isRawJSON;
 /** @param {unknown} value @returns {value is JsonObject} */
 export const isObject = (value) => value !== null && typeof value === "object" && !Array.isArray(value) && !isNumber(value);
 
-/** Returns the number that text spells, or else the text, for the schema check to explain. @param {string} text */
-export function numberOrText(text) {
-  const [, sign, whole, fraction, exponent] = /^([-+]?)0*(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$/.exec(text) ?? [];
-  if (sign === undefined || !/^[^eE]*\d/.test(text)) return text;
-  return JSON.rawJSON(`${sign === "-" ? "-" : ""}${whole || "0"}${fraction ? `.${fraction}` : ""}${exponent ?? ""}`);
+/** A number with a decimal point, and one with a decimal comma. */
+const SPELLINGS = [
+  /^([-+]?)(\d*|[1-9]\d{0,2}(?:[,\s'’]\d{3})+)(?:\.(\d*))?([eE][-+]?\d+)?$/,
+  /^([-+]?)(\d*|[1-9]\d{0,2}(?:[.\s'’]\d{3})+)(?:,(\d*))?$/,
+];
+
+/** Returns, as JSON, the numbers that a person may mean by a text: one for 1.250,50, but two for 1.250. @param {string} text */
+export function readings(text) {
+  const found = SPELLINGS.flatMap((spelling) => {
+    const [, sign, whole, fraction, exponent = ""] = spelling.exec(text.trim()) ?? [];
+    if (!whole && !fraction) return [];
+    return `${sign === "-" ? "-" : ""}${whole.replace(/^0+|\D/g, "") || "0"}${fraction ? `.${fraction}` : ""}${exponent}`;
+  });
+  return [...new Set(found)];
+}
+
+/** For a text that has two readings, returns the one without a fraction. @param {string} text */
+export function asThousands(text) {
+  const all = readings(text);
+  return all.length > 1 ? all.find((one) => !one.includes(".")) : undefined;
 }
 
 /** Splits a JSON Pointer into its steps. @param {string} pointer */

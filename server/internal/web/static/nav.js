@@ -3,7 +3,7 @@
 /** @import {Intent, Session} from "./console/api.d.ts" */
 
 import { button, byId, el, fill } from "./dom.js";
-import { get, ROOT, request } from "./service.js";
+import { get, ROOT, request, sessionNews } from "./service.js";
 
 const POLL_MS = 3000;
 
@@ -30,6 +30,8 @@ export function drawNav(current, session, intents) {
   }, TITLES[page], page === "review" && waiting);
   const signOut = async () => {
     await request("console/session", { method: "DELETE" });
+    sessionNews.postMessage("out");
+    sessionStorage.clear(); // the next person gets nothing that this one typed
     location.reload();
   };
   showWaiting(pendingIn(intents));

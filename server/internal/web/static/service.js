@@ -8,6 +8,9 @@ import { parse } from "./json.js";
 /** Where the service is, which may be below a path. */
 export const ROOT = new URL("../../", import.meta.url);
 
+/** Tabs share one session, so each tells the others when it signs in or out. */
+export const sessionNews = new BroadcastChannel("session");
+
 export const UNAUTHORIZED = 401;
 export const CONFLICT = 409;
 

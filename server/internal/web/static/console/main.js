@@ -6,7 +6,7 @@
 import { button, byId, fill, messageOf, say } from "../dom.js";
 import { remembered } from "../edit/memory.js";
 import { drawNav, TITLES } from "../nav.js";
-import { get, refusedWith, UNAUTHORIZED } from "../service.js";
+import { get, refusedWith, sessionNews, UNAUTHORIZED } from "../service.js";
 import { show as activity } from "./activity.js";
 import { show as evaluate } from "./evaluate.js";
 import { empty } from "./parts.js";
@@ -28,8 +28,9 @@ async function open() {
   page.ariaBusy = "true";
   const content = await contentFor(signal).catch((error) => {
     if (!refusedWith(error, UNAUTHORIZED)) return empty("This page cannot be shown", messageOf(error), button("", "Try again", open));
+    const hasEnded = byId("nav").childElementCount > 0;
     fill(byId("nav"));
-    return signIn(open);
+    return signIn(open, hasEnded);
   });
   if (signal.aborted) return;
   say(byId("trouble"), "");
@@ -61,6 +62,7 @@ async function contentFor(signal) {
 }
 
 addEventListener("hashchange", open);
+sessionNews.onmessage = open; // or a decision would bear another name than the bar shows
 // So that nothing a person asks for can fail unseen.
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();

@@ -1,32 +1,36 @@
 // The Review page: one held answer at a time, beside what it came from.
 
-/** @import {Held, HeldView, Review, Visit} from "./api.d.ts" */
+/** @import {Held, HeldView, Review, StoredCall, Visit} from "./api.d.ts" */
 /** @import {Json} from "../types.d.ts" */
 /** @typedef {{decision: string, note: string, value?: Json}} Decision */
+/** @typedef {{note: string, correction?: string}} Draft what is typed and not yet saved; the correction is JSON */
 
 import { answer, finding } from "../answer.js";
+import { Unreadable } from "../controls.js";
 import { button, el, fill, messageOf, prose, say } from "../dom.js";
+import { recall, remember } from "../edit/memory.js";
 import { Form } from "../form.js";
+import { parse } from "../json.js";
 import { pendingIn, showWaiting } from "../nav.js";
-import { CONFLICT, post, Refusal, refusedWith, UNAUTHORIZED } from "../service.js";
+import { CONFLICT, get, post, Refusal, refusedWith, UNAUTHORIZED } from "../service.js";
 import { ago, moment, origin, whole } from "./format.js";
 import { Inbox } from "./inbox.js";
+import { Keys } from "./keys.js";
 import { filter, namesOf, pageHead } from "./parts.js";
 import { emphasize, facts, source } from "./source.js";
 
-// A decision cannot be undone, so a key that bounces must not decide the next answer unseen.
+// A decision cannot be undone, so a second press or click must not decide the next answer unseen.
 const SETTLE_MS = 300;
 const POLL_MS = 3000;
 
-/** @type {Record<string, string>} */
-const KEY_CAPS = { "ctrl+enter": "Ctrl+Enter", escape: "Esc" };
+/** @param {Held} held */
+const draftKey = ({ id }) => `review:${id}`;
 
 /** @param {Visit} visit */
 export async function show({ params, intents, signal }) {
   const own = pendingIn(intents.filter(({ name }) => !params.intent || name === params.intent));
   const desk = new Desk(new Inbox(params.intent, own), pendingIn(intents) - own, signal);
   await desk.showCurrent();
-  addEventListener("keydown", (event) => desk.press(event), { signal });
   const choices = namesOf(intents.filter(({ name, reviews }) => reviews || name === params.intent));
   return el("div.review",
     pageHead("Review", desk.position, filter("review", params, "intent", "Intent", [["", "All intents"], ...choices])),
@@ -43,10 +47,8 @@ class Desk {
   #elsewhere;
   #signal;
   #showing = new AbortController();
-  /** @type {Record<string, () => void>} */
-  #keys = {};
   #busy = false;
-  #decidedAt = -Infinity;
+  #advancedAt = -Infinity;
 
   /** @param {Inbox} inbox @param {number} elsewhere how many answers wait outside it @param {AbortSignal} signal */
   constructor(inbox, elsewhere, signal) {
@@ -55,23 +57,17 @@ class Desk {
     this.#signal = signal;
   }
 
-  /** @param {KeyboardEvent} event */
-  press(event) {
-    const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
-    const key = `${event.ctrlKey || event.metaKey ? "ctrl+" : ""}${event.key?.toLowerCase()}`;
-    if (event.repeat || event.altKey || event.isComposing || !Object.hasOwn(this.#keys, key) || (isTyping && !(key in KEY_CAPS))) return;
-    event.preventDefault();
-    this.#keys[key]();
+  get #isReady() {
+    return !this.#busy && performance.now() - this.#advancedAt >= SETTLE_MS;
   }
 
   async showCurrent() {
-    this.#keys = {};
+    this.#showing.abort();
     const current = await this.#inbox.current().catch((error) => {
       fill(this.element, el("div.empty", el("p", prose(messageOf(error))), button("", "Try again", () => this.showCurrent())));
       throw error;
     });
     if (this.#signal.aborted) return;
-    this.#showing.abort();
     this.#showing = new AbortController();
     const { place, waiting } = this.#inbox;
     showWaiting(waiting + this.#elsewhere);
@@ -99,13 +95,21 @@ class Desk {
     };
     const actions = el("div.actions.decide");
     const error = el("p.note.bad", { role: "alert", hidden: true });
-    const note = el("input", { id: "note", maxLength: 10_000, autocomplete: "off" });
+    /** @type {Draft} */
+    const draft = recall(draftKey(held)) ?? { note: "" };
+    /** @param {Partial<Draft>} change */
+    const keep = (change) => remember(draftKey(held), Object.assign(draft, change).note || draft.correction ? draft : null);
+    const note = el("input", { id: "note", maxLength: 10_000, autocomplete: "off", value: draft.note });
+    note.oninput = () => keep({ note: note.value });
+    const keys = new Keys(note, () => this.#isReady, signal);
     const rest = () => this.element.focus({ preventScroll: true }); // from where single keys work
-    note.onkeydown = ({ key }) => {
-      if (key === "Enter") rest();
+    note.onkeydown = (event) => {
+      if (event.key === "Escape") event.stopPropagation(); // which would also drop a correction
+      if (event.key === "Enter" || event.key === "Escape") rest();
     };
     fill(this.element, given, el("section.card.stack.tight.verdict-pane", { ariaLabel: "Answer" },
       el("div.heading", el("h2", held.intent), el("span.muted", { title: moment(held.time) }, [ago(held.time), ...origin(held)].join(" · "))),
+      el("div.note.warn.reasons", issues.map((issue) => finding(issue, "warn"))),
       body,
       !form && el("p.muted", "This answer cannot be corrected: the text that gave it was never saved, or no longer loads. Save the intent, and run it again."),
       el("label.field", el("span.label", "Note ", el("span.muted", "optional"), el("kbd", { ariaHidden: "true" }, "N")), note),
@@ -119,7 +123,9 @@ class Desk {
       } catch (refusal) {
         if (refusedWith(refusal, UNAUTHORIZED)) throw refusal;
         const found = refusal instanceof Refusal ? refusal.issues : [];
-        say(error, found.length > 0 ? "The correction is not saved. Mend what is marked above." : messageOf(refusal));
+        const isUnreadable = refusal instanceof Unreadable;
+        say(error, isUnreadable || found.length > 0 ? "The correction is not saved. Mend what is marked above." : messageOf(refusal));
+        if (isUnreadable) refusal.element.focus();
         if (found.length === 0) return;
         correction?.mark(found);
         correction?.focus(found[0].path);
@@ -128,38 +134,34 @@ class Desk {
     const read = () => {
       say(error, "");
       fill(body, answer(held.held, issues, "warn"));
-      this.#keys = { n: () => note.focus(), escape: rest };
+      keep({ correction: undefined });
       fill(actions,
-        this.#choice(".primary", "Approve", "a", () => decide("approve")),
-        form && this.#choice("", "Correct", "c", correct),
-        this.#choice("", "Reject", "r", () => decide("reject")),
-        this.#choice(".quiet.apart", "Back", "k", () => this.#move(-1)),
-        this.#choice(".quiet", "Skip", "j", () => this.#move(1)));
+        keys.button(".primary", "Approve", "a", () => decide("approve")),
+        form && keys.button("", "Correct", "c", correct),
+        keys.button("", "Reject", "r", () => decide("reject")),
+        keys.button(".quiet.apart", "Back", "k", () => this.#move(-1)),
+        keys.button(".quiet", "Skip", "j", () => this.#move(1)));
       rest();
     };
     const correct = () => {
       const correction = new Form("Correct the answer", "");
       correction.fit(form ?? { kind: "json" });
-      correction.set(held.held);
-      fill(body, el("div.note.warn", issues.map((issue) => finding(issue, "warn"))), correction.element);
-      this.#keys = {};
-      fill(actions, this.#choice(".primary", "Save the correction", "ctrl+enter", () => decide("correct", correction)), this.#choice("", "Cancel", "escape", read));
+      correction.set(draft.correction ? parse(draft.correction) : held.held);
+      correction.element.oninput = () => keep({ correction: correction.peek() ?? draft.correction });
+      fill(body, draft.correction && el("p.note.warn.unsaved", "This is the correction that you began. It is not saved yet."), correction.element);
+      fill(actions, keys.button(".primary", "Save the correction", "ctrl+enter", () => decide("correct", correction)), keys.button("", "Cancel", "escape", read));
       correction.focus(flagged[0] ?? "");
     };
-    read();
+    if (form && draft.correction) correct();
+    else read();
     requestAnimationFrame(() => emphasize(given, flagged));
-  }
-
-  /** Makes a button, and has a key do the same. @param {string} style @param {string} label @param {string} key @param {() => void} act */
-  #choice(style, label, key, act) {
-    this.#keys[key] = act;
-    return button(style, [label, el("kbd", { ariaHidden: "true" }, KEY_CAPS[key] ?? key.toUpperCase())], act);
   }
 
   /** @param {1 | -1} by */
   async #move(by) {
     if (this.#busy) return;
     this.#inbox.move(by);
+    fill(this.news);
     await this.#advance();
   }
 
@@ -170,12 +172,13 @@ class Desk {
     } finally {
       this.#busy = false;
     }
+    this.#advancedAt = performance.now();
     scrollTo(0, 0);
   }
 
   /** @param {Held} held @param {Decision} decision */
   async #decide(held, decision) {
-    if (this.#busy || performance.now() - this.#decidedAt < SETTLE_MS) return;
+    if (!this.#isReady) return;
     this.#busy = true;
     try {
       /** @type {{review: Review}} */
@@ -185,12 +188,19 @@ class Desk {
       fill(this.news, prose(`The last answer is ${review.status}.${remark}`));
     } catch (error) {
       if (!refusedWith(error, CONFLICT)) throw error;
-      fill(this.news, el("b.verdict.warn", "Your decision was not taken. "), messageOf(error));
+      fill(this.news, el("b.verdict.warn", "Your decision was not taken. "), await firstDecision(held).catch(() => "") || messageOf(error));
     } finally {
       this.#busy = false;
     }
+    remember(draftKey(held), null);
     this.#inbox.drop();
     await this.#advance();
-    this.#decidedAt = performance.now();
   }
+}
+
+/** Says who was quicker, if anyone was. @param {Held} held */
+async function firstDecision({ id }) {
+  /** @type {StoredCall} */
+  const { review } = await get(`v1/calls/${id}`);
+  return review?.at ? `That answer was already ${review.status}${review.by && ` by ${review.by}`}, ${moment(review.at)}. The first decision stands.` : "";
 }
