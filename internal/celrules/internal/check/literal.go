@@ -1,7 +1,9 @@
 package check
 
 import (
+	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/google/cel-go/common/ast"
 	"github.com/google/cel-go/common/types"
@@ -9,6 +11,7 @@ import (
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/celrules/internal/syntax"
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -45,11 +48,23 @@ func (c *checker) literal(e ast.Expr) node {
 	case types.Double:
 		digits, at := c.tree.Number(e.ID())
 		if exact, ok := eval.ParseNumber(digits); ok {
+			c.warnOfThousands(at, digits)
 			return c.constant(at, exact)
 		}
 		return c.fail(n, at, "use at most 400 digits", "this number is too long")
 	default:
 		return c.fail(n, n.at, "remove the `b` to make it text", "expressions have no bytes")
+	}
+}
+
+// A fraction has no use for a last zero, so 2.500 is most likely a German 2500.
+var thousands = lazy.Regexp(`^-?[1-9]\d{0,2}\.\d\d0$`)
+
+func (c *checker) warnOfThousands(at syntax.Range, digits string) {
+	if thousands().MatchString(digits) {
+		fraction, whole := strings.TrimSuffix(strings.TrimRight(digits, "0"), "."), strings.Replace(digits, ".", "", 1)
+		c.warn(at, fmt.Sprintf("write `%s` or `%s`, whichever you mean", whole, fraction),
+			fmt.Sprintf("a point is a decimal point here, so this is %s and not %s", fraction, whole))
 	}
 }
 

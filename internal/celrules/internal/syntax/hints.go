@@ -54,6 +54,9 @@ func habits(all []token) (problems []Problem) {
 			problems = append(problems, t.problem("`${` does not belong here, since this is already an expression", "remove the `${` and its `}`"))
 		case help != "" && (t.kind == symbol || !afterDot):
 			problems = append(problems, t.problem(fmt.Sprintf("expressions have no `%s`", t.text), help))
+		case t.kind == word && unicode.IsDigit(first) && strings.Count(t.text, ".") > 1:
+			problems = append(problems, t.problem(fmt.Sprintf("`%s` is neither a number nor a date", t.text),
+				"write a number with nothing between its thousands, as in `1000000`, and a date as `date(\"2026-11-15\")`"))
 		case first != '$' && unicode.Is(unicode.Sc, first):
 			problems = append(problems, t.problem("an amount has no currency sign here", fmt.Sprintf("remove the %c, and write the number alone", first)))
 		case t.kind == symbol && first >= utf8.RuneSelf && !unicode.IsGraphic(first), unicode.IsSpace(first):
