@@ -108,7 +108,10 @@ func (f fields) checkLabelled(columns []string, targets []*target) error {
 		return nil
 	}
 	names := f.labelNames()
-	likely := max(0, slices.IndexFunc(names, func(name string) bool { return diag.Closest(name, columns) != "" }))
+	likely := max(0, slices.IndexFunc(names, func(name string) bool {
+		column := diag.Closest(name, columns)
+		return column != "" && diag.Closest(column, names) == name // and not still closer to another field
+	}))
 	return &UnsettledError{SettingLabels, fmt.Sprintf("no column has right answers. Name one after its field, such as `%s.%s`", toLabel, names[likely])}
 }
 

@@ -169,6 +169,7 @@ func TestWhereLabelsStand(t *testing.T) {
 		{nested, "order.csv", "text,expect.kind\na,b", eval.Job{AnyOrder: []string{"knd"}}, "did you mean `kind`?"},
 		{nested, "required.csv", "text,expect.kind\na,null", eval.Job{}, "every answer has one"},
 		{nested, "none.csv", "text,Ship\na,b", eval.Job{}, "no column has right answers. Name one after its field, such as `expect.ship`"},
+		{"output: {fields: {nummer: string, summe: number}}", "alike.csv", "text,summe\na,1", eval.Job{}, "such as `expect.summe`"},
 		{nested, "blank.csv", "text,expect.kind\na, ", eval.Job{}, "no row has a right answer"},
 		{nested, "no-field.csv", "text,expect.knd\na,b", eval.Job{}, "did you mean `kind`?"},
 		{nested, "slip.csv", "text,expect.kind,expected_ship\na,b,c", eval.Job{}, "Rename it `expect.ship`"},
