@@ -127,7 +127,7 @@ func TestFormSendsWhatWasTyped(t *testing.T) {
 	p.Fill(field("city"), "Oslo")
 	p.Click("[aria-label=tags] button")
 	p.Insert("007")
-	p.Fill(field("limit"), "1,5")
+	p.Fill(field("limit"), "1.5 kg")
 	p.Click("#run")
 	p.See("label:has([aria-label=limit]) .finding", "number")
 	p.Until("$('#inputs .finding').getBoundingClientRect().bottom <= innerHeight")
