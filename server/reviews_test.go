@@ -67,7 +67,7 @@ func TestBadRequestsAboutCallsChangeNothing(t *testing.T) {
 POST /v1/reviews/HELD []
 POST /v1/reviews/HELD {}
 POST /v1/reviews/HELD {"decision": "approved"}
-POST /v1/reviews/HELD {"decison": "approve"}
+POST /v1/reviews/HELD {"decisions": "approve"}
 POST /v1/reviews/HELD {"decision": "approve", "value": {"sku": "A-7", "quantity": 2}}
 POST /v1/reviews/HELD {"decision": "approve", "note": 5}
 POST /v1/reviews/HELD {"decision": "correct"}
