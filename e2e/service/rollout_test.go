@@ -97,13 +97,14 @@ func TestNoKillLosesACheck(t *testing.T) {
 	for limit := shown - 1; limit > 85; limit-- {
 		save(limit, "")
 		off := random.IntN(4) == 0
-		if off {
+		switch {
+		case off:
 			save(limit, "disabled: true\ncolour: blue\n")
 			s.eventually("the off switch", func() bool { return verify(r, 1) == http.StatusServiceUnavailable })
-		} else if random.IntN(2) == 0 {
+		case random.IntN(2) == 0:
 			s.eventually("the edit", func() bool { return verify(r, limit+1) == http.StatusUnprocessableEntity })
 			shown = limit
-		} else {
+		default:
 			time.Sleep(time.Duration(random.IntN(40)) * time.Millisecond)
 		}
 		s.must(r.process.Process.Kill())

@@ -25,7 +25,8 @@ func TestReplicasShareABudgetAndFollowItsToken(t *testing.T) {
 		var calling sync.WaitGroup
 		for i := range callers {
 			calling.Go(func() {
-				for replicas[i%len(replicas)].order(1).Success && s.asked.Load() < 2*allowed {
+				for served := true; served && s.asked.Load() < 2*allowed; {
+					served = replicas[i%len(replicas)].order(1).Success
 				}
 			})
 		}

@@ -33,7 +33,7 @@ func Start(t testing.TB) *Server {
 		t.Skip("INTENTD_POSTGRES_BIN is not set")
 	}
 	var err error
-	s.dir, err = os.MkdirTemp("", "postgres") // another user could not enter t.TempDir
+	s.dir, err = os.MkdirTemp("", "postgres") //nolint:usetesting // another user could not enter t.TempDir
 	s.must(err)
 	t.Cleanup(func() { os.RemoveAll(s.dir) })
 	if os.Geteuid() == 0 { // which PostgreSQL refuses to be
