@@ -50,7 +50,7 @@ func TestAHeldAnswerIsListedAndCorrected(t *testing.T) {
 		equal(t, line, strings.Contains(s.get("/metrics").body, line+"\n"), true)
 	}
 
-	described("Problem", s.post("/v1/reviews/"+held, `{"decision": "correct", "value": {"sku": "A-7", "quantity": 0}}`), "/status 422", `/issues/0/path "/quantity"`)
+	described("RefusedCorrection", s.post("/v1/reviews/"+held, `{"decision": "correct", "value": {"sku": "A-7", "quantity": 0}}`), "/status 422", `/issues/0/path "/quantity"`)
 	described("StoredCall", s.post("/v1/reviews/"+held, `{"decision": "correct", "value": {"sku": "A-7", "quantity": 2}, "note": "Two."}`),
 		`/review/status "corrected"`, "/review/value "+goodOrder, `/review/note "Two."`, "/result/success false", "/result/held/quantity 200")
 	described("Problem", s.post("/v1/reviews/"+held, `{"decision": "approve"}`), "/status 409")

@@ -24,7 +24,7 @@ func routes(config Config) []route {
 			ID: "giveFeedback", Summary: "Say whether a call's answer was right", Body: "FeedbackRequest", Answer: "StoredCall",
 		}},
 		{get, "/v1/reviews", permitted(spec.MayReview), (*Server).serveReviews, api{ID: "listReviews", Summary: "List held answers, oldest first", Query: reviewParameters, Answer: "ReviewList"}},
-		{post, "/v1/reviews/{id}", permitted(spec.MayReview), (*Server).serveDecision, api{ID: "decide", Summary: "Approve, correct or reject a held answer", Body: "Decision", Answer: "StoredCall"}},
+		{post, "/v1/reviews/{id}", permitted(spec.MayReview), (*Server).serveDecision, api{ID: "decide", Summary: "Approve, correct or reject a held answer", Body: "Decision", Answer: "StoredCall", Unprocessable: "RefusedCorrection"}},
 		{get, "/v1/stats", permitted(spec.MayOperate), (*Server).serveStats, api{ID: "getStats", Summary: "Sum up the stored calls", Query: statsParameters, Answer: "Stats"}},
 
 		{get, "/v1/revisions", permitted(spec.MayOperate), (*Server).serveRevisions, api{

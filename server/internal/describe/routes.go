@@ -14,6 +14,8 @@ type Operation struct {
 	Query       []Parameter
 	// Body and Answer name schemas in the folder schemas. Body is "" for a request that has none.
 	Body, Answer string
+	// Unprocessable names the schema of the problem with status 422, if that says more than others do.
+	Unprocessable string
 }
 
 // Parameter is a part of a query.
@@ -53,8 +55,11 @@ func (r Route) describe() Object {
 	if r.Body != "" {
 		operation = operation.Nest("requestBody", requestBody(reference(r.Body)))
 	}
-	answer := Object{}.Text("description", "OK").Nest("content", content("application/json", reference(r.Answer)))
-	return operation.Nest("responses", orRefused(Object{}.Nest("200", answer)))
+	responses := Object{}.Nest("200", Object{}.Text("description", "OK").Nest("content", content("application/json", reference(r.Answer))))
+	if r.Unprocessable != "" {
+		responses = responses.Nest("422", Object{}.Text("description", "A check refuses it.").Nest("content", content("application/problem+json", reference(r.Unprocessable))))
+	}
+	return operation.Nest("responses", orRefused(responses))
 }
 
 func (p Parameter) in(place string) jsonval.Value {
