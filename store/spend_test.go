@@ -111,6 +111,7 @@ func TestACostThatCannotBeWrittenStopsCallsAndIsNotLost(t *testing.T) {
 
 		storetest.Exec(t, location, `DROP VIEW intentd_spend`)
 		storetest.Exec(t, location, `ALTER TABLE away RENAME TO intentd_spend`)
+		d.order("A-7 2") // SQLite's writer sees the new schema only once one of its statements has run
 		for d.store.CheckBudget(t.Context(), "shop") != nil {
 			time.Sleep(20 * time.Millisecond)
 		}

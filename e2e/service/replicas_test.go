@@ -47,7 +47,7 @@ func TestReplicasShareACacheAndADirectory(t *testing.T) {
 
 	s.save("# cache", "cache", "Extract the order.", "Extract the order, with care.")
 	for _, r := range []*replica{first, second} {
-		s.eventually("the edit", func() bool { return !strings.Contains(r.get("/v1/intents"), old) })
+		s.eventually("the edit", func() bool { return !strings.Contains(r.get("/v1/intents"), `"revision":"`+old) })
 	}
 	edited := share(second, first)
 
