@@ -49,6 +49,7 @@ func clone(t *testing.T) string {
 func publish(t *testing.T, source string) string {
 	t.Helper()
 	for name, value := range map[string]string{
+		"GOSUMDB":   "off", // to look up every library there takes longer than to build it
 		"GOPRIVATE": module, "GIT_ALLOW_PROTOCOL": "file", "GIT_CONFIG_COUNT": "1",
 		"GIT_CONFIG_KEY_0": "url.file://" + source + ".insteadOf", "GIT_CONFIG_VALUE_0": "https://" + module,
 	} {
