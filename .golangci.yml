@@ -12,6 +12,10 @@ linters:
       # An embedded hidden.Part is reached only through that package's generic functions, which the linter does not follow.
       - linters: [unused]
         text: (field|type) (recipient|answerShape|runnable|parsed) is unused
+      # Tests join a few short texts, which reads better than a builder.
+      - linters: [modernize]
+        path: _test\.go
+        text: ^stringsbuilder
 formatters:
   enable: [gofmt]
 issues:

@@ -34,8 +34,8 @@ type kept struct {
 // keep returns the buffer with a run added as a test that passes. It does not
 // save that. An input that holds a file, or is long, it writes beside the intent.
 func (p *playground) keep(r *http.Request, in keepRequest) (out kept, _ *problem.Problem) {
-	refuse := func(format string, args ...any) (kept, *problem.Problem) {
-		return kept{}, problem.New(http.StatusUnprocessableEntity, format, args...)
+	refuse := func(format string, args ...any) *problem.Problem {
+		return problem.New(http.StatusUnprocessableEntity, format, args...)
 	}
 	name, texts := strings.TrimSpace(in.Name), in.texts()
 	isNamed := func(test loader.Test) bool { return test.Name == name }
@@ -43,21 +43,21 @@ func (p *playground) keep(r *http.Request, in keepRequest) (out kept, _ *problem
 	before, _ := p.catalog.DraftFile(in.Path, texts)
 	switch {
 	case !found:
-		return refuse("That run is no longer at hand. Run it again, then keep it.")
+		return kept{}, refuse("That run is no longer at hand. Run it again, then keep it.")
 	case name == "":
-		return refuse("Give the test a name that says what it shows.")
+		return kept{}, refuse("Give the test a name that says what it shows.")
 	case before == nil:
-		return refuse("Fix the problems listed under the editor first.")
+		return kept{}, refuse("Fix the problems listed under the editor first.")
 	case slices.ContainsFunc(before.Tests(), isNamed):
-		return refuse("Another test is named %q. Choose another name.", name)
+		return kept{}, refuse("Another test is named %q. Choose another name.", name)
 	}
 
 	formatted, err := before.FormatTest(name, run.call, run.result)
 	switch {
 	case err != nil && before.ID() != run.result.Revision:
-		return refuse("The intent has changed since this run, and the test would fail. Run it again, then keep it.")
+		return kept{}, refuse("The intent has changed since this run, and the test would fail. Run it again, then keep it.")
 	case err != nil:
-		return refuse("Nothing was added: %v.", err)
+		return kept{}, refuse("Nothing was added: %v.", err)
 	}
 	item, input := string(formatted), hidden.Get(run.call.Input)
 	if size, _ := input.Measure(); size > maxInlineInput || holdsFile(input) {
@@ -65,16 +65,16 @@ func (p *playground) keep(r *http.Request, in keepRequest) (out kept, _ *problem
 		item, texts[out.InputFile] = inserttest.WithInputFile(item, path.Base(out.InputFile)), input.String()+"\n"
 	}
 	if out.Text, out.Line, err = inserttest.Into(in.Text, item); err != nil {
-		return refuse("Nothing was added: %v.", err)
+		return kept{}, refuse("Nothing was added: %v.", err)
 	} else if len(out.Text) > folder.MaxFileBytes {
-		return refuse("Nothing was added: the file would pass the limit of %d MiB. Keep a run with less context or a shorter answer.", folder.MaxFileBytes>>20)
+		return kept{}, refuse("Nothing was added: the file would pass the limit of %d MiB. Keep a run with less context or a shorter answer.", folder.MaxFileBytes>>20)
 	}
 
 	// A test that fails would keep the saved file from going live.
 	texts[in.Path] = out.Text
 	after, problems := p.catalog.DraftFile(in.Path, texts)
 	if after == nil || !slices.ContainsFunc(after.Tests(), func(test loader.Test) bool { return isNamed(test) && after.RunTest(r.Context(), test).Passed }) {
-		return refuse("Nothing was added, because the file would not go live with this test:\n%v", problems)
+		return kept{}, refuse("Nothing was added, because the file would not go live with this test:\n%v", problems)
 	}
 	if out.InputFile == "" {
 		return out, nil
