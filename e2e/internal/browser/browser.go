@@ -83,18 +83,24 @@ func (p *Page) Do(steps ...chromedp.Action[chromedp.Void]) {
 // Eval returns the value of an expression as text. In it, $ finds an element.
 func (p *Page) Eval(format string, args ...any) string {
 	p.t.Helper()
-	expression := "{ const $ = (selector) => document.querySelector(selector); String(" + fmt.Sprintf(format, args...) + ") }"
-	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[string](expression))
+	value, err := p.eval(fmt.Sprintf(format, args...))
 	p.must(err)
 	return value
 }
 
-// Until waits until an expression is true.
+func (p *Page) eval(expression string) (string, error) {
+	return chromedp.Run(p.ctx, chromedp.Evaluate[string]("{ const $ = (selector) => document.querySelector(selector); String("+expression+") }"))
+}
+
+// Until waits until an expression is true. It outlasts errors, which a page gives while it navigates.
 func (p *Page) Until(format string, args ...any) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); p.Eval(format, args...) != "true"; time.Sleep(25 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			p.t.Fatalf("never true: %s\nThe page shows:\n%s", fmt.Sprintf(format, args...), p.Eval("document.body.innerText"))
+	expression := fmt.Sprintf(format, args...)
+	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
+		if value, err := p.eval(expression); value == "true" {
+			return
+		} else if time.Now().After(deadline) {
+			p.t.Fatalf("never true: %s (%v)\nThe page shows:\n%s", expression, err, p.Eval("document.body.innerText"))
 		}
 	}
 }
