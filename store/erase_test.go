@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,7 +27,9 @@ func onDisk(t *testing.T, location string) []byte {
 	if _, err := exec.LookPath("cat"); err != nil {
 		t.Skip("there is no cat")
 	}
-	return must(exec.Command("cat", must(filepath.Glob(location+"*"))...).Output())
+	files := must(filepath.Glob(location + "*"))
+	slices.Reverse(files) // the log first, since a checkpoint may move its pages to the database meanwhile
+	return must(exec.Command("cat", files...).Output())
 }
 
 func TestByDefaultOnlyHeldContentReachesTheDisk(t *testing.T) {
