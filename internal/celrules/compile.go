@@ -18,7 +18,6 @@ import (
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/intentfile"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -185,8 +184,6 @@ func (c *compiler) expression(scope *check.Scope, text intentfile.Text, want che
 	return expr
 }
 
-var plainName = lazy.Regexp(`^[A-Za-z_]\w*$`)
-
 const reservedNames = "input context output now today item index result true false null in and or not " +
 	"as break const continue else for function if import let loop package namespace return var void while"
 
@@ -209,7 +206,7 @@ func (c *compiler) lets(lets []intentfile.Let) {
 			c.errorf(let.Name.Span, "choose another name", "`%s` already has a meaning in expressions", name)
 		case taken:
 			c.errorf(let.Name.Span, "rename one of them; included files share these names", "`%s` is named twice under `let`", name)
-		case !plainName().MatchString(name):
+		case !check.PlainName().MatchString(name):
 			c.errorf(let.Name.Span, "use letters, digits and `_`, starting with a letter, as in `line_total`", "`%s` cannot be a name in an expression", name)
 		default:
 			c.scope.Variables[name] = variable

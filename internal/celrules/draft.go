@@ -66,7 +66,7 @@ func (d *draft) result() jsonval.Value {
 	for _, name := range d.order {
 		switch part := d.parts[name]; {
 		case part.dropped:
-			object = jsonval.NewObject(slices.DeleteFunc(slices.Clone(object.Members()), func(m jsonval.Member) bool { return m.Name == name })...)
+			object = object.Without(name)
 		case part.changed:
 			object = object.With(name, part.result())
 		}

@@ -104,7 +104,7 @@ func (c *compiler) requireSent(intent *intentfile.Intent, sent []*check.Expr) {
 			at, _ = intent.Input.Locate(jsonval.Join("/properties", field.Name))
 		}
 		hole := "input." + field.Name
-		if !plainName().MatchString(field.Name) {
+		if !check.PlainName().MatchString(field.Name) {
 			hole = fmt.Sprintf("input[%q]", field.Name)
 		}
 		c.errorf(at, "add `${"+hole+"}` to the prompt; if only the rules need it, move it to `context`",

@@ -4,9 +4,6 @@ import (
 	"net/http"
 	"slices"
 
-	jsonv2 "github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/intentd/intentd/internal/loop"
 	"github.com/intentd/intentd/loader"
 	"github.com/intentd/intentd/server/internal/evaluation"
@@ -59,14 +56,10 @@ func (e evaluator) subject(_ *http.Request, in subjectRequest) (subject, *proble
 func (e evaluator) run(w http.ResponseWriter, r *http.Request, order evaluation.Order) {
 	stream := sse.Open(w)
 	defer stream.Close()
-	send := func(name string, value any) {
-		data, _ := jsonv2.Marshal(value, jsontext.AllowInvalidUTF8(true)) // these types always encode
-		stream.Send(sse.Event{Name: name, Data: data})
-	}
-	report, refusal := evaluation.Run(r.Context(), e.catalog, e.kept, order, func(p evaluation.Progress) { send("progress", p) })
+	report, refusal := evaluation.Run(r.Context(), e.catalog, e.kept, order, func(p evaluation.Progress) { send(stream, "progress", p) })
 	if refusal != nil {
-		send("refusal", refusal)
+		send(stream, "refusal", refusal)
 	} else {
-		send("report", report)
+		send(stream, "report", report)
 	}
 }

@@ -56,10 +56,6 @@ func (p *playground) run(w http.ResponseWriter, r *http.Request, in runRequest) 
 	}
 	stream := sse.Open(w)
 	defer stream.Close()
-	send := func(name string, data any) {
-		encoded, _ := jsonv2.Marshal(data, jsontext.AllowInvalidUTF8(true)) // text and numbers always encode
-		stream.Send(sse.Event{Name: name, Data: encoded})
-	}
 
 	t := newTranscript(revision)
 	var run finishedRun
@@ -69,7 +65,7 @@ func (p *playground) run(w http.ResponseWriter, r *http.Request, in runRequest) 
 		// engine.Watch would warn of every file that does not stream.
 		func(o *engine.Options) {
 			o.Watcher = func(e engine.Event) {
-				send(string(e.Kind), progress{e.Attempt, e.Issues, e.Path, e.Text, string(e.Value), e.Step, e.Done, e.Of})
+				send(stream, string(e.Kind), progress{e.Attempt, e.Issues, e.Path, e.Text, string(e.Value), e.Step, e.Done, e.Of})
 			}
 		},
 	}
@@ -93,7 +89,7 @@ func (p *playground) run(w http.ResponseWriter, r *http.Request, in runRequest) 
 	p.runs.add(run)
 	result, _ := run.result.MarshalJSON() // fails only for an answer of an app's own type
 	t.ID, t.Result = run.result.ID, string(result)
-	send("transcript", t)
+	send(stream, "transcript", t)
 }
 
 func (p *playground) toRun(in runRequest) (revision *loader.Revision, test loader.Test, _ *problem.Problem) {
@@ -125,4 +121,9 @@ func (p *playground) stop(_ *http.Request, in stopRequest) (struct{}, *problem.P
 		stop.(context.CancelFunc)()
 	}
 	return struct{}{}, nil
+}
+
+func send(stream *sse.Stream, name string, data any) {
+	encoded, _ := jsonv2.Marshal(data, jsontext.AllowInvalidUTF8(true)) // the page's types always encode
+	stream.Send(sse.Event{Name: name, Data: encoded})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -109,5 +108,5 @@ func without(object jsonval.Value, shape *schema.Shape, name string) (jsonval.Va
 	case field.Required:
 		return object.With(first, jsonval.Value{}), nil
 	}
-	return jsonval.NewObject(slices.DeleteFunc(slices.Clone(object.Members()), func(m jsonval.Member) bool { return m.Name == first })...), nil
+	return object.Without(first), nil
 }

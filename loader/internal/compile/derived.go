@@ -117,7 +117,7 @@ func eachDerived(doc jsonval.Value, path []string, pointer string, replace func(
 }
 
 func without(object jsonval.Value, name string) jsonval.Value {
-	return jsonval.NewObject(slices.DeleteFunc(slices.Clone(object.Members()), func(m jsonval.Member) bool { return m.Name == name })...)
+	return object.Without(name)
 }
 
 // leavesOutDerived reports the fields with `from` in an example's output.

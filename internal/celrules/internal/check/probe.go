@@ -54,7 +54,10 @@ func endAtCaret(source string) string {
 	return before + Caret + strings.Join(closers, "")
 }
 
-var isName, isFunctionName = lazy.Regexp(`^[A-Za-z_]\w*$`), lazy.Regexp(`^[a-z][\w.]*$`) // the library has operators too
+// PlainName matches a name that an expression can use as it is, with no brackets.
+var PlainName = lazy.Regexp(`^[A-Za-z_]\w*$`)
+
+var isFunctionName = lazy.Regexp(`^[a-z][\w.]*$`) // the library has operators too
 
 func valueName(name string, shape *schema.Shape) Name {
 	return Name{Name: name, Shape: shape, Type: typeInWords(eval.KindsOf(shape))}
@@ -72,7 +75,7 @@ func typeInWords(kinds eval.Kind) string {
 
 func (c *checker) namesInScope() (names []Name) {
 	for _, local := range slices.Backward(c.locals) {
-		if isName().MatchString(local.name) {
+		if PlainName().MatchString(local.name) {
 			names = append(names, valueName(local.name, local.Shape))
 		}
 	}
@@ -93,7 +96,7 @@ func (c *checker) namesAfter(parent node) []Name {
 		return names
 	}
 	for _, field := range parent.Shape.Fields {
-		if shape := field.Shape; isName().MatchString(field.Name) {
+		if shape := field.Shape; PlainName().MatchString(field.Name) {
 			name, kinds := valueName(field.Name, shape), eval.KindsOf(shape)
 			if name.IsField = true; !field.Required {
 				name.Type = typeInWords(kinds | eval.Null)

@@ -10,7 +10,6 @@ import (
 	"github.com/intentd/intentd/internal/celrules/internal/eval"
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
-	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/schema"
 )
 
@@ -40,12 +39,10 @@ func typeTheColumn(cell node, wanted eval.Kind) string {
 		jsonval.Dotted(string(cell.Path[strings.LastIndex(string(cell.Path), "/"):])), columnTypes[wanted], cell.Path.Table())
 }
 
-var plainName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
 // columnHelp shows the brackets that a header such as `Credit Limit` needs.
 func (c *checker) columnHelp(row node, name string) string {
 	columns := row.Shape.FieldNames()
-	if closest := diag.Closest(name, columns); closest != "" && !plainName().MatchString(closest) {
+	if closest := diag.Closest(name, columns); closest != "" && !PlainName().MatchString(closest) {
 		return fmt.Sprintf("did you mean `%s[%q]`?", c.brief(row), closest)
 	}
 	return diag.Suggest(name, "columns", columns)
