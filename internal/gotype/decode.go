@@ -168,7 +168,7 @@ func decodeTime(v jsonval.Value, to reflect.Value) *Mismatch {
 	// RFC 3339 allows a lower-case t and z; time.Parse does not.
 	t, err := time.Parse(layout, strings.ToUpper(v.Text()))
 	if err != nil {
-		return want(v, "a date such as 2026-11-15, or a time such as 2026-11-15T09:30:00Z")
+		return want(v, "a date written YYYY-MM-DD, or a time written YYYY-MM-DDThh:mm:ss+hh:mm")
 	}
 	to.Set(reflect.ValueOf(t))
 	return nil

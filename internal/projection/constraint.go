@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/intentd/intentd/internal/jsonval"
+	"github.com/intentd/intentd/internal/schema"
 )
 
 // everyKind stands for a keyword that applies to values of all kinds. Null itself needs no words.
@@ -170,6 +171,9 @@ func inWords(c jsonval.Member) string {
 	switch {
 	case !strings.Contains(sentence, "%s"):
 		return sentence
+	case c.Name == "format" && schema.DescribeFormat(c.Value.Text()) != "":
+		wanted := schema.DescribeFormat(c.Value.Text())
+		return strings.ToUpper(wanted[:1]) + wanted[1:] + "."
 	case c.Name == "pattern" || c.Name == "format":
 		value = c.Value.Text()
 	case value == "1":

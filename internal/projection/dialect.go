@@ -47,7 +47,9 @@ func dialectNamed(name string) *dialect {
 			allRequired: true, recursion: true, booleanEnums: true, plainLiterals: true, limits: strictLimits, alsoInPrompt: true,
 			keeps: keeps{
 				"minimum": exact, "maximum": exact, "exclusiveMinimum": exact, "exclusiveMaximum": exact,
-				"minItems": smallCount, "maxItems": smallCount, "pattern": isPlainPattern, "format": among("date-time", "time", "date", "uuid"),
+				"minItems": smallCount, "maxItems": smallCount, "pattern": isPlainPattern,
+				// Held to the shape of a date, a model that copies 25/07/2017 writes 2507-07-25, which passes.
+				"format": among("time", "uuid"),
 			},
 		}
 	case "anthropic":

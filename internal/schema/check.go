@@ -17,6 +17,8 @@ type Finding struct {
 	AtKey bool
 	// Wanted are the types that would do, if the value is of none of them.
 	Wanted Types
+	// Format is the format that the text at Path lacks, if that is the mistake.
+	Format string
 }
 
 // Check returns nil if v is valid, and otherwise findings sorted by path.

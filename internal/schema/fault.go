@@ -23,17 +23,13 @@ type fault struct {
 type mismatch struct {
 	types  Types             // those wanted with no list of values
 	lists  [][]jsonval.Value // of the values wanted
-	others []string          // whatever else would do, to follow "must be"
+	others []any             // the failed limits on whatever else would do
 }
 
 func (m *mismatch) add(other *mismatch) {
 	m.types |= other.types
 	m.lists = append(m.lists, other.lists...)
-	for _, wanted := range other.others {
-		if !slices.Contains(m.others, wanted) {
-			m.others = append(m.others, wanted)
-		}
-	}
+	m.others = append(m.others, other.others...)
 }
 
 // wrongTag is an object that is meant for no branch of a tagged union.
@@ -117,7 +113,7 @@ func (n *node) wanted(types Types) *mismatch {
 	}
 	m := &mismatch{types: types}
 	if m.types&String != 0 && n.Format != nil {
-		m.types, m.others = m.types&^String, []string{describeFormat(n.format())}
+		m.types, m.others = m.types&^String, []any{&kind.Format{Want: n.format()}}
 	}
 	return m
 }
@@ -184,8 +180,8 @@ func closest(whole fault, candidates [][]fault) []fault {
 		}
 		if f := faults[0]; f.kind == (missing{}) && len(f.path) == depth+1 {
 			absent = append(absent, f.path[depth])
-		} else if what := requirement(f.kind); what != "" && len(f.path) == depth {
-			wanted.add(&mismatch{others: []string{what}})
+		} else if requirement(f.kind) != "" && len(f.path) == depth {
+			wanted.add(&mismatch{others: []any{f.kind}})
 			asked++
 		}
 	}

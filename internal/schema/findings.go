@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
 	"github.com/intentd/intentd/internal/diag"
 	"github.com/intentd/intentd/internal/jsonval"
 )
@@ -51,6 +53,8 @@ func (w *writer) findings(faults []fault) []Finding {
 			finding.AtKey = true
 		case *mismatch:
 			finding.Wanted = k.types
+		case *kind.Format:
+			finding.Format = k.Want
 		}
 		written += len(finding.Path) + len(finding.Message)
 		if len(findings) > 0 && findings[samePath].Path != finding.Path {

@@ -12,39 +12,43 @@ import (
 	"github.com/intentd/intentd/internal/lazy"
 )
 
-// formats are those that are asserted, each with how a finding asks for it.
-var formats = []struct{ name, wanted string }{
-	{"date", `a real date written YYYY-MM-DD, such as "2026-03-31"`},
-	{"date-time", `a date and time with its offset from UTC, such as "2026-03-31T14:30:00Z"`},
-	{"time", `a time with its offset from UTC, such as "14:30:00Z"`},
-	{"duration", `an ISO 8601 duration, such as "P3D" or "PT1H30M"`},
-	{"period", `an ISO 8601 period, such as "2026-03-31T14:30:00Z/P3D"`},
-	{"email", `an email address, such as "name@example.com"`},
-	{"hostname", `a host name, such as "www.example.com"`},
-	{"ipv4", `an IPv4 address, such as "192.0.2.1"`},
-	{"ipv6", `an IPv6 address, such as "2001:db8::1"`},
-	{"uri", `a whole URI, such as "https://example.com/page"`},
-	{"uri-reference", `a URI or a relative reference, such as "/page"`},
-	{"uri-template", `a URI template, such as "/orders/{id}"`},
-	{"iri", `a whole IRI, such as "https://example.com/page"`},
-	{"iri-reference", `an IRI or a relative reference, such as "/page"`},
-	{"uuid", "a UUID: hexadecimal digits in groups of 8-4-4-4-12"},
-	{"json-pointer", `a JSON Pointer, such as "/lines/0"`},
-	{"relative-json-pointer", `a relative JSON Pointer, such as "1/name"`},
-	{"regex", "a regular expression"},
-	{"semver", `a semantic version, such as "1.4.0"`},
-	{FormatFile, "a PNG, JPEG, GIF or WebP image or a PDF, given as a base64 data: URL (data:image/png;base64,...)"},
+// assertedFormat is a format that is checked, with how a finding asks for it.
+type assertedFormat struct{ name, wanted, example string }
+
+var formats = []assertedFormat{
+	{"date", "a real date written YYYY-MM-DD", "2026-03-31"},
+	{"date-time", "a date and time with its offset from UTC, written YYYY-MM-DDThh:mm:ss+hh:mm", "2026-03-31T14:30:00+01:00"},
+	{"time", "a time with its offset from UTC, written hh:mm:ss+hh:mm", "14:30:00+01:00"},
+	{"duration", "an ISO 8601 duration", "P3DT1H30M"},
+	{"period", "an ISO 8601 period", "2026-03-31T14:30:00Z/P3D"},
+	{"email", "an email address", "name@example.com"},
+	{"hostname", "a host name", "www.example.com"},
+	{"ipv4", "an IPv4 address", "192.0.2.1"},
+	{"ipv6", "an IPv6 address", "2001:db8::1"},
+	{"uri", "a whole URI", "https://example.com/page"},
+	{"uri-reference", "a URI or a relative reference", "/page"},
+	{"uri-template", "a URI template", "/orders/{id}"},
+	{"iri", "a whole IRI", "https://example.com/page"},
+	{"iri-reference", "an IRI or a relative reference", "/page"},
+	{"uuid", "a UUID: hexadecimal digits in groups of 8-4-4-4-12", ""},
+	{"json-pointer", "a JSON Pointer", "/lines/0"},
+	{"relative-json-pointer", "a relative JSON Pointer", "1/name"},
+	{"regex", "a regular expression", ""},
+	{"semver", "a semantic version", "1.4.0"},
+	{FormatFile, "a PNG, JPEG, GIF or WebP image or a PDF, given as a base64 data: URL (data:image/png;base64,...)", ""},
 }
 
-// describeFormat returns "" for a format that is not asserted.
-func describeFormat(name string) string {
+func formatNamed(name string) assertedFormat {
 	for _, format := range formats {
 		if format.name == name {
-			return format.wanted
+			return format
 		}
 	}
-	return ""
+	return assertedFormat{}
 }
+
+// DescribeFormat says what text of a format is, with no example. It returns "" for a format that is not asserted.
+func DescribeFormat(name string) string { return formatNamed(name).wanted }
 
 // format returns the name of the format that the node asserts, or "".
 func (n *node) format() string {

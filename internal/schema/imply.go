@@ -35,7 +35,7 @@ var limits = []struct {
 // limited returns the type that a keyword constrains, if it constrains only one.
 func limited(keyword jsonval.Member) Types {
 	for _, limit := range limits {
-		if slices.Contains(limit.keywords, keyword.Name) && (keyword.Name != "format" || describeFormat(keyword.Value.Text()) != "") {
+		if slices.Contains(limit.keywords, keyword.Name) && (keyword.Name != "format" || DescribeFormat(keyword.Value.Text()) != "") {
 			return limit.types
 		}
 	}

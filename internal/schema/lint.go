@@ -169,7 +169,7 @@ func (d draft) meantKeyword(word string, schema jsonval.Value) string {
 
 func (l *linter) format(schema jsonval.Value, pointer string) {
 	format := schema.Get("format")
-	if format.Kind() != jsonval.String || describeFormat(format.Text()) != "" ||
+	if format.Kind() != jsonval.String || DescribeFormat(format.Text()) != "" ||
 		l.standard && (isOpenAPIFormat(format.Text()) || declaredTypes(schema)&String == 0 || !schema.Get("pattern").IsNull()) {
 		return
 	}

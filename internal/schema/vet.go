@@ -199,7 +199,7 @@ func suggestType(word string) string {
 	case "any":
 		return "leave `type` out to allow any value"
 	}
-	if describeFormat(word) != "" {
+	if DescribeFormat(word) != "" {
 		return fmt.Sprintf("write `type: string` with `format: %s`", word)
 	}
 	return diag.Suggest(word, "types", []string{"string", "integer", "number", "boolean", "array", "object", "null"})

@@ -16,7 +16,7 @@ import (
 func requirement(failed any) string {
 	switch k := failed.(type) {
 	case *kind.Format:
-		return describeFormat(k.Want)
+		return DescribeFormat(k.Want)
 	case *kind.Pattern:
 		return "text that matches the pattern `" + k.Want + "`"
 	case *kind.MinLength:
@@ -37,6 +37,17 @@ func requirement(failed any) string {
 	return ""
 }
 
+// requirement adds an example of a format, but not to a finding about an
+// answer: a model copies the example, which then passes the check.
+func (w *writer) requirement(failed any) string {
+	if k, isFormat := failed.(*kind.Format); isFormat && w.subject != "answer" {
+		if format := formatNamed(k.Want); format.example != "" {
+			return format.wanted + ", such as " + quote(format.example)
+		}
+	}
+	return requirement(failed)
+}
+
 func (w *writer) message(f fault) string {
 	name := w.name(f.path)
 	value, present := w.at(f.path)
@@ -48,20 +59,20 @@ func (w *writer) message(f fault) string {
 		return name + " could not be checked: it nests too many alternatives inside each other. Make it less deeply nested, and check each part against the schema."
 	case *mismatch:
 		if !present {
-			return fmt.Sprintf("%s is missing. Add it: it must be %s.", name, k)
+			return fmt.Sprintf("%s is missing. Add it: it must be %s.", name, w.wanted(k))
 		}
 		if text := w.missedAmongMany(k, value, f.node); text != "" {
 			return name + text
 		}
-		return fmt.Sprintf("%s must be %s, but it is %s.%s", name, k, w.show(value, f.node), w.hint(k, value))
+		return fmt.Sprintf("%s must be %s, but it is %s.%s", name, w.wanted(k), w.show(value, f.node), w.hint(k, value))
 	case missing:
-		return name + missingField(f, k)
+		return name + w.missingField(f, k)
 	case missingOneOf:
 		return fmt.Sprintf("%s must have the field %s. Add one of them.", name, series(k.names, "or"))
 	case unknownField:
 		return name + " is not an allowed field." + w.unknownField(f)
 	case badName:
-		return name + " is not an allowed field name." + nameRequirements(k.faults)
+		return name + " is not an allowed field name." + w.nameRequirements(k.faults)
 	case *kind.MinLength:
 		return fmt.Sprintf("%s must be %s, but it has %d: %s.", name, requirement(k), k.Got, w.show(value, f.node))
 	case *kind.MaxLength:
@@ -84,7 +95,7 @@ func (w *writer) message(f fault) string {
 	if text := counted(f); text != "" {
 		return name + text
 	}
-	if wanted := requirement(f.kind); wanted != "" {
+	if wanted := w.requirement(f.kind); wanted != "" {
 		if _, isFormat := f.kind.(*kind.Format); isFormat && f.node.format() == FormatFile {
 			return fmt.Sprintf("%s must be %s.", name, wanted)
 		}
@@ -121,8 +132,8 @@ func counted(f fault) string {
 	return ""
 }
 
-// String lists what would do, to follow "must be".
-func (m *mismatch) String() string {
+// wanted lists what would do, to follow "must be".
+func (w *writer) wanted(m *mismatch) string {
 	var words []string
 	unlisted := 0
 	for _, list := range m.lists {
@@ -137,7 +148,11 @@ func (m *mismatch) String() string {
 	if unlisted > 0 {
 		words = append(words, "one of the schema's "+count(unlisted, "other value"))
 	}
-	words = append(words, m.others...)
+	for _, failed := range m.others {
+		if word := w.requirement(failed); !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
 	if words == nil {
 		return m.types.String()
 	}
@@ -182,14 +197,14 @@ func (w *writer) hint(m *mismatch, value any) string {
 	return " Did you mean " + quote(closest) + "?"
 }
 
-func missingField(f fault, k missing) string {
+func (w *writer) missingField(f fault, k missing) string {
 	text := " is missing. Add it"
 	if k.because != "" {
 		text = fmt.Sprintf(" is missing, and is needed when %s is given. Add it", k.because)
 	}
 	for _, n := range f.node.field(f.path[len(f.path)-1]).node.conjuncts() {
 		if n.enum != nil || n.Types != nil {
-			return text + ": it must be " + n.wanted(n.types).String() + "."
+			return text + ": it must be " + w.wanted(n.wanted(n.types)) + "."
 		}
 	}
 	return text + "."
@@ -221,12 +236,12 @@ func (w *writer) unknownField(f fault) string {
 	return " Remove it; this object takes only " + series(names, "and") + "."
 }
 
-func nameRequirements(faults []fault) string {
+func (w *writer) nameRequirements(faults []fault) string {
 	var wanted []string
 	for _, f := range faults {
 		if m, ok := f.kind.(*mismatch); ok {
-			wanted = append(wanted, m.String())
-		} else if what := requirement(f.kind); what != "" {
+			wanted = append(wanted, w.wanted(m))
+		} else if what := w.requirement(f.kind); what != "" {
 			wanted = append(wanted, what)
 		}
 	}
