@@ -23,6 +23,9 @@ const (
 
 var timeOfDay = lazy.Regexp(`[T ,]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) *([AP]M)? *(Z|UTC|[+-]\d\d(?::?\d\d)?)?$`)
 
+// spanOfTime is 09:00-10:00, which timeOfDay would read as nine o'clock in Hawaii.
+var spanOfTime = lazy.Regexp(`[ ,]\d{1,2}:\d\d *([AP]M)?-\d\d(:\d\d)?$`)
+
 func convertDate(text string, withTime bool, o Options) (jsonval.Value, error) {
 	layout, example := time.DateOnly, "a date; write it like 2027-03-25"
 	if withTime {
@@ -31,7 +34,8 @@ func convertDate(text string, withTime bool, o Options) (jsonval.Value, error) {
 	if _, err := time.Parse(layout, text); err == nil {
 		return jsonval.NewString(text), nil
 	}
-	date, clock, offset, clockFits := cutTime(strings.ToUpper(strings.Join(strings.Fields(text), " ")))
+	plain := strings.ToUpper(strings.Join(strings.Fields(text), " "))
+	date, clock, offset, clockFits := cutTime(plain)
 	days := readingsOf(date, o)
 	switch {
 	case len(days) == 0 && len(text) == len("46471") && allDigits(text):
@@ -49,6 +53,8 @@ func convertDate(text string, withTime bool, o Options) (jsonval.Value, error) {
 		return jsonval.Value{}, fmt.Errorf("%s has a time of day, but the field is a date alone; write it like 2027-03-25", quote(text))
 	case !withTime:
 		return jsonval.NewString(days[0].Format(layout)), nil
+	case spanOfTime().MatchString(plain):
+		return jsonval.Value{}, fmt.Errorf("%s could end in a span of time or an offset from UTC; write it like 2027-03-25T14:30:00-05:00", quote(text))
 	case offset == nil && o.Zone == nil:
 		return jsonval.Value{}, ambiguous(WhichZone, "%s names no time zone, such as Z or +01:00", quote(text))
 	case offset == nil:
