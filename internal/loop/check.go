@@ -7,7 +7,6 @@ import (
 	"reflect"
 
 	"github.com/intentd/intentd/engine"
-	"github.com/intentd/intentd/internal/cell"
 	"github.com/intentd/intentd/internal/celrules"
 	"github.com/intentd/intentd/internal/gotype"
 	"github.com/intentd/intentd/internal/jsonval"
@@ -86,25 +85,14 @@ func fitsSchema(ctx context.Context, k *checked, output *schema.Schema, replyByt
 	if err != nil {
 		failures = []schema.Finding{{Message: "The answer could not be checked against the schema. Give a simpler one."}}
 	}
-	for _, f := range failures {
-		k.add(repairable(engine.FromVerification, engine.CheckSchema, f.Path, f.Message+dateHint(f, k.value)))
+	for i, f := range failures {
+		if i < maxAdvice { // the model is shown no more, and each hint searches the answer
+			f.Message += hint(f, k.value, output.Shape())
+		}
+		k.add(repairable(engine.FromVerification, engine.CheckSchema, f.Path, f.Message))
 	}
 	k.value = output.Arrange(k.value)
 	return len(k.findings) == 0
-}
-
-// dateHint offers the right spelling of a date that has one reading, in a sentence with a leading space.
-// Offered two readings, a model picks the wrong one about as often as the right one.
-func dateHint(f schema.Finding, answer jsonval.Value) string {
-	if f.Format != "date" && f.Format != "date-time" {
-		return ""
-	}
-	written, _ := answer.At(f.Path)
-	date, err := cell.Convert(written.Text(), &schema.Shape{Types: schema.String, Format: f.Format}, cell.Options{})
-	if err != nil || date.Equal(written) {
-		return ""
-	}
-	return " Did you mean " + date.String() + "?"
 }
 
 // checkSchema spends a goroutine on a reply so large that its check could outlast the call.
