@@ -43,13 +43,8 @@ func (p *Pipeline) format(dialect dialect) *format {
 func jsonFormat(output *schema.Schema, dialect dialect) *format {
 	projected := projection.New(output, string(dialect))
 	f := &format{projection: projected, native: projected.Native}
-	const oneLine, fit = "Reply with JSON on one line, without spaces or indentation", "The answer must fit this JSON Schema:\n"
-	switch {
-	case projected.InPrompt == "":
-	case f.native == nil:
-		f.instruction = oneLine + ", and nothing else. " + fit + projected.InPrompt
-	default: // A small model indents a long answer unless it sees a sample, which the native schema keeps it from copying.
-		f.instruction = fit + projected.InPrompt + "\n\n" + oneLine + `, like this: {"a":"x","b":[{"c":1}]}`
+	if projected.InPrompt != "" {
+		f.instruction = "Reply with JSON on one line, without spaces or indentation, and nothing else. The answer must fit this JSON Schema:\n" + projected.InPrompt
 	}
 	return f
 }
