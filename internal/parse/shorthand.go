@@ -116,8 +116,12 @@ func (x *expander) keywords(e entry) part {
 		switch name := keyword.name; {
 		case name == "type":
 		case name == "format" && len(parts) > 1 && parts[1].place.name == "format":
-			if parts[1].value.Text() != keyword.Value {
-				x.Fail(keyword.key, "`format` contradicts the format that `type` already sets", "remove it, or write `type: string`")
+			if implied := parts[1].value.Text(); implied != keyword.Value {
+				help := "remove it: this type is always " + schema.DescribeFormat(implied)
+				if schema.DescribeFormat(keyword.Value) != "" {
+					help = "remove it, or write `type: string`"
+				}
+				x.Fail(keyword.key, "`format` contradicts the format that `type` already sets", help)
 			}
 		case name == "fields":
 			parts = append(parts, x.fields(keyword, e)...)
