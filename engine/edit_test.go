@@ -188,6 +188,21 @@ func TestAnEditThatTradesOneFindingForAnotherIsNoHelp(t *testing.T) {
 	equal(t, "asked for edits", m.askedForEdits(), []bool{false, true, false})
 }
 
+func TestAnEditThatAddsFindingsIsNoHelpThoughAFindingNamesTheWholeAnswer(t *testing.T) {
+	const sums = "  - {name: sum, rule: 'output.lines.map(l, l.amount).sum() == 12750', message: The sum is off.}"
+	worse := strings.Replace(mend(1), "]", `,{"op":"replace","path":"/lines/2/amount","value":1},{"op":"replace","path":"/lines/3/amount","value":1}]`, 1)
+	m := model(says(invoice(50, 1)), says(worse), says(invoice(50)))
+	equal(t, "passed", run(t, invoices+sums, m).Success, true)
+	equal(t, "asked for edits", m.askedForEdits(), []bool{false, true, false})
+}
+
+func TestAnEditThatLetsTheRulesRunGetsAnotherEdit(t *testing.T) {
+	misfit := strings.Replace(invoice(50, 1, 2), `"amount":10}`, `"amount":"ten"}`, 1)
+	m := model(says(misfit), says(mend(0)), says(invoice(50)))
+	expect(t, run(t, invoices, m), "passed attempts=3 calls=3 1:verification/schema 2:validator/line-adds-up 2:validator/line-adds-up")
+	equal(t, "asked for edits", m.askedForEdits(), []bool{false, true, true})
+}
+
 func TestAnEditThatIsCutOffIsNoAnswerThatWasCutOff(t *testing.T) {
 	// A short answer is asked for whole, so as in a replay only the reply tells what it is.
 	r := run(t, invoices, model(says(invoice(2, 1)), stops(provider.CutOff, mend(1)), says(invoice(2))))

@@ -38,6 +38,7 @@ func (c *coaching) learn(a *attempt) {
 	if c.retried == nil {
 		c.retried = make(map[string]bool)
 	}
+	helped := !a.asked.forEdit || c.helpedBy(a) || c.aimedWell(a)
 	var latest []advice
 	for _, f := range a.findings {
 		if f.means.ReachesModel() {
@@ -45,8 +46,6 @@ func (c *coaching) learn(a *attempt) {
 			c.retried[f.Check] = true
 		}
 	}
-	// An edit at the right place with a wrong value is no reason to pay for the whole answer.
-	helped := !a.asked.forEdit || c.helpedBy(a) || len(a.read.unasked) == 0 && !a.read.value.Equal(c.answer)
 	if (a.asked.forEdit || a.read.edited) && a.read.value.IsNull() { // the answer stands as it was, and so do its findings
 		latest, c.latest = append(latest, c.latest...), nil
 	} else if c.answer, c.reply, c.findings = a.read.value, a.read.resendable, len(a.findings); a.read.edited {
@@ -70,6 +69,14 @@ func (c *coaching) learn(a *attempt) {
 // helpedBy reports whether a repair could be read, and left fewer findings. A weak model often trades one for another.
 func (c *coaching) helpedBy(a *attempt) bool {
 	return len(a.read.findings) == 0 && len(a.findings) < c.findings
+}
+
+// aimedWell reports whether an edit changed only what findings named, and did no harm. A wrong value at
+// the right place is no reason to pay for the whole answer, nor are findings of checks that only now could run.
+func (c *coaching) aimedWell(a *attempt) bool {
+	failedBefore := func(f finding) bool { return c.retried[f.Check] }
+	harmed := len(a.findings) > c.findings && slices.ContainsFunc(a.findings, failedBefore)
+	return !harmed && len(a.read.unasked) == 0 && !a.read.value.Equal(c.answer)
 }
 
 // instruction is the advice, led by its place: as an edit would give it, or
