@@ -140,10 +140,10 @@ func TestARepairThatShortensAListWarns(t *testing.T) {
 }
 
 func TestAnEditWhereNoFindingPointedWarns(t *testing.T) {
-	const miscounted = `{"edits":[{"op":"replace","path":"/lines/8/sku","value":"A-7"}]}`
-	r := run(t, invoices, model(says(invoice(50, 7)), says(miscounted), says(mend(7))))
+	strayed := strings.Replace(mend(1), "]", `,{"op":"replace","path":"/lines/8/sku","value":"A-7"}]`, 1)
+	r := run(t, invoices, model(says(invoice(50, 1, 7)), says(strayed), says(mend(7))))
 	equal(t, "warnings", r.Warnings, []string{"A repair also changed `output.lines[8].sku`, which no finding named."})
-	r = run(t, invoices, model(says(invoice(50, 7)), says(miscounted), says(invoice(50))))
+	r = run(t, invoices, model(says(invoice(50, 1, 7)), says(strayed), says(invoice(50))))
 	equal(t, "warnings after a whole answer", r.Warnings, []string{})
 
 	replace := func(path, value string) string {
@@ -181,19 +181,24 @@ func TestASmallModelsEditIsBounded(t *testing.T) {
 	}
 }
 
-func TestAnEditThatTradesOneFindingForAnotherIsNoHelp(t *testing.T) {
-	traded := strings.Replace(mend(1), "]", `,{"op":"replace","path":"/lines/2/amount","value":1}]`, 1)
-	m := model(says(invoice(50, 1)), says(traded), says(invoice(50)))
-	run(t, invoices, m)
-	equal(t, "asked for edits", m.askedForEdits(), []bool{false, true, false})
-}
-
-func TestAnEditThatAddsFindingsIsNoHelpThoughAFindingNamesTheWholeAnswer(t *testing.T) {
+func TestAnEditThatSpoilsTheAnswerIsUndone(t *testing.T) {
+	// This rule's finding is about the whole answer, so no edit strays from it.
 	const sums = "  - {name: sum, rule: 'output.lines.map(l, l.amount).sum() == 12750', message: The sum is off.}"
-	worse := strings.Replace(mend(1), "]", `,{"op":"replace","path":"/lines/2/amount","value":1},{"op":"replace","path":"/lines/3/amount","value":1}]`, 1)
-	m := model(says(invoice(50, 1)), says(worse), says(invoice(50)))
-	equal(t, "passed", run(t, invoices+sums, m).Success, true)
-	equal(t, "asked for edits", m.askedForEdits(), []bool{false, true, false})
+	const badLine = `{"op":"add","path":"/lines/-","value":{"sku":"B","count":1,"amount":1}}`
+	for name, c := range map[string]struct{ rules, edit string }{
+		"one finding for another": {"", strings.Replace(mend(1), "]", ","+badLine+"]", 1)},
+		"a miscounted line":       {"", `{"edits":[{"op":"replace","path":"/lines/2/sku","value":"A-1"}]}`},
+		"more findings":           {sums, `{"edits":[` + badLine + `]}`},
+	} {
+		for _, next := range []string{invoice(50), mend(1)} {
+			m := model(says(invoice(50, 1)), says(c.edit), says(next))
+			r := run(t, invoices+c.rules, m)
+			equal(t, name, []any{string(r.Value), r.Warnings}, []any{invoice(50), []string{}})
+			equal(t, name+": asked for edits", m.askedForEdits(), []bool{false, true, false})
+			equal(t, name+": the answer shown", m.requests[2].Messages[1].Text, invoice(50, 1))
+			contains(t, m.lastTurn(3), "Answer 2 was not accepted. Fix these problems:\n- lines[1]: The amount")
+		}
+	}
 }
 
 func TestAnEditThatLetsTheRulesRunGetsAnotherEdit(t *testing.T) {

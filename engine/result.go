@@ -87,7 +87,7 @@ type Attempt struct {
 	// and before any adjustment. It is null if the reply could not be read.
 	// For an intent with steps, it has their answers by name.
 	Answer     registry.Data  `json:"answer"`
-	Edited     bool           `json:"edited"` // RawOutput is changes to the answer before, and Answer what they made of it
+	Edited     bool           `json:"edited"` // RawOutput is changes to an earlier answer, and Answer what they made of it
 	Judged     bool           `json:"judged"`
 	Usage      provider.Usage `json:"usage"` // without the judge's
 	ElapsedMS  int64          `json:"elapsed_ms"`

@@ -10,7 +10,6 @@ import (
 
 	"github.com/intentd/intentd/engine"
 	"github.com/intentd/intentd/internal/edit"
-	"github.com/intentd/intentd/internal/hidden"
 	"github.com/intentd/intentd/internal/jsonval"
 	"github.com/intentd/intentd/internal/lazy"
 	"github.com/intentd/intentd/internal/reply"
@@ -120,7 +119,7 @@ func (e *editing) note(helped bool) {
 // as when a model miscounts the lines.
 func (h *history) sideEffects(shape *schema.Shape) (warnings []string) {
 	const most = 5
-	if places := distinct(slices.Clone(h.unasked)); len(places) > 0 {
+	if places := distinct(h.coaching.unaskedAfter(h.last.read)); len(places) > 0 {
 		more := ""
 		if len(places) > most {
 			places, more = places[:most], fmt.Sprintf(" and %d more", len(places)-most)
@@ -155,8 +154,8 @@ func (h *history) sideEffects(shape *schema.Shape) (warnings []string) {
 			compare(jsonval.Join(path, member.Name), member.Value, now[member.Name])
 		}
 	}
-	for _, attempt := range h.attempts[:len(h.attempts)-1] {
-		compare("", hidden.Get(attempt.Answer), h.last.read.value)
+	for _, answer := range h.coaching.rejected {
+		compare("", answer, h.last.read.value)
 	}
 	return warnings
 }

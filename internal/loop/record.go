@@ -25,7 +25,6 @@ type history struct {
 	repaired   []engine.Issue // within the steps
 	causes     []error
 	warnings   []string // of the models that were asked
-	unasked    []string // what edits have changed unasked, since the last whole answer
 	spent      spending
 
 	// What the next attempt goes by.
@@ -51,9 +50,6 @@ func (h *history) add(a *attempt) engine.Attempt {
 	h.models.answerers, h.models.judges = firstSet(a.asked.models, h.models.answerers), firstSet(a.verdict.asked.models, h.models.judges)
 	if a.asked.reply != nil {
 		h.last = a
-	}
-	if h.unasked = append(h.unasked, a.read.unasked...); !a.read.edited && !a.read.value.IsNull() {
-		h.unasked = nil
 	}
 
 	if h.ending = a.ending; a.halt != nil {

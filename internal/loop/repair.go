@@ -26,6 +26,8 @@ type coaching struct {
 	editRoom        int    // the most changes that an edit should have, or 0 to ask for the whole answer
 	latest, earlier []advice
 	retried         map[string]bool // the checks that have had a retry
+	rejected        []jsonval.Value // the answers so far, but for those that an edit spoilt
+	unasked         []string        // what edits have changed unasked, since the last whole answer
 }
 
 type advice struct {
@@ -35,10 +37,14 @@ type advice struct {
 
 // learn takes in an attempt that failed.
 func (c *coaching) learn(a *attempt) {
+	if c.failures++; c.spoiltBy(a) { // it is undone, or the model would copy the damage into its whole answer
+		c.editRoom = 0
+		return
+	}
+	c.rejected, c.unasked = append(c.rejected, a.read.value), c.unaskedAfter(a.read)
 	if c.retried == nil {
 		c.retried = make(map[string]bool)
 	}
-	helped := !a.asked.forEdit || c.helpedBy(a) || c.aimedWell(a)
 	var latest []advice
 	for _, f := range a.findings {
 		if f.means.ReachesModel() {
@@ -46,6 +52,8 @@ func (c *coaching) learn(a *attempt) {
 			c.retried[f.Check] = true
 		}
 	}
+	// An edit at the right place with a wrong value is no reason to pay for the whole answer.
+	helped := !a.asked.forEdit || c.helpedBy(a) || len(a.read.unasked) == 0 && !a.read.value.Equal(c.answer)
 	if (a.asked.forEdit || a.read.edited) && a.read.value.IsNull() { // the answer stands as it was, and so do its findings
 		latest, c.latest = append(latest, c.latest...), nil
 	} else if c.answer, c.reply, c.findings = a.read.value, a.read.resendable, len(a.findings); a.read.edited {
@@ -63,7 +71,6 @@ func (c *coaching) learn(a *attempt) {
 	latest = slices.DeleteFunc(latest, repeated)
 	c.earlier = slices.DeleteFunc(append(c.latest, c.earlier...), repeated)
 	c.latest = latest
-	c.failures++
 }
 
 // helpedBy reports whether a repair could be read, and left fewer findings. A weak model often trades one for another.
@@ -71,12 +78,20 @@ func (c *coaching) helpedBy(a *attempt) bool {
 	return len(a.read.findings) == 0 && len(a.findings) < c.findings
 }
 
-// aimedWell reports whether an edit changed only what findings named, and did no harm. A wrong value at
-// the right place is no reason to pay for the whole answer, nor are findings of checks that only now could run.
-func (c *coaching) aimedWell(a *attempt) bool {
+// spoiltBy reports whether an edit left a check failing, and either added findings or strayed for no gain.
+// More findings alone prove nothing, since some checks run only once others pass.
+func (c *coaching) spoiltBy(a *attempt) bool {
 	failedBefore := func(f finding) bool { return c.retried[f.Check] }
-	harmed := len(a.findings) > c.findings && slices.ContainsFunc(a.findings, failedBefore)
-	return !harmed && len(a.read.unasked) == 0 && !a.read.value.Equal(c.answer)
+	worse := len(a.findings) > c.findings || len(a.findings) == c.findings && len(a.read.unasked) > 0
+	return a.read.edited && len(a.read.findings) == 0 && worse && slices.ContainsFunc(a.findings, failedBefore)
+}
+
+// unaskedAfter returns what edits have changed unasked since the last whole answer, up to and with r.
+func (c *coaching) unaskedAfter(r reading) []string {
+	if !r.edited && !r.value.IsNull() {
+		return nil
+	}
+	return slices.Concat(c.unasked, r.unasked)
 }
 
 // instruction is the advice, led by its place: as an edit would give it, or
