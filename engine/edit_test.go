@@ -28,6 +28,9 @@ rules:
   - {name: line-adds-up, each: output.lines, rule: item.amount == item.count * 10, message: The amount is not ten times the count.}
 `
 
+// sums is one more rule, for 50 lines. Its finding is about the whole list.
+const sums = "  - {name: sum, rule: 'output.lines.map(l, l.amount).sum() == 12750', message: The sum is off.}"
+
 // invoice returns an answer in which the lines at those positions have a wrong amount.
 func invoice(lines int, wrong ...int) string {
 	written := make([]string, lines)
@@ -145,6 +148,12 @@ func TestAnEditWhereNoFindingPointedWarns(t *testing.T) {
 	equal(t, "warnings", r.Warnings, []string{"A repair also changed `output.lines[8].sku`, which no finding named."})
 	r = run(t, invoices, model(says(invoice(50, 1, 7)), says(strayed), says(invoice(50))))
 	equal(t, "warnings after a whole answer", r.Warnings, []string{})
+	r = run(t, invoices, model(says(invoice(50, 1, 7)), says(strayed), says(strings.Replace(invoice(50), "A-8", "A-7", 1))))
+	equal(t, "warnings after a whole answer that copies the change", len(r.Warnings), 1)
+	r = run(t, invoices+sums, model(says(invoice(50, 1)), says(strayed)))
+	equal(t, "warnings when the sum was off too", len(r.Warnings), 1)
+	r = run(t, invoices+sums, model(says(invoice(49)), says(`{"edits":[{"op":"add","path":"/lines/-","value":{"sku":"A-49","count":50,"amount":500}}]}`)))
+	equal(t, "warnings when only the sum was off", []any{r.Success, r.Warnings}, []any{true, []string{}})
 
 	replace := func(path, value string) string {
 		return `{"edits":[{"op":"replace","path":"` + path + `","value":` + value + `}]}`
@@ -182,12 +191,12 @@ func TestASmallModelsEditIsBounded(t *testing.T) {
 }
 
 func TestAnEditThatSpoilsTheAnswerIsUndone(t *testing.T) {
-	// This rule's finding is about the whole answer, so no edit strays from it.
-	const sums = "  - {name: sum, rule: 'output.lines.map(l, l.amount).sum() == 12750', message: The sum is off.}"
 	const badLine = `{"op":"add","path":"/lines/-","value":{"sku":"B","count":1,"amount":1}}`
 	for name, c := range map[string]struct{ rules, edit string }{
 		"one finding for another": {"", strings.Replace(mend(1), "]", ","+badLine+"]", 1)},
 		"a miscounted line":       {"", `{"edits":[{"op":"replace","path":"/lines/2/sku","value":"A-1"}]}`},
+		"the same, with a sum":    {sums, `{"edits":[{"op":"replace","path":"/lines/2/sku","value":"A-1"}]}`},
+		"a broken schema":         {sums, `{"edits":[{"op":"replace","path":"/lines/2/count","value":"many"}]}`},
 		"more findings":           {sums, `{"edits":[` + badLine + `]}`},
 	} {
 		for _, next := range []string{invoice(50), mend(1)} {

@@ -61,18 +61,20 @@ func (c *call) readEdit(sent jsonval.Value, dialect dialect, h *history) reading
 	return r
 }
 
-// unasked returns the places that are neither inside nor around that of any advice.
+// unasked returns the paths that are neither inside nor around that of any advice. Advice that encloses
+// more exact advice does not count: a wrong line puts the sum out too, and that excuses no change to another line.
 func unasked(paths []string, asked []advice) (places []string) {
 	named, around := make(map[string]bool), make(map[string]bool)
 	for _, a := range asked {
 		named[a.Path] = true
-		for _, outer := range enclosing(a.Path) {
+		for _, outer := range enclosing(a.Path)[1:] {
 			around[outer] = true
 		}
 	}
+	namedExactly := func(path string) bool { return named[path] && !around[path] }
 	for _, path := range paths {
-		if !around[path] && !slices.ContainsFunc(enclosing(path), func(outer string) bool { return named[outer] }) {
-			places = append(places, clip(jsonval.Dotted("/output"+path)))
+		if !around[path] && !slices.ContainsFunc(enclosing(path), namedExactly) {
+			places = append(places, path)
 		}
 	}
 	return places
@@ -123,6 +125,9 @@ func (h *history) sideEffects(shape *schema.Shape) (warnings []string) {
 		more := ""
 		if len(places) > most {
 			places, more = places[:most], fmt.Sprintf(" and %d more", len(places)-most)
+		}
+		for i, path := range places {
+			places[i] = clip(jsonval.Dotted("/output" + path))
 		}
 		warnings = append(warnings, fmt.Sprintf("A repair also changed `%s`%s, which no finding named.", strings.Join(places, "`, `"), more))
 	}

@@ -27,7 +27,7 @@ type coaching struct {
 	latest, earlier []advice
 	retried         map[string]bool // the checks that have had a retry
 	rejected        []jsonval.Value // the answers so far, but for those that an edit spoilt
-	unasked         []string        // what edits have changed unasked, since the last whole answer
+	unasked         []string        // the paths that edits have changed unasked
 }
 
 type advice struct {
@@ -78,20 +78,31 @@ func (c *coaching) helpedBy(a *attempt) bool {
 	return len(a.read.findings) == 0 && len(a.findings) < c.findings
 }
 
-// spoiltBy reports whether an edit left a check failing, and either added findings or strayed for no gain.
-// More findings alone prove nothing, since some checks run only once others pass.
+// spoiltBy reports whether an edit did more harm than good. The count of findings
+// alone does not tell, since the rules run only once the schema is met.
 func (c *coaching) spoiltBy(a *attempt) bool {
-	failedBefore := func(f finding) bool { return c.retried[f.Check] }
-	worse := len(a.findings) > c.findings || len(a.findings) == c.findings && len(a.read.unasked) > 0
-	return a.read.edited && len(a.read.findings) == 0 && worse && slices.ContainsFunc(a.findings, failedBefore)
+	strayed := len(a.read.unasked) > 0
+	worse := len(a.findings) > c.findings || len(a.findings) == c.findings && strayed
+	return a.read.edited && len(a.read.findings) == 0 && slices.ContainsFunc(a.findings, func(f finding) bool {
+		if failedBefore := c.retried[f.Check]; failedBefore {
+			return worse
+		}
+		return strayed && f.Check == engine.CheckSchema
+	})
 }
 
-// unaskedAfter returns what edits have changed unasked since the last whole answer, up to and with r.
+// unaskedAfter returns the paths that edits have changed unasked, up to and with r.
+// A whole answer clears those that it did not copy.
 func (c *coaching) unaskedAfter(r reading) []string {
-	if !r.edited && !r.value.IsNull() {
-		return nil
+	paths := slices.Concat(c.unasked, r.unasked)
+	if r.edited || r.value.IsNull() {
+		return paths
 	}
-	return slices.Concat(c.unasked, r.unasked)
+	return slices.DeleteFunc(paths, func(path string) bool {
+		shown, _ := c.answer.At(path)
+		written, _ := r.value.At(path)
+		return !written.Equal(shown)
+	})
 }
 
 // instruction is the advice, led by its place: as an edit would give it, or
