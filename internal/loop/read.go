@@ -16,7 +16,7 @@ import (
 type reading struct {
 	value       jsonval.Value // null if it could not be read
 	resendable  string        // the reply, if showing it to the model again would help
-	edited      bool          // the reply was changes to the answer before it
+	edited      bool          // the reply was changes to an earlier answer
 	unasked     []string      // the paths of those changes that no finding had named
 	findings    []finding
 	adjustments []engine.Adjustment

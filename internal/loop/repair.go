@@ -81,14 +81,14 @@ func (c *coaching) helpedBy(a *attempt) bool {
 // spoiltBy reports whether an edit did more harm than good. The count of findings
 // alone does not tell, since the rules run only once the schema is met.
 func (c *coaching) spoiltBy(a *attempt) bool {
+	if !a.read.edited || len(a.read.findings) > 0 {
+		return false
+	}
 	strayed := len(a.read.unasked) > 0
 	worse := len(a.findings) > c.findings || len(a.findings) == c.findings && strayed
-	return a.read.edited && len(a.read.findings) == 0 && slices.ContainsFunc(a.findings, func(f finding) bool {
-		if failedBefore := c.retried[f.Check]; failedBefore {
-			return worse
-		}
-		return strayed && f.Check == engine.CheckSchema
-	})
+	stillFails := slices.ContainsFunc(a.findings, func(f finding) bool { return c.retried[f.Check] })
+	brokeSchema := !c.retried[engine.CheckSchema] && slices.ContainsFunc(a.findings, func(f finding) bool { return f.Check == engine.CheckSchema })
+	return stillFails && worse || brokeSchema && strayed
 }
 
 // unaskedAfter returns the paths that edits have changed unasked, up to and with r.
